@@ -1,1 +1,12 @@
-//! The inside of `pw`.
+//! The inside of `pw`, a library only so that tests and benchmarks can reach it. It is no public interface.
+//! `docs/architecture.md` says what each module owns and may use.
+
+#[macro_use]
+pub mod text;
+
+pub mod claude;
+pub mod cmd;
+pub mod jsonl;
+pub mod model;
+pub mod store;
+pub mod view;

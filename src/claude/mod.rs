@@ -1,0 +1,4 @@
+//! Everything that depends on how Claude Code writes and speaks.
+
+pub mod transcript;
+pub mod usage;

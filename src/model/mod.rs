@@ -1,0 +1,20 @@
+//! What pw knows and decides. Nothing here reads a file or a clock: time is an argument.
+
+pub mod prices;
+pub mod routes;
+pub mod settings;
+pub mod threshold;
+pub mod usage;
+
+/// An instant, in milliseconds since the epoch, or a duration in the same unit.
+pub type Millis = i64;
+
+pub const SECOND: Millis = 1000;
+pub const MINUTE: Millis = 60 * SECOND;
+pub const HOUR: Millis = 60 * MINUTE;
+pub const DAY: Millis = 24 * HOUR;
+
+/// A short stand-in for an id, the same in every release (64-bit FNV-1a), since file names are made from it.
+pub fn digest(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}

@@ -1,0 +1,6 @@
+//! Everything that pw keeps on disk. `docs/formats.md` describes each file.
+
+pub mod context;
+pub mod files;
+pub mod paths;
+pub mod settings;

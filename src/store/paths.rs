@@ -1,0 +1,47 @@
+//! Where pw's files and the account's files are.
+
+use std::env;
+use std::path::{self, PathBuf};
+
+use anyhow::{Context, Result};
+
+#[derive(Clone, Debug)]
+pub struct Paths {
+    /// The settings file.
+    pub settings: PathBuf,
+    /// pw's own folder.
+    pub state: PathBuf,
+    /// Claude Code's folder, which stands for the account.
+    pub claude: PathBuf,
+}
+
+impl Paths {
+    pub fn from_env() -> Result<Self> {
+        let missing = || say!("no encuentro la carpeta personal: define HOME", "cannot find the home folder: set HOME");
+        let home = dirs::home_dir().with_context(missing)?;
+        let named = |variable| env::var_os(variable).and_then(|folder| path::absolute(folder).ok());
+        let xdg = |variable| env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let state =
+            xdg("XDG_STATE_HOME").or_else(dirs::state_dir).or_else(dirs::data_local_dir).with_context(missing)?;
+        Ok(Self {
+            settings: xdg("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("pw/config.toml"),
+            state: state.join("pw"),
+            claude: named("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")).components().collect(),
+        })
+    }
+
+    /// A name for the account that is fit for a file, the same by whichever link its folder is reached.
+    pub fn account(&self) -> String {
+        let folder = self.claude.canonicalize().unwrap_or_else(|_| self.claude.clone());
+        format!("{:016x}", crate::model::digest(&folder.to_string_lossy()))
+    }
+
+    /// Every path under one folder, for tests and the demo.
+    pub fn under(home: &path::Path) -> Self {
+        Self {
+            settings: home.join(".config/pw/config.toml"),
+            state: home.join(".local/state/pw"),
+            claude: home.join(".claude"),
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The settings file: loading it whatever its state, and changing it without disturbing the rest.
+
+mod read;
+#[cfg(test)]
+mod tests;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
+
+use super::files::{self, cannot_read, cannot_write};
+use super::paths::Paths;
+use crate::model::routes::{INHERIT, Route, Routes};
+use crate::model::settings::Settings;
+
+/// Far above any file that a person writes.
+const LARGEST_FILE: u64 = 1 << 20;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Loaded {
+    pub settings: Settings,
+    /// Each names the file, the line and what is wrong.
+    pub faults: Vec<String>,
+}
+
+/// The settings that hold now. Where the file is at fault, those of the last good file do.
+pub fn load(paths: &Paths) -> Loaded {
+    let last_good = || {
+        let text = text_of(&last_good_path(paths)).unwrap_or_default();
+        read::read(&text, &paths.settings, &Settings::default).map(|loaded| loaded.settings).unwrap_or_default()
+    };
+    text_of(&paths.settings)
+        .and_then(|text| read::read(&text, &paths.settings, &last_good))
+        .unwrap_or_else(|fault| Loaded { settings: last_good(), faults: vec![format!("{fault:#}")] })
+}
+
+/// Keeps a copy of the file if it is good, for `load` to fall back on.
+pub fn remember(paths: &Paths) -> Result<()> {
+    let Ok(text) = text_of(&paths.settings) else { return Ok(()) };
+    let is_good = read::read(&text, &paths.settings, &Settings::default).is_ok_and(|loaded| loaded.faults.is_empty());
+    if is_good && text_of(&last_good_path(paths)).ok().as_ref() != Some(&text) {
+        files::replace(&last_good_path(paths), text.as_bytes())?;
+    }
+    Ok(())
+}
+
+/// The file that a change lands in: the end of any chain of links, whether or not it exists yet.
+pub fn target(paths: &Paths) -> PathBuf {
+    let follow = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
+    let end = std::iter::successors(Some(paths.settings.clone()), follow).take(40).last().unwrap_or_default();
+    end.canonicalize().unwrap_or(end)
+}
+
+/// The settings file, open for a change that no other process can interleave with.
+pub struct Editor {
+    document: DocumentMut,
+    /// The settings before the change.
+    pub current: Settings,
+}
+
+impl Editor {
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        put(self.document.as_table_mut(), key, value.into());
+    }
+
+    /// Sets a row, or with `None` makes it follow the row for the rest again.
+    pub fn set_route(&mut self, kind: &str, route: Option<Route>) {
+        let table = self.routes();
+        let Some(route) = route else {
+            let name = spelling(table, kind);
+            table.remove(&name);
+            return;
+        };
+        let cells =
+            [("model", route.model), ("effort", route.effort)].map(|(key, cell)| (key, cell.unwrap_or(INHERIT)));
+        let name = spelling(table, kind);
+        match table.get_mut(&name).and_then(Item::as_table_mut) {
+            Some(section) => cells.into_iter().for_each(|(key, cell)| put(section, key, cell.into())),
+            None => put(table, kind, InlineTable::from_iter(cells).into()),
+        }
+    }
+
+    pub fn set_routes(&mut self, routes: &Routes) {
+        let stale: Vec<String> = self.routes().iter().map(|(kind, _)| kind.to_owned()).collect();
+        stale.iter().filter(|kind| routes.own(kind).is_none()).for_each(|kind| self.set_route(kind, None));
+        routes.0.iter().for_each(|(kind, route)| self.set_route(kind, Some(*route)));
+    }
+
+    fn routes(&mut self) -> &mut dyn TableLike {
+        let name = spelling(self.document.as_table(), "routes");
+        let item = &mut self.document[&name];
+        if !item.is_table_like() {
+            *item = toml_edit::table();
+        }
+        item.as_table_like_mut().expect("it was just made a table")
+    }
+}
+
+/// Changes the file. Comments, links and its mode stay; a file that does not parse is left as it is.
+pub fn edit<R>(paths: &Paths, change: impl FnOnce(&mut Editor) -> R) -> Result<R> {
+    // A state folder that cannot be written must not keep the user from their settings.
+    let lock_path = paths.state.join("settings.lock");
+    let _turn =
+        files::appendable(&lock_path).is_ok().then(|| files::lock(&lock_path, Duration::from_secs(10))).transpose()?;
+    let before = text_of(&paths.settings)?;
+    let mut editor =
+        Editor { document: read::parse(&before, &paths.settings)?.into_mut(), current: load(paths).settings };
+    let result = change(&mut editor);
+    let mut after = editor.document.to_string();
+    if before.contains("\r\n") {
+        after = after.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    if after != before {
+        let target = target(paths);
+        let draft = files::draft(&target, after.as_bytes())?;
+        let keep_mode = fs::metadata(&target).map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()));
+        let saved = keep_mode.and_then(|()| draft.as_file().sync_all()).and_then(|()| Ok(draft.persist(&target)?));
+        saved.with_context(|| cannot_write(&target))?;
+        // The change itself is saved; only the fallback would be stale.
+        remember(paths).ok();
+    }
+    Ok(result)
+}
+
+/// Sets a key under the spelling that the file has for it, and keeps the comment beside it.
+fn put(table: &mut dyn TableLike, key: &str, mut value: Value) {
+    let name = spelling(table, key);
+    match table.get_mut(&name).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => drop(table.insert(&name, Item::Value(value))),
+    }
+}
+
+fn spelling(table: &dyn TableLike, key: &str) -> String {
+    let mut names = table.iter().map(|(name, _)| name);
+    names.find(|name| read::plain_key(name) == read::plain_key(key)).unwrap_or(key).to_owned()
+}
+
+fn last_good_path(paths: &Paths) -> PathBuf {
+    paths.state.join("settings.last-good.toml")
+}
+
+/// A missing file is an empty one.
+fn text_of(path: &Path) -> Result<String> {
+    match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Ok(file) if file.len() > LARGEST_FILE => {
+            Err(anyhow!(say!("{} pasa de 1 MiB", "{} is over 1 MiB", path.display())))
+        }
+        _ => fs::read_to_string(path).with_context(|| cannot_read(path)),
+    }
+}

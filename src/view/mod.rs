@@ -1,0 +1,1 @@
+//! Pure drawing: state, width, language and time in; text out.
