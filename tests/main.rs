@@ -1,1 +1,4 @@
 //! Tests that run the real `pw` binary.
+
+mod harness;
+mod host;

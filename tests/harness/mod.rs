@@ -1,0 +1,28 @@
+//! Real Claude Code in real tmux, in a home of its own, against a scripted API. Start from [`Desk`].
+//!
+//! Benchmarks include this folder through `#[path]`, so it refers to nothing outside itself.
+
+// Each binary that includes the harness uses only a part of it.
+#![allow(dead_code, unused_imports)]
+
+mod api;
+mod claude;
+mod client;
+mod desk;
+mod http;
+mod message;
+mod process;
+mod programs;
+mod request;
+mod run;
+mod script;
+mod tmux;
+mod wait;
+
+pub use api::{AFTER_COMPACTION, Api, COMPACTION, PING, SIDE, SUMMARY};
+pub use client::{Client, Mouse};
+pub use desk::{Desk, DeskBuilder};
+pub use process::Signal;
+pub use request::Request;
+pub use run::Output;
+pub use script::{Gate, Step, Usage};
