@@ -9,4 +9,6 @@ pub mod cmd;
 pub mod jsonl;
 pub mod model;
 pub mod store;
+#[cfg(test)]
+mod testing;
 pub mod view;

@@ -1,8 +1,19 @@
 //! What pw knows and decides. Nothing here reads a file or a clock: time is an argument.
 
+pub mod agents;
+pub mod card;
+pub mod event;
+pub mod keeper;
+pub mod limits;
+pub mod machine;
+pub mod pace;
+pub mod plan;
 pub mod prices;
+pub mod request;
 pub mod routes;
+pub mod session;
 pub mod settings;
+pub mod spend;
 pub mod threshold;
 pub mod usage;
 

@@ -1,0 +1,214 @@
+//! The plan's limits. They belong to the account, so every session adds its readings to the same value.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::pace::{self, Rule};
+use super::{DAY, HOUR, MINUTE, Millis, prices};
+
+/// The share of a limit at which the user is told.
+pub const ALARM: f64 = 90.0;
+/// The least time between two `/usage` calls for one account.
+pub const ASK_EVERY: Millis = 5 * MINUTE;
+const TRAIL: usize = 128;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Window {
+    FiveHours,
+    Week,
+    /// A week that one model has to itself, under the name that `/usage` gives it.
+    ModelWeek(String),
+}
+
+impl Window {
+    fn length(&self) -> Millis {
+        if *self == Self::FiveHours { 5 * HOUR } else { 7 * DAY }
+    }
+
+    fn pace(&self) -> Rule {
+        if *self == Self::FiveHours { pace::FIVE_HOURS } else { pace::WEEK }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    pub window: Window,
+    pub percent: f64,
+    pub resets_at: Option<Millis>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Limit {
+    resets_at: Option<Millis>,
+    /// When the reply with the newest reading came.
+    read_at: Millis,
+    /// Each change of the percentage in this period.
+    trail: Vec<(Millis, f64)>,
+}
+
+/// A limit as it stands now.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standing {
+    pub window: Window,
+    pub percent: f64,
+    pub resets_at: Option<Millis>,
+    /// When it will run out at the present pace, if that is before it renews.
+    pub runs_out_at: Option<Millis>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Limits {
+    five_hours: Limit,
+    week: Limit,
+    model_weeks: BTreeMap<String, Limit>,
+    /// When any session last ran `/usage`.
+    pub asked_at: Option<Millis>,
+}
+
+impl Limits {
+    /// Takes a reading that came with a reply at `at`, and says whether the limit has just passed the alarm.
+    pub fn read(&mut self, at: Millis, reading: &Reading) -> bool {
+        // A limit can be overrun a little; far more than that is no percentage.
+        if !(0.0..=200.0).contains(&reading.percent) {
+            return false;
+        }
+        let limit = match &reading.window {
+            Window::FiveHours => &mut self.five_hours,
+            Window::Week => &mut self.week,
+            Window::ModelWeek(name) => self.model_weeks.entry(name.clone()).or_default(),
+        };
+        if at < limit.read_at {
+            return false;
+        }
+        if limit.resets_at.is_some_and(|reset| reset <= at) {
+            *limit = Limit::default();
+        }
+        // Replies in flight together can step back a point, which must not sound the alarm again.
+        let since_renewal = limit.trail.iter().rev().take_while(|(_, percent)| *percent >= ALARM - 10.0);
+        let had_sounded = since_renewal.into_iter().any(|(_, percent)| *percent >= ALARM);
+        if limit.trail.last().is_none_or(|(_, percent)| *percent != reading.percent) {
+            limit.trail.push((at, reading.percent));
+            limit.trail.drain(..limit.trail.len().saturating_sub(TRAIL));
+        }
+        (limit.read_at, limit.resets_at) = (at, reading.resets_at.or(limit.resets_at));
+        reading.percent >= ALARM && !had_sounded
+    }
+
+    /// Forgets the models' weeks that `/usage` no longer lists.
+    pub fn keep_model_weeks(&mut self, listed: &[Reading]) {
+        self.model_weeks
+            .retain(|name, _| listed.iter().any(|reading| reading.window == Window::ModelWeek(name.clone())));
+    }
+
+    /// `None` while there is no reading, or once its period is over.
+    pub fn standing(&self, window: Window, now: Millis) -> Option<Standing> {
+        let limit = match &window {
+            Window::FiveHours => &self.five_hours,
+            Window::Week => &self.week,
+            Window::ModelWeek(name) => self.model_weeks.get(name)?,
+        };
+        let ends_at = limit.resets_at.unwrap_or(limit.read_at + window.length());
+        let &(_, percent) = limit.trail.last().filter(|_| now < ends_at)?;
+        let runs_out_at = pace::reaches(limit.trail.iter().rev().copied(), 100.0, window.pace(), now);
+        let runs_out_at = runs_out_at.filter(|at| Some(*at) < limit.resets_at);
+        Some(Standing { window, percent, resets_at: limit.resets_at, runs_out_at })
+    }
+
+    pub fn all(&self, now: Millis) -> Vec<Standing> {
+        let windows = [Window::FiveHours, Window::Week]
+            .into_iter()
+            .chain(self.model_weeks.keys().cloned().map(Window::ModelWeek));
+        windows.filter_map(|window| self.standing(window, now)).collect()
+    }
+
+    /// The week that applies to a model: its own if it has one.
+    pub fn week_for(&self, model: Option<&str>, now: Millis) -> Option<Standing> {
+        let model = format!("{}-", prices::short_name(model.unwrap_or_default()));
+        let own = self.model_weeks.keys().find(|name| model.starts_with(&format!("{}-", prices::short_name(name))));
+        own.and_then(|name| self.standing(Window::ModelWeek(name.clone()), now))
+            .or_else(|| self.standing(Window::Week, now))
+    }
+
+    /// Whether this account has had limits lately, even if they have renewed since.
+    pub fn are_in_force(&self, now: Millis) -> bool {
+        [&self.five_hours, &self.week].iter().any(|limit| !limit.trail.is_empty() && now - limit.read_at < 7 * DAY)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reading(window: Window, percent: f64) -> Reading {
+        Reading { window, percent, resets_at: Some(5 * HOUR) }
+    }
+
+    fn week(limits: &Limits) -> Option<f64> {
+        limits.standing(Window::Week, HOUR).map(|week| week.percent)
+    }
+
+    #[test]
+    fn readings_are_ordered_by_when_their_reply_came() {
+        let mut limits = Limits::default();
+        limits.read(100, &reading(Window::Week, 61.0));
+        limits.read(50, &reading(Window::Week, 48.0));
+        assert_eq!(week(&limits), Some(61.0));
+        limits.read(200, &reading(Window::Week, 3.0));
+        assert_eq!(week(&limits), Some(3.0));
+    }
+
+    #[test]
+    fn an_absurd_reading_changes_nothing() {
+        let mut limits = Limits::default();
+        limits.read(1, &reading(Window::FiveHours, 1_800_000_000.0));
+        limits.read(1, &reading(Window::Week, 40.0));
+        limits.read(2, &reading(Window::Week, -1.0));
+        assert_eq!(limits.all(HOUR).iter().map(|limit| limit.percent).collect::<Vec<_>>(), [40.0]);
+    }
+
+    #[test]
+    fn a_reading_is_unknown_once_its_period_is_over() {
+        let mut limits = Limits::default();
+        limits.read(1, &reading(Window::Week, 80.0));
+        assert_eq!(limits.standing(Window::Week, 5 * HOUR), None);
+    }
+
+    #[test]
+    fn the_alarm_sounds_once_in_a_period() {
+        let mut limits = Limits::default();
+        let percents = [85.0, 90.0, 89.0, 91.0, 95.0, 2.0, 92.0];
+        let alarms = percents.map(|percent| limits.read(1, &reading(Window::Week, percent)));
+        assert_eq!(alarms, [false, true, false, false, false, false, true]);
+    }
+
+    #[test]
+    fn a_model_with_a_week_of_its_own_shows_that_one() {
+        let mut limits = Limits::default();
+        limits.read(1, &reading(Window::Week, 80.0));
+        limits.read(1, &reading(Window::ModelWeek("Fable".into()), 12.0));
+        let shown = |limits: &Limits, model| limits.week_for(Some(model), HOUR).map(|week| week.percent);
+        assert_eq!(
+            ["claude-fable-5-2[1m]", "claude-opus-5-5"].map(|model| shown(&limits, model)),
+            [Some(12.0), Some(80.0)]
+        );
+        limits.keep_model_weeks(&[]);
+        assert_eq!(shown(&limits, "claude-fable-5-2"), Some(80.0));
+    }
+
+    #[test]
+    fn a_limit_is_forecast_only_if_it_runs_out_before_it_renews() {
+        let forecast = |percents: &[f64]| {
+            let mut limits = Limits::default();
+            for (index, percent) in percents.iter().enumerate() {
+                limits.read(index as Millis * 10 * MINUTE, &reading(Window::FiveHours, *percent));
+            }
+            limits.standing(Window::FiveHours, (percents.len() as Millis - 1) * 10 * MINUTE).unwrap().runs_out_at
+        };
+        assert_eq!(forecast(&[40.0, 45.0, 50.0, 55.0]), Some(2 * HOUR));
+        assert_eq!(forecast(&[40.0, 41.0, 42.0, 43.0]), None);
+        assert_eq!(forecast(&[70.0, 80.0, 90.0, 5.0, 30.0]), None);
+    }
+}

@@ -1,0 +1,191 @@
+//! The figures that are read off a session.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Prompt, Session};
+use crate::model::Millis;
+use crate::model::agents::{Agent, Status};
+use crate::model::event::StepStatus;
+use crate::model::plan::Step;
+use crate::model::prices::{self, Prices};
+use crate::model::spend::{Lot, MAIN, Thread};
+use crate::model::usage::Usage;
+
+/// Dollars at API prices.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    pub usd: f64,
+    /// Worked out from pw's prices, for want of Claude Code's own figure.
+    pub is_estimate: bool,
+}
+
+/// A prompt with the agents that it launched.
+pub struct Group<'s> {
+    pub number: usize,
+    /// `None` for agents that were at work before the conversation's first prompt.
+    pub prompt: Option<&'s Prompt>,
+    /// Each with its depth.
+    pub agents: Vec<(usize, &'s Agent)>,
+}
+
+impl Group<'_> {
+    pub fn at(&self) -> Millis {
+        self.prompt.map_or_else(|| self.agents[0].1.started_at(), |prompt| prompt.at)
+    }
+}
+
+impl Session {
+    pub fn main(&self) -> &Thread {
+        self.spend.thread(MAIN)
+    }
+
+    pub fn context(&self) -> Option<u64> {
+        self.trail.last()?.1
+    }
+
+    /// Claude Code's word, unless the conversation went on without the plugin on another model.
+    pub fn model(&self) -> Option<&str> {
+        self.current_gauge(self.gauges.model.as_deref()).or(self.main().model.as_deref())
+    }
+
+    pub fn window(&self) -> Option<u64> {
+        // A model that usually holds less may have been given a million.
+        let usual = || {
+            prices::window_of(self.model()?).map(|usual| if self.context() > Some(usual) { 1_000_000 } else { usual })
+        };
+        self.current_gauge(self.gauges.window).or_else(usual)
+    }
+
+    pub fn compacts_at(&self) -> Option<u64> {
+        self.current_gauge(self.gauges.compacts_at)
+    }
+
+    pub fn turns(&self) -> usize {
+        self.prompts.iter().filter(|prompt| prompt.typed).count()
+    }
+
+    pub fn main_spend(&self) -> u64 {
+        self.main().usage().spend()
+    }
+
+    pub fn spend_of(&self, agent: &Agent) -> u64 {
+        self.spend.thread(agent.thread).usage().spend()
+    }
+
+    pub fn spend_of_all<'a>(&self, agents: impl IntoIterator<Item = &'a Agent>) -> u64 {
+        agents.into_iter().map(|agent| self.spend_of(agent)).fold(0, u64::saturating_add)
+    }
+
+    pub fn agents_spend(&self) -> u64 {
+        self.spend_of_all(self.agents.iter())
+    }
+
+    pub fn total_spend(&self) -> u64 {
+        self.main_spend().saturating_add(self.agents_spend())
+    }
+
+    /// The model and effort that ran, or the model that it started on until it has replied.
+    pub fn ran_on<'a>(&'a self, agent: &'a Agent) -> (Option<&'a str>, Option<&'a str>) {
+        let thread = self.spend.thread(agent.thread);
+        (thread.model.as_deref().or(agent.facts.model.as_deref()), thread.effort.as_deref())
+    }
+
+    /// Claude Code's figure while it keeps up with the work, else pw's.
+    pub fn cost(&self, prices: &Prices) -> Option<Cost> {
+        let reported =
+            self.reported_cost.filter(|(at, _)| *at >= self.active_at || self.current_gauge(Some(())).is_some());
+        let estimate = || {
+            let usd = self.lots().map(|lot| lot.cost(prices)).sum::<Option<f64>>()?;
+            (self.total_spend() > 0).then_some(Cost { usd, is_estimate: true })
+        };
+        reported.map(|(_, usd)| Cost { usd, is_estimate: false }).or_else(estimate)
+    }
+
+    /// Tokens and cost under each model's short name. A model with no price has no cost.
+    pub fn by_model(&self, prices: &Prices) -> BTreeMap<String, (Usage, Option<f64>)> {
+        let mut models = BTreeMap::new();
+        for lot in self.lots() {
+            let (usage, cost) = models.entry(prices::short_name(&lot.model)).or_insert((Usage::default(), Some(0.0)));
+            *usage += lot.usage;
+            *cost = cost.zip(lot.cost(prices)).map(|(sum, more)| sum + more);
+        }
+        models
+    }
+
+    /// What the routed agents' tokens would have cost on their parents' models, less what they did.
+    pub fn routing_saving(&self, prices: &Prices) -> Option<f64> {
+        let savings = self.agents.iter().filter_map(|agent| {
+            let parent = agent.facts.routed_from.as_deref()?;
+            let saving = |lot: Lot| Some(lot.cost_on(parent, prices)? - lot.cost(prices)?);
+            self.spend.thread(agent.thread).lots().map(saving).sum::<Option<f64>>()
+        });
+        savings.reduce(|sum, more| sum + more)
+    }
+
+    /// Request groups, oldest first.
+    pub fn groups(&self) -> Vec<Group<'_>> {
+        let (mut groups, mut last) = (Vec::<Group>::new(), None);
+        for (depth, agent) in self.agents.tree() {
+            if depth == 0 {
+                let prompts_before = self.prompts.partition_point(|prompt| prompt.at <= agent.started_at());
+                if last.replace(prompts_before) != Some(prompts_before) {
+                    let prompt = prompts_before.checked_sub(1).map(|index| &self.prompts[index]);
+                    groups.push(Group { number: groups.len() + 1, prompt, agents: Vec::new() });
+                }
+            }
+            groups.last_mut().expect("a tree starts at a root").agents.push((depth, agent));
+        }
+        groups
+    }
+
+    pub fn is_on_screen(&self, agent: &Agent) -> bool {
+        agent.status == Status::Running || agent.ended_at > self.cleared_at
+    }
+
+    pub fn steps_on_screen(&self) -> &[Step] {
+        if Some(self.plan.changed_at) > self.cleared_at { self.plan.steps() } else { &[] }
+    }
+
+    pub fn current_step(&self) -> Option<&Step> {
+        self.plan.steps().iter().find(|step| step.status == StepStatus::Running)
+    }
+
+    /// The keeper's pings since the main thread last worked.
+    pub fn pings_this_pause(&self) -> usize {
+        self.pings.iter().filter(|(at, _)| Some(*at) > self.worked_at).count()
+    }
+
+    pub fn keeper_has_stopped(&self) -> bool {
+        self.keeper_stopped_at > self.worked_at
+    }
+
+    pub fn cost_of_pings(&self, prices: &Prices) -> Option<f64> {
+        self.pings
+            .iter()
+            .map(|(_, ping)| Some(prices.of(&ping.model)?.cost(ping.usage, prices::is_long(ping.usage))))
+            .sum()
+    }
+
+    pub fn has_worked(&self) -> bool {
+        self.worked_at.is_some()
+    }
+
+    /// Whether there is anything to tell in a history file.
+    pub fn has_history(&self) -> bool {
+        let has_steps = !self.plan.steps().is_empty() || self.plan.earlier().next().is_some();
+        has_steps || self.agents.iter().next().is_some() || !self.compactions.is_empty()
+    }
+
+    fn lots(&self) -> impl Iterator<Item = Lot> {
+        let threads = std::iter::once(MAIN).chain(self.agents.iter().map(|agent| agent.thread));
+        threads.flat_map(|thread| self.spend.thread(thread).lots())
+    }
+
+    /// A reading from the wire holds until the conversation is taken up without the plugin.
+    fn current_gauge<T>(&self, reading: Option<T>) -> Option<T> {
+        let went_on_unseen = self.closed_at.is_some_and(|closed| self.main().replied_at > Some(closed));
+        reading.filter(|_| self.gauged_at.is_some() && !went_on_unseen)
+    }
+}

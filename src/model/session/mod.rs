@@ -1,0 +1,255 @@
+//! The reducer: events in, one conversation's state out. An event seen twice counts once, and late ones find
+//! their place by their time, so recovery is simply reading everything again.
+
+mod figures;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashSet};
+
+pub use figures::{Cost, Group};
+
+use super::agents::{Agents, Status};
+use super::event::{Charge, Compacted, Event, Gauges, Record};
+use super::plan::Plan;
+use super::spend::{MAIN, Spend};
+use super::{Millis, SECOND, digest};
+
+/// Readings of the context that are kept, for the sparkline and the pace.
+const TRAIL: usize = 512;
+/// How far apart the wire and the transcript may date one compaction.
+const SAME_COMPACTION: Millis = 30 * SECOND;
+
+#[derive(Debug)]
+pub struct Prompt {
+    pub at: Millis,
+    pub text: String,
+    pub typed: bool,
+}
+
+#[derive(Debug)]
+pub struct Compaction {
+    pub at: Millis,
+    pub before: Option<u64>,
+    pub after: Option<u64>,
+    pub summary_path: Option<String>,
+    told_by_both: bool,
+    from_wire: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Session {
+    pub id: String,
+    pub project: Option<String>,
+    pub started_at: Option<Millis>,
+    /// The time of its latest work.
+    pub active_at: Millis,
+    pub opened_at: Option<Millis>,
+    pub closed_at: Option<Millis>,
+    /// Whether a person was ever at its prompt.
+    pub interactive: bool,
+    pub prompts: Vec<Prompt>,
+    pub agents: Agents,
+    pub agent_types: BTreeSet<String>,
+    pub spend: Spend,
+    pub plan: Plan,
+    pub has_plan_tool: bool,
+    pub compactions: Vec<Compaction>,
+    /// The latest readings of the context, in order. `None` is a compaction.
+    pub trail: Vec<(Millis, Option<u64>)>,
+    pub gauges: Gauges,
+    pub pings: Vec<(Millis, Charge)>,
+    pub history_path: Option<String>,
+    pub cleared_at: Option<Millis>,
+    gauged_at: Option<Millis>,
+    reported_cost: Option<(Millis, f64)>,
+    /// The main thread's latest prompt or reply, which starts the keeper's count again.
+    worked_at: Option<Millis>,
+    keeper_stopped_at: Option<Millis>,
+    seen: HashSet<u64>,
+}
+
+impl Session {
+    pub fn new(id: &str) -> Self {
+        Self { id: id.to_owned(), ..Self::default() }
+    }
+
+    /// Folds in one record, and says whether it told anything new.
+    pub fn apply(&mut self, &Record { at, ref event }: &Record) -> bool {
+        if !self.is_new(at, event) {
+            return false;
+        }
+        match event {
+            Event::Began { project } => {
+                let is_earlier = self.started_at.is_none_or(|start| at < start);
+                if is_earlier {
+                    (self.started_at, self.project) = (Some(at), Some(project.clone()));
+                }
+                return is_earlier;
+            }
+            Event::Opened { interactive } => {
+                self.interactive |= interactive;
+                self.opened_at = self.opened_at.max(Some(at));
+                self.closed_at = self.closed_at.filter(|closed| *closed > at);
+                self.plan.reopen(at);
+                // What another process read is not this one's.
+                if Some(at) > self.gauged_at {
+                    (self.gauged_at, self.gauges) = (None, Gauges::default());
+                }
+            }
+            Event::Closed => {
+                self.closed_at = self.closed_at.max(Some(at)).filter(|closed| Some(*closed) >= self.opened_at);
+                self.plan.close(at);
+            }
+            Event::Prompt { text, typed, .. } => {
+                let place = self.prompts.partition_point(|prompt| prompt.at <= at);
+                self.prompts.insert(place, Prompt { at, text: text.clone(), typed: *typed });
+                self.work(at, MAIN);
+            }
+            Event::Reply(reply) => {
+                let thread = self.thread(reply.agent.as_deref());
+                if !self.spend.count(at, thread, reply) {
+                    return false;
+                }
+                if let (MAIN, Some(tokens @ 1..)) = (thread, reply.context) {
+                    self.read_context(at, Some(tokens));
+                }
+                self.work(at, thread);
+            }
+            Event::TurnTotal(total) => {
+                let thread = self.thread(total.agent.as_deref());
+                self.spend.thread_mut(thread).raise_floor(total);
+                self.work(at, thread);
+            }
+            Event::Summarised(charge) | Event::Pinged(charge) => {
+                let thread = self.thread(charge.agent.as_deref());
+                self.spend.thread_mut(thread).add(&charge.model, charge.usage);
+                if matches!(event, Event::Pinged(_)) {
+                    self.pings.push((at, charge.clone()));
+                }
+            }
+            Event::KeeperStopped => self.keeper_stopped_at = self.keeper_stopped_at.max(Some(at)),
+            Event::Agent { id, facts } => {
+                self.thread(Some(id));
+                return self.agents.entry(id).learn(at, facts);
+            }
+            Event::AgentRan { id } => return self.agents.entry(id).mark(at, Status::Running),
+            Event::AgentEnded { id, failed } => {
+                return self.agents.entry(id).mark(at, if *failed { Status::Failed } else { Status::Done });
+            }
+            Event::AgentTypes(types) => {
+                let known = self.agent_types.len();
+                self.agent_types.extend(types.iter().cloned());
+                return self.agent_types.len() > known;
+            }
+            Event::Plan { change, .. } => {
+                self.plan.apply(at, change);
+                self.work(at, MAIN);
+            }
+            Event::PlanToolOffered => return !std::mem::replace(&mut self.has_plan_tool, true),
+            Event::Compacted(told) => self.compacted(at, told),
+            Event::Context(tokens) => {
+                let is_news = self.trail.last().is_none_or(|last| last.0 < at && last.1 != Some(*tokens));
+                if is_news {
+                    self.read_context(at, Some(*tokens));
+                }
+                return is_news;
+            }
+            Event::Gauges(gauges) => {
+                let is_news = Some(at) >= self.gauged_at && *gauges != self.gauges;
+                if is_news {
+                    (self.gauged_at, self.gauges) = (Some(at), gauges.clone());
+                }
+                return is_news;
+            }
+            Event::Cost(usd) => {
+                // The same figure again is news only if it shows that the figure has kept up with the work.
+                let is_news =
+                    |(then, old): (Millis, f64)| at >= then && (old != *usd || (then < self.active_at && at > then));
+                if !self.reported_cost.is_none_or(is_news) {
+                    return false;
+                }
+                self.reported_cost = Some((at, *usd));
+            }
+            Event::HistoryAt(path) => return self.history_path.replace(path.clone()).as_ref() != Some(path),
+            Event::Cleared => self.cleared_at = self.cleared_at.max(Some(at)),
+        }
+        true
+    }
+
+    /// Whether this record would be taken, for events whose side effects must not happen twice.
+    pub fn has_seen(&self, record: &Record) -> bool {
+        identity(record.at, &record.event).is_some_and(|key| self.seen.contains(&key))
+    }
+
+    /// What is left to say of a conversation whose process is gone, if nobody could say it then.
+    pub fn ending(&self, at: Millis) -> Vec<Record> {
+        let failures = self
+            .agents
+            .running()
+            .map(|agent| Event::AgentEnded { id: agent.id.clone(), failed: true }.at(at.max(agent.ran_at())));
+        failures
+            .chain(self.closed_at.is_none().then(|| Event::Closed.at(at.max(self.opened_at.unwrap_or(at)))))
+            .collect()
+    }
+
+    fn is_new(&mut self, at: Millis, event: &Event) -> bool {
+        identity(at, event).is_none_or(|key| self.seen.insert(key))
+    }
+
+    fn thread(&mut self, agent: Option<&str>) -> usize {
+        let thread = agent.map_or(MAIN, |id| self.agents.entry(id).thread);
+        self.spend.thread_mut(thread);
+        thread
+    }
+
+    fn work(&mut self, at: Millis, thread: usize) {
+        self.active_at = self.active_at.max(at);
+        if thread == MAIN {
+            self.worked_at = self.worked_at.max(Some(at));
+        }
+    }
+
+    fn read_context(&mut self, at: Millis, tokens: Option<u64>) {
+        let place = self.trail.partition_point(|(then, _)| *then <= at);
+        self.trail.insert(place, (at, tokens));
+        if self.trail.len() >= 2 * TRAIL {
+            self.trail.drain(..TRAIL);
+        }
+    }
+
+    fn compacted(&mut self, at: Millis, told: &Compacted) {
+        let is_same = |known: &&mut Compaction| {
+            !known.told_by_both && known.from_wire != told.from_wire && (known.at - at).abs() <= SAME_COMPACTION
+        };
+        if let Some(known) = self.compactions.iter_mut().filter(is_same).min_by_key(|known| (known.at - at).abs()) {
+            known.told_by_both = true;
+            known.before = known.before.or(told.before);
+            known.after = known.after.or(told.after);
+            known.summary_path = known.summary_path.take().or_else(|| told.summary_path.clone());
+            return;
+        }
+        let Compacted { from_wire, before, after, summary_path } = told.clone();
+        let place = self.compactions.partition_point(|known| known.at <= at);
+        self.compactions.insert(place, Compaction { at, before, after, summary_path, told_by_both: false, from_wire });
+        self.read_context(at, None);
+    }
+}
+
+/// What tells an event from its repetitions. The others are safe to apply again.
+fn identity(at: Millis, event: &Event) -> Option<u64> {
+    let key = match event {
+        Event::Prompt { id, .. } => format!("prompt {id}"),
+        Event::TurnTotal(charge) => format!("turn {}", charge.id),
+        Event::Summarised(charge) => format!("summary {}", charge.id),
+        Event::Pinged(charge) => format!("ping {}", charge.id),
+        Event::Plan { id, .. } => format!("plan {id}"),
+        Event::Compacted(told) => format!("compaction {at} {}", told.from_wire),
+        Event::Opened { .. } => format!("opened {at}"),
+        Event::Closed => format!("closed {at}"),
+        Event::KeeperStopped => format!("stopped {at}"),
+        Event::Cleared => format!("cleared {at}"),
+        _ => return None,
+    };
+    Some(digest(&key))
+}

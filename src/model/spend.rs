@@ -1,0 +1,132 @@
+//! Tokens by thread and by model, with each request counted once however often it is seen.
+
+use std::collections::HashMap;
+
+use super::event::{Charge, Reply};
+use super::prices::{self, Prices};
+use super::usage::Usage;
+use super::{Millis, digest};
+
+/// Requests that are priced alike.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lot {
+    pub model: String,
+    pub long: bool,
+    pub usage: Usage,
+}
+
+impl Lot {
+    pub fn cost(&self, prices: &Prices) -> Option<f64> {
+        self.cost_on(&self.model, prices)
+    }
+
+    pub fn cost_on(&self, model: &str, prices: &Prices) -> Option<f64> {
+        Some(prices.of(model)?.cost(self.usage, self.long))
+    }
+}
+
+/// The main thread or one agent.
+#[derive(Debug, Default)]
+pub struct Thread {
+    lots: Vec<Lot>,
+    /// The sum of the replies that turn totals cover too.
+    replies: Usage,
+    /// The sum of its turns' totals: a floor for `replies`, which lag behind or never come without a transcript.
+    floor: Usage,
+    floor_model: String,
+    /// Of its latest reply.
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub replied_at: Option<Millis>,
+}
+
+impl Thread {
+    pub fn usage(&self) -> Usage {
+        self.lots.iter().map(|lot| lot.usage).sum::<Usage>() + (self.floor - self.replies)
+    }
+
+    pub fn lots(&self) -> impl Iterator<Item = Lot> {
+        let unseen = Lot { model: self.floor_model.clone(), long: false, usage: self.floor - self.replies };
+        self.lots.iter().cloned().chain([unseen]).filter(|lot| !lot.usage.is_empty())
+    }
+
+    pub fn raise_floor(&mut self, total: &Charge) {
+        self.floor += total.usage;
+        self.floor_model.clone_from(&total.model);
+    }
+
+    /// Adds one request, and returns the index of its lot.
+    pub fn add(&mut self, model: &str, usage: Usage) -> usize {
+        let long = prices::is_long(usage);
+        let index = self.lots.iter().position(|lot| lot.model == model && lot.long == long).unwrap_or_else(|| {
+            self.lots.push(Lot { model: model.to_owned(), long, usage: Usage::default() });
+            self.lots.len() - 1
+        });
+        self.lots[index].usage += usage;
+        index
+    }
+}
+
+/// Where a reply is counted now.
+#[derive(Debug)]
+struct Counted {
+    thread: u32,
+    lot: u32,
+    usage: Usage,
+}
+
+#[derive(Debug)]
+pub struct Spend {
+    threads: Vec<Thread>,
+    counted: HashMap<u64, Counted>,
+}
+
+pub const MAIN: usize = 0;
+
+impl Default for Spend {
+    fn default() -> Self {
+        Self { threads: vec![Thread::default()], counted: HashMap::new() }
+    }
+}
+
+impl Spend {
+    pub fn thread(&self, index: usize) -> &Thread {
+        &self.threads[index]
+    }
+
+    pub fn thread_mut(&mut self, index: usize) -> &mut Thread {
+        if index >= self.threads.len() {
+            self.threads.resize_with(index + 1, Thread::default);
+        }
+        &mut self.threads[index]
+    }
+
+    /// Counts a sighting of a reply, and says whether it told anything new.
+    pub fn count(&mut self, at: Millis, thread: usize, reply: &Reply) -> bool {
+        let (key, mut owner, mut usage) = (digest(&reply.id), thread, reply.usage);
+        let in_turn_totals = |usage| if reply.context.is_some() { usage } else { Usage::default() };
+        if let Some(old) = self.counted.get(&key) {
+            usage = usage.merge(old.usage);
+            // A fork's file repeats its parent's reply, unfinished: the reply is the thread's that has it whole.
+            if thread != MAIN && reply.usage.output <= old.usage.output {
+                owner = old.thread as usize;
+            }
+            if (owner, usage) == (old.thread as usize, old.usage) {
+                return false;
+            }
+            let before = &mut self.threads[old.thread as usize];
+            before.lots[old.lot as usize].usage = before.lots[old.lot as usize].usage - old.usage;
+            before.replies = before.replies - in_turn_totals(old.usage);
+        }
+        let thread = self.thread_mut(owner);
+        let lot = thread.add(&reply.model, usage);
+        thread.replies += in_turn_totals(usage);
+        if reply.context.is_some() && Some(at) >= thread.replied_at {
+            thread.replied_at = Some(at);
+            thread.model.get_or_insert_default().clone_from(&reply.model);
+            thread.effort.clone_from(&reply.effort);
+        }
+        self.counted.insert(key, Counted { thread: owner as u32, lot: lot as u32, usage });
+        true
+    }
+}
