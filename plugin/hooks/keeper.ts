@@ -1,0 +1,37 @@
+// Carries out the cache keeper's orders. The bridge decides when.
+
+import type { EngineInterface } from 'claude-code'
+import { report, withKeepInstruction } from './compaction.ts'
+import { measure } from './facts.ts'
+import { record } from './link.ts'
+
+const PING = 'pw cache ping: use no tools, do not think it over, and answer with the single word "ok".'
+
+export async function keep($: EngineInterface, task: 'ping' | 'compact', before: number): Promise<void> {
+  const session = await $.session.id()
+  let isDone = false
+  try {
+    // The machine may have slept, or the user come back, since the order was given.
+    const { state } = await $.session.info()
+    if (Date.now() < before && (state?.status ?? 'idle') === 'idle') {
+      isDone = await (task === 'ping' ? ping($, session) : compact($))
+    }
+  } finally {
+    await measure($, false)
+    record($, { type: 'kept', session, isDone })
+  }
+}
+
+async function ping($: EngineInterface, session: string): Promise<boolean> {
+  // No `effort`: on some models another one than the session's misses the cache.
+  const result = await $.model.fork({ prompt: PING })
+  if ('usage' in result) record($, { type: 'pinged', session, usage: result.usage })
+  return result.isAnswered || result.reason === 'empty-reply'
+}
+
+async function compact($: EngineInterface): Promise<boolean> {
+  // A plugin's own compaction skips its own hook.
+  const result = await $.session.compact({ instructions: withKeepInstruction() })
+  report($, result, 'plugin')
+  return result.skip === undefined
+}

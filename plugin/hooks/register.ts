@@ -1,0 +1,138 @@
+// pw's hooks. They forward facts and apply orders: every decision and figure is `pw bridge`'s.
+// None is on the path of each request (`turn.step`, `session.append`), where even an empty one slows Claude Code.
+
+import type { EngineInterface, Register } from 'claude-code'
+import { holdSummary, report, setWindow, withKeepInstruction } from './compaction.ts'
+import { hello, measure } from './facts.ts'
+import { NO_BRIDGE, ask, close, connect, ignore, record, tell } from './link.ts'
+import { ensureCommands, obey, routeFor } from './orders.ts'
+import { PLAN_SECTION, PLAN_TOOL, isPlanOffered, offerPlan } from './plan.ts'
+
+const HELLO_MS = 2000
+const COMMAND_MS = 3000
+const PLAN_MS = 500
+/** Of the 1.5 s that all plugins share when a session ends. */
+const END_MS = 600
+/** More of a prompt than pw ever shows. */
+const PROMPT_CHARACTERS = 2000
+
+let isInteractive = false
+
+async function start($: EngineInterface): Promise<void> {
+  const welcome = await connect($, { hello: () => hello($, isInteractive), obey: order => obey($, order) }, HELLO_MS)
+  await Promise.all([ensureCommands($), offerPlan($, welcome?.offerPlan === true)])
+}
+
+async function follow($: EngineInterface): Promise<void> {
+  const welcome = await ask($, await hello($, isInteractive), HELLO_MS)
+  await offerPlan($, welcome?.offerPlan ?? isPlanOffered())
+  void measure($, true)
+}
+
+export const register: Register = on => {
+  on('session.start', async ($, e, next) => {
+    isInteractive = e.isInteractive
+    await start($).catch(ignore)
+    return next(e)
+  })
+
+  on('session.load', async ($, e, next) => {
+    const result = await next(e)
+    await follow($).catch(ignore)
+    return result
+  })
+
+  on('session.end', async ($, e, next) => {
+    const goesOn = e.reason === 'clear' || e.reason === 'resume'
+    if (!goesOn) close()
+    if (e.reason === 'unload') await setWindow($)
+    await measure($, false)
+    await ask($, { type: 'end', session: e.sessionId, goesOn }, END_MS)
+    return next(e)
+  })
+
+  on('session.state', ($, e, next) => {
+    tell($, { type: 'state', state: e })
+    // Slash commands and dialogs, which can change the model or auto-compaction, also end in `idle`.
+    if (e.status === 'idle') void measure($, true)
+    return next(e)
+  })
+
+  on('session.measure', ($, e, next) => {
+    void measure($, false)
+    return next(e)
+  })
+
+  on('classic.PostModelSwitch', async ($, e, next) => {
+    const result = await next(e)
+    void measure($, true)
+    return result
+  })
+
+  on('prompt.submit', async ($, e, next) => {
+    const at = Date.now()
+    const result = await next(e)
+    // A prompt typed over a running turn gets its id later, and the transcript tells of it.
+    if (e.turnId === undefined && result.drop === undefined) {
+      const { promptId } = await $.session.info()
+      const text = e.text.slice(0, PROMPT_CHARACTERS)
+      record($, { type: 'prompt', at, promptId, text, origin: e.origin.kind, isCommand: e.command !== undefined })
+    }
+    return result
+  })
+
+  on('turn.start', ($, e, next) => {
+    record($, { type: 'turn_start', turnId: e.turnId, agentId: e.agentId })
+    return next(e)
+  })
+
+  on('turn.complete', ($, e, next) => {
+    record($, { type: 'turn_end', turnId: e.turnId, agentId: e.agentId, reason: e.reason, usage: e.usage })
+    return next(e)
+  })
+
+  on('agent.spawn', async ($, e, next) => {
+    const at = Date.now()
+    const isFixed = e.fork || e.workflow !== undefined || e.resume !== undefined
+    const model = isFixed ? undefined : routeFor(e.subagentType).model
+    const result = await next(model === undefined ? e : { ...e, model })
+    const { subagentType, name, description, parentAgentId } = e
+    const routedFrom = model === undefined ? undefined : e.parentModel
+    record($, { type: 'spawn', at, ...result, subagentType, name, description, parentAgentId, routedFrom })
+    return result
+  })
+
+  on('tool.call', { tool: 'Agent' }, (_$, e, next) => {
+    const type = e.subagent_type ?? 'general-purpose'
+    const effort = type === 'fork' ? undefined : routeFor(type).effort
+    return next(effort === undefined ? e : { ...e, effort })
+  })
+
+  on('session.compact', async ($, e, next) => {
+    const result = await next(e.agentId === undefined ? { ...e, instructions: withKeepInstruction(e.instructions) } : e)
+    report($, result, e.trigger, e.agentId)
+    return result
+  })
+
+  on('classic.PostCompact', (_$, e, next) => {
+    if (e.agent_id === undefined) holdSummary(e.compact_summary)
+    return next(e)
+  })
+
+  on('command.run', { command: ['agentes', 'tokens-compact'] }, async ($, e) => {
+    const answer = await ask($, { type: 'command', command: e.command, args: e.args }, COMMAND_MS)
+    return { text: answer?.error ?? answer?.text ?? NO_BRIDGE, isTextDisplayOnly: true }
+  })
+
+  on('tool.offer', { tool: PLAN_TOOL }, (_$, e) => ({ isOffered: isPlanOffered() && e.agentId === undefined }))
+
+  on('prompt.compose', { tools: PLAN_TOOL }, async (_$, e, next) => {
+    const { sections } = await next(e)
+    return { sections: isPlanOffered() ? [...sections, PLAN_SECTION] : sections }
+  })
+
+  on('tool.call', { tool: PLAN_TOOL }, async ($, e) => {
+    const answer = await ask($, { type: 'plan', call: e }, PLAN_MS)
+    return answer?.error === undefined ? { result: 'ok' } : { deny: answer.error }
+  })
+}
