@@ -8,6 +8,7 @@ pub mod claude;
 pub mod cmd;
 pub mod jsonl;
 pub mod model;
+pub mod pane;
 pub mod store;
 #[cfg(test)]
 mod testing;

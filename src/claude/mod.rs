@@ -1,4 +1,5 @@
 //! Everything that depends on how Claude Code writes and speaks.
 
+pub mod scan;
 pub mod transcript;
 pub mod usage;

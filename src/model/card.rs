@@ -44,7 +44,6 @@ pub enum State {
 pub struct Card {
     /// Claude Code's process id, which names the card.
     pub host: u32,
-    pub bridge: u32,
     pub session_id: String,
     pub account: String,
     pub project: String,
@@ -73,8 +72,7 @@ pub struct Card {
     pub step: Option<String>,
     pub cache: Option<Cache>,
     pub keeper: Intent,
-    /// It finished a turn out of sight, and has not been looked at since. Kept beside the card, not in it.
-    #[serde(skip)]
+    /// It finished a turn out of sight, and has not been looked at since.
     pub unseen: bool,
 }
 

@@ -9,6 +9,7 @@ pub mod machine;
 pub mod pace;
 pub mod plan;
 pub mod prices;
+pub mod report;
 pub mod request;
 pub mod routes;
 pub mod session;

@@ -2,5 +2,6 @@
 
 pub mod context;
 pub mod files;
+pub mod ledger;
 pub mod paths;
 pub mod settings;

@@ -1,1 +1,9 @@
 //! Pure drawing: state, width, language and time in; text out.
+
+pub mod ansi;
+pub mod band;
+pub mod history;
+pub mod json;
+pub mod report;
+pub mod sessions;
+pub mod tabs;

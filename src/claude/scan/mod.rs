@@ -1,0 +1,1 @@
+//! Finding usage in transcripts, fast.

@@ -1,0 +1,3 @@
+//! The side pane.
+
+pub mod ui;

@@ -1,0 +1,1 @@
+//! Styled lines for a terminal.

@@ -1,0 +1,1 @@
+//! `pw report`, through the binary.
