@@ -64,6 +64,21 @@ impl Tail {
         Ok(())
     }
 
+    /// Passes over bytes that the reader itself has just added, if it had read all that came before them.
+    pub fn skip(&mut self, added: std::ops::Range<u64>) {
+        if self.offset == added.start {
+            (self.offset, self.length) = (added.end, added.end);
+        }
+    }
+
+    /// The unfinished line at the end.
+    pub fn rest(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (mut file, mut rest) = (File::open(path)?, Vec::new());
+        file.seek(SeekFrom::Start(self.offset))?;
+        file.take(LONGEST_LINE as u64).read_to_end(&mut rest)?;
+        Ok(rest)
+    }
+
     /// Whether the last read ended in the middle of a line.
     pub fn is_torn(&self) -> bool {
         self.offset < self.length

@@ -4,6 +4,7 @@
 #[macro_use]
 pub mod text;
 
+pub mod child;
 pub mod claude;
 pub mod cmd;
 pub mod jsonl;

@@ -1,5 +1,6 @@
 //! What unit tests share: seeded property runs, and events in few words.
 
+use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::model::Millis;
@@ -48,4 +49,16 @@ pub fn session(start: Millis, events: impl IntoIterator<Item = (Millis, Event)>)
         session.apply(&Record { at: start + second * 1000, event });
     }
     session
+}
+
+/// A text with a few of its bytes changed, and a piece cut out.
+pub fn damaged(text: &[u8]) -> impl Strategy<Value = Vec<u8>> + use<> {
+    let (text, place) = (text.to_vec(), 0..text.len());
+    let byte = prop_oneof![any::<u8>(), prop::sample::select(b"0199-e\"{}[],:".to_vec())];
+    (prop::collection::vec((place.clone(), byte), 0..4), place, 0..12usize).prop_map(move |(changes, cut, length)| {
+        let mut bytes = text.clone();
+        changes.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+        bytes.drain(cut..(cut + length).min(text.len()));
+        bytes
+    })
 }

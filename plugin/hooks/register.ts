@@ -43,11 +43,10 @@ export const register: Register = on => {
   })
 
   on('session.end', async ($, e, next) => {
-    const goesOn = e.reason === 'clear' || e.reason === 'resume'
-    if (!goesOn) close()
+    if (e.reason !== 'clear' && e.reason !== 'resume') close()
     if (e.reason === 'unload') await setWindow($)
     await measure($, false)
-    await ask($, { type: 'end', session: e.sessionId, goesOn }, END_MS)
+    await ask($, { type: 'end', session: e.sessionId, reason: e.reason }, END_MS)
     return next(e)
   })
 

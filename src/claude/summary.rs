@@ -1,0 +1,30 @@
+//! A compaction's summary, from what the model wrote to clean Markdown.
+
+/// Leaves out the model's analysis, the tags around the summary and anything that a terminal would obey.
+pub fn clean(raw: &str) -> String {
+    let raw = raw.trim_start();
+    // The analysis may speak of `<summary>`, and the summary of any tag.
+    let analysed = raw.strip_prefix("<analysis>").and_then(|rest| rest.split_once("</analysis>"));
+    let rest = analysed.map_or(raw, |(_, rest)| rest);
+    let inside = match rest.split_once("<summary>") {
+        Some((before, inside)) if !before.contains("<details") => {
+            inside.rsplit_once("</summary>").map_or(inside, |(inside, _)| inside)
+        }
+        _ => rest,
+    };
+    inside.trim().chars().filter(|&c| !c.is_control() || c == '\n' || c == '\t').chain(['\n']).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_summary_is_left() {
+        let raw =
+            "<analysis>I will write a <summary></analysis>\r\n<summary>\r\n# A\r\n<summary>b</summary>\x1b\n</summary>";
+        assert_eq!(clean(raw), "# A\n<summary>b</summary>\n");
+        assert_eq!(clean("<summary>cut short"), "cut short\n");
+        assert_eq!(clean("no tags"), "no tags\n");
+    }
+}

@@ -1,0 +1,219 @@
+//! What the plugin tells, and the events that it amounts to.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::clamped;
+use crate::claude::usage::ApiUsage;
+use crate::claude::{AgentSketch, instant, kept};
+use crate::model::card::State;
+use crate::model::event::{Cache, Charge, Event, Record};
+use crate::model::limits::{Reading, Window};
+use crate::model::{HOUR, MINUTE, Millis};
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Fact {
+    /// A conversation is introduced: at the start, after `/clear` or a resume, and to each new bridge.
+    Hello(Box<Hello>),
+    End {
+        reason: String,
+    },
+    State {
+        state: Activity,
+    },
+    Measure {
+        reading: Box<Measure>,
+    },
+    Prompt {
+        prompt_id: Option<String>,
+        text: String,
+        origin: String,
+        #[serde(default)]
+        is_command: bool,
+    },
+    TurnStart {
+        agent_id: Option<String>,
+    },
+    TurnEnd {
+        turn_id: String,
+        agent_id: Option<String>,
+        reason: String,
+        usage: Option<ApiUsage>,
+    },
+    /// A spawn that was denied has no id.
+    Spawn {
+        agent_id: Option<String>,
+        #[serde(flatten)]
+        sketch: AgentSketch,
+    },
+    Compacted {
+        trigger: String,
+        agent_id: Option<String>,
+        tokens_before: Option<u64>,
+        tokens_after: Option<u64>,
+        usage: Option<ApiUsage>,
+        summary: Option<String>,
+    },
+    Pinged {
+        usage: ApiUsage,
+    },
+    /// The keeper's order is over.
+    Kept {
+        is_done: bool,
+    },
+    PlanTool,
+    Plan {
+        call: Value,
+    },
+    Command {
+        command: String,
+        args: String,
+    },
+}
+
+impl Fact {
+    /// The events that need no more than the fact itself. `model` is the main thread's.
+    pub fn records(&self, at: Millis, model: &str) -> Vec<Record> {
+        let charge = |id: String, agent: &Option<String>, usage: &ApiUsage| Charge {
+            id,
+            agent: agent.clone(),
+            model: usage.model.as_deref().unwrap_or(model).to_owned(),
+            usage: usage.tokens(),
+        };
+        let mut events = Vec::new();
+        match self {
+            Self::Prompt { prompt_id: Some(id), text, origin, is_command }
+                if matches!(origin.as_str(), "composer" | "bridge" | "sdk") =>
+            {
+                events.push(Event::Prompt { id: id.clone(), text: kept(text), typed: !is_command });
+            }
+            Self::TurnStart { agent_id: Some(id) } => events.push(Event::AgentRan { id: id.clone() }),
+            Self::TurnEnd { turn_id, agent_id, reason, usage } => {
+                events.extend(usage.iter().map(|usage| Event::TurnTotal(charge(turn_id.clone(), agent_id, usage))));
+                events.extend(agent_id.clone().map(|id| Event::AgentEnded { id, failed: reason != "answer" }));
+            }
+            Self::Spawn { agent_id: Some(id), sketch } => {
+                events.push(Event::Agent { id: id.clone(), facts: sketch.facts() });
+            }
+            Self::Compacted { agent_id, usage: Some(usage), .. } => {
+                let id = format!("{at} {}", agent_id.as_deref().unwrap_or_default());
+                events.push(Event::Summarised(charge(id, agent_id, usage)));
+            }
+            Self::Pinged { usage } => events.push(Event::Pinged(charge(at.to_string(), &None, usage))),
+            Self::PlanTool => events.push(Event::PlanToolOffered),
+            _ => {}
+        }
+        events.into_iter().map(|event| event.at(at)).collect()
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Hello {
+    pub interactive: bool,
+    pub transcript_path: Option<PathBuf>,
+    pub state: Option<Activity>,
+    pub cwd: String,
+    pub tools: Vec<String>,
+    pub agents: Vec<ListedAgent>,
+    pub reading: Measure,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListedAgent {
+    pub agent_id: String,
+    status: String,
+    start_time: Option<f64>,
+    #[serde(flatten)]
+    sketch: AgentSketch,
+}
+
+impl ListedAgent {
+    /// `Some(failed)` once its run is over.
+    pub fn outcome(&self) -> Option<bool> {
+        match self.status.as_str() {
+            "pending" | "running" | "waiting" => None,
+            status => Some(matches!(status, "failed" | "killed")),
+        }
+    }
+
+    pub fn record(&self, now: Millis) -> Record {
+        Event::Agent { id: self.agent_id.clone(), facts: self.sketch.facts() }.at(self.start_time.map_or(now, clamped))
+    }
+}
+
+/// What a session is doing, in Claude Code's words.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Activity {
+    status: String,
+    waiting_for: Option<String>,
+}
+
+impl Activity {
+    pub fn state(&self) -> State {
+        match self.status.as_str() {
+            "busy" => State::Working,
+            "waiting" => State::Waiting,
+            _ => State::Idle,
+        }
+    }
+
+    pub fn waiting_for(&self) -> Option<String> {
+        self.waiting_for.as_deref().filter(|_| self.state() == State::Waiting).map(kept)
+    }
+}
+
+/// Claude Code's own figures. The parts that have changed between versions are read one at a time, so that one
+/// odd value costs only itself.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Measure {
+    pub tokens: Option<u64>,
+    pub window: Option<u64>,
+    pub model: Option<String>,
+    pub percent_override: Option<String>,
+    pub agent_types: Option<Vec<String>>,
+    started_at: Option<f64>,
+    rate_limits: Value,
+    cost: Value,
+    prompt_cache: Value,
+    compaction: Value,
+}
+
+impl Measure {
+    pub fn started_at(&self) -> Option<Millis> {
+        self.started_at.map(clamped)
+    }
+
+    pub fn cost(&self) -> Option<f64> {
+        self.cost["usd"].as_f64().filter(|usd| *usd >= 0.0)
+    }
+
+    pub fn cache(&self) -> Option<Cache> {
+        let lifetime = if self.prompt_cache["ttl"] == "1h" { HOUR } else { 5 * MINUTE };
+        Some(Cache { lifetime, expires_at: clamped(self.prompt_cache["expiresAt"].as_f64()?) })
+    }
+
+    /// `None` if it was not asked for; `Some(None)` with auto-compaction off.
+    pub fn compaction_point(&self) -> Option<Option<u64>> {
+        self.compaction.is_object().then(|| self.compaction["at"].as_u64())
+    }
+
+    pub fn limits(&self) -> Vec<Reading> {
+        let reading = |limit: &Value| {
+            let window = match limit["kind"].as_str()? {
+                "five_hour" => Window::FiveHours,
+                "seven_day" => Window::Week,
+                _ => return None,
+            };
+            let resets_at = limit["resetsAt"].as_str().and_then(instant);
+            Some(Reading { window, percent: limit["percentUsed"].as_f64()?, resets_at })
+        };
+        self.rate_limits.as_array().into_iter().flatten().filter_map(reading).collect()
+    }
+}
