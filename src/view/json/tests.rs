@@ -1,0 +1,51 @@
+use super::*;
+use crate::model::card::{Place, Server};
+use crate::model::event::{Cache, Event};
+use crate::model::session::Cost;
+use crate::model::{HOUR, MINUTE};
+use crate::view::history::sample;
+
+/// 2026-10-07 09:14 UTC.
+const START: Millis = 1_791_364_440_000;
+const NOW: Millis = START + 15 * MINUTE;
+
+#[test]
+fn a_busy_session_has_every_key() {
+    insta::assert_snapshot!("busy", format!("{:#}", session(&sample::busy(START), &Settings::default(), NOW)));
+}
+
+#[test]
+fn what_is_unknown_is_null() {
+    insta::assert_snapshot!("empty", format!("{:#}", session(&Session::new("s1"), &Settings::default(), NOW)));
+}
+
+#[test]
+fn clearing_the_screen_takes_nothing_away() {
+    let mut cleared = sample::busy(START);
+    cleared.apply(&Event::Cleared.at(NOW));
+    let settings = Settings::default();
+    assert_eq!(session(&cleared, &settings, NOW), session(&sample::busy(START), &settings, NOW));
+}
+
+#[test]
+fn live_sessions_say_where_they_are_and_what_they_wait_for() {
+    let server = Server { socket: "/tmp/tmux-1000/default".into(), ..Server::default() };
+    let waiting = Card {
+        host: 4242,
+        session_id: "s1".into(),
+        project: "/home/ana/tienda".into(),
+        interactive: true,
+        place: Some(Place { server, pane: "%3".into() }),
+        state: State::Waiting,
+        waiting_for: Some("permission prompt".into()),
+        since: START,
+        context: Some(222_807),
+        spend: 2_431_870,
+        cost: Some(Cost { usd: 12.5, is_estimate: false }),
+        cache: Some(Cache { lifetime: HOUR, expires_at: START + HOUR }),
+        ..Card::default()
+    };
+    let idle = Card { waiting_for: waiting.waiting_for.clone(), unseen: true, ..Card::default() };
+    insta::assert_snapshot!("live", format!("{:#}", sessions(&[waiting, idle], NOW)));
+    assert_eq!(sessions(&[], NOW), json!([]));
+}
