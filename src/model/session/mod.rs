@@ -61,6 +61,10 @@ pub struct Session {
     pub pings: Vec<(Millis, Charge)>,
     pub history_path: Option<String>,
     pub cleared_at: Option<Millis>,
+    /// Rises with every record, so that a figure read off the session can be kept until it does.
+    pub revision: u64,
+    /// Rises with the records that can change the request groups, or which agents are on screen.
+    pub groups_revision: u64,
     gauged_at: Option<Millis>,
     reported_cost: Option<(Millis, f64)>,
     /// The main thread's latest prompt or reply, which starts the keeper's count again.
@@ -79,6 +83,15 @@ impl Session {
         if !self.is_new(at, event) {
             return false;
         }
+        self.revision += 1;
+        self.groups_revision += u64::from(matches!(
+            event,
+            Event::Prompt { .. }
+                | Event::Agent { .. }
+                | Event::AgentRan { .. }
+                | Event::AgentEnded { .. }
+                | Event::Cleared
+        ));
         match event {
             Event::Began { project } => {
                 let is_earlier = self.started_at.is_none_or(|start| at < start);

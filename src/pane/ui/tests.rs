@@ -1,0 +1,228 @@
+use crossterm::event::KeyCode::{
+    BackTab, Backspace, Char, Delete, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Up,
+};
+use proptest::prelude::*;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::Modifier;
+
+use super::*;
+use crate::model::event::Event as Told;
+use crate::testing::{agent, ended, prompt, reply, seeded};
+use crate::text::{Lang, width};
+use crate::view::tabs::tests::{World, find, lines};
+
+/// A pane that draws after every input, as the real one does.
+struct Pane {
+    ui: Ui,
+    world: World,
+    buffer: Buffer,
+}
+
+impl Pane {
+    fn new(world: World, tab: Tab, width: u16, height: u16) -> Self {
+        let mut pane =
+            Self { ui: Ui { tab, ..Ui::default() }, world, buffer: Buffer::empty(Rect::new(0, 0, width, height)) };
+        pane.shown();
+        pane
+    }
+
+    fn shown(&mut self) -> String {
+        self.ui.draw(&mut self.buffer, &self.world.scene());
+        lines(&self.buffer).join("\n")
+    }
+
+    fn send(&mut self, event: Event) -> Option<Effect> {
+        let effect = self.ui.input(&event, &self.world.scene());
+        self.shown();
+        effect
+    }
+
+    fn keys(&mut self, codes: &[KeyCode]) -> Vec<Effect> {
+        codes.iter().filter_map(|code| self.send(Event::Key((*code).into()))).collect()
+    }
+
+    fn click(&mut self, text: &str, button: MouseButton) -> Option<Effect> {
+        self.send(mouse(MouseEventKind::Down(button), find(&self.buffer, text)))
+    }
+
+    fn top(&self) -> String {
+        lines(&self.buffer).remove(2)
+    }
+}
+
+fn mouse(kind: MouseEventKind, at: Position) -> Event {
+    Event::Mouse(MouseEvent { kind, column: at.x, row: at.y, modifiers: KeyModifiers::NONE })
+}
+
+fn route(kind: &str, model: &str, effort: &str) -> Effect {
+    Effect::Route(kind.into(), Some(Route::parse(Some(model), Some(effort)).unwrap()))
+}
+
+fn crowd(groups: Millis) -> World {
+    World::of((1..=groups).flat_map(|n| {
+        [(n, prompt(&format!("petición {n}"))), (n, agent(&n.to_string(), "Explore", &format!("agente {n}"), None))]
+    }))
+}
+
+#[test]
+fn tabs_are_chosen_by_key_and_by_click() {
+    let mut pane = Pane::new(World::busy(), Tab::Agents, 48, 20);
+    for (key, tab) in
+        [(Char('4'), Tab::Session), (KeyCode::Tab, Tab::Agents), (BackTab, Tab::Session), (Char('5'), Tab::Session)]
+    {
+        assert_eq!((pane.keys(&[key]), pane.ui.tab), (vec![], tab));
+    }
+    for (name, tab) in ["Agentes", "Tareas", "Enrutadores", "Sesión"].into_iter().zip(Tab::ALL) {
+        assert_eq!((pane.click(name, MouseButton::Left), pane.ui.tab), (None, tab));
+    }
+    let mut narrow = Pane::new(World::busy(), Tab::Agents, 20, 4);
+    narrow.click("[3]", MouseButton::Left);
+    assert_eq!(narrow.ui.tab, Tab::Routes);
+}
+
+#[test]
+fn q_and_control_c_close_and_c_switches_the_keeper() {
+    let mut pane = Pane::new(World::busy(), Tab::Session, 48, 60);
+    assert_eq!(pane.keys(&[Char('q'), Char('c')]), [Effect::Close, Effect::KeepCache(false)]);
+    assert_eq!(pane.send(Event::Key(KeyEvent::new(Char('c'), KeyModifiers::CONTROL))), Some(Effect::Close));
+    assert_eq!(pane.send(Event::Key(KeyEvent::new(Char('c'), KeyModifiers::ALT))), None);
+    pane.world.settings.keep_cache = false;
+    pane.shown();
+    assert_eq!(pane.click("[ Activar ]", MouseButton::Left), Some(Effect::KeepCache(true)));
+}
+
+#[test]
+fn clearing_asks_first() {
+    let mut pane = Pane::new(World::busy(), Tab::Routes, 48, 24);
+    assert_eq!(pane.keys(&[Char('x')]), []);
+    assert!(pane.shown().ends_with("¿Ocultar los agentes terminados y el plan?\n[ Sí ] s   [ No ] n"));
+    assert_eq!(pane.keys(&[Esc, Char('s'), Char('x'), Char('r'), Char('y')]), []);
+    assert_eq!(pane.keys(&[Char('x'), Char('s'), Char('x'), Char('y')]), [Effect::Clear, Effect::Clear]);
+    for (button, effect) in [("[ No ]", None), ("[ Todo heredar ]", None), ("[ Sí ]", Some(Effect::Clear))] {
+        pane.keys(&[Char('x')]);
+        assert_eq!(pane.click(button, MouseButton::Left), effect);
+        assert!(!pane.shown().contains('¿'));
+    }
+}
+
+#[test]
+fn long_lists_scroll_and_say_where_there_is_more() {
+    let mut pane = Pane::new(crowd(1000), Tab::Agents, 48, 13);
+    let signs = |pane: &mut Pane| ['▲', '▼'].map(|sign| pane.shown().contains(sign));
+    assert_eq!(signs(&mut pane), [false, true]);
+    pane.keys(&[Up, Down, Char('j'), Char('k')]);
+    assert_eq!((pane.top(), signs(&mut pane)), ("petición 1000".into(), [true, true]));
+    pane.send(mouse(MouseEventKind::ScrollDown, Position::ORIGIN));
+    pane.keys(&[PageDown, PageDown, PageUp, Char('2'), Char('1')]);
+    assert_eq!(pane.top(), lines(&Pane::new(crowd(1000), Tab::Agents, 48, 30).buffer)[2 + 1 + 3 + 8]);
+    pane.keys(&[End, Down]);
+    assert_eq!((lines(&pane.buffer).remove(10), signs(&mut pane)), ("  Explore · agente 1".into(), [true, false]));
+    pane.keys(&[Home]);
+    assert!(pane.top().starts_with("Tarea 1000 "));
+}
+
+#[test]
+fn new_agents_do_not_move_what_is_being_read() {
+    let mut pane = Pane::new(crowd(20), Tab::Agents, 48, 13);
+    pane.keys(&[PageDown]);
+    let before = pane.shown();
+    pane.world.apply(30, prompt("otra"));
+    pane.world.apply(31, agent("nuevo", "Plan", "pensar", None));
+    assert_eq!(pane.shown(), before);
+    pane.keys(&[Home]);
+    assert!(pane.top().starts_with("Tarea 21 "));
+}
+
+#[test]
+fn a_pane_that_stays_open_shows_what_a_new_one_would() {
+    for tab in Tab::ALL {
+        let mut pane = Pane::new(World::busy(), tab, 48, 60);
+        let more = reply("r9", Some("a2"), "sonnet-5-5", [0, 500, 0, 0]);
+        let events = [more, ended("a2", false), Told::Cleared, Told::AgentRan { id: "a0".into() }];
+        for (second, event) in (1500..).zip(events) {
+            pane.world.apply(second, event);
+            let mut fresh = pane.buffer.clone();
+            Ui { tab, ..Ui::default() }.draw(&mut fresh, &pane.world.scene());
+            assert_eq!(pane.shown(), lines(&fresh).join("\n"));
+        }
+    }
+}
+
+#[test]
+fn routes_are_edited_by_key() {
+    let mut pane = Pane::new(World::busy(), Tab::Routes, 48, 24);
+    assert_eq!(pane.keys(&[Enter, Backspace]), [route("Explore", "sonnet", "low"), route("Explore", "inherit", "low")]);
+    assert_eq!(pane.keys(&[Down, Right, Char(' ')]), [route("general-purpose", "sonnet", "high")]);
+    assert!(pane.buffer[find(&pane.buffer, "medium")].modifier.contains(Modifier::REVERSED));
+    assert_eq!(pane.keys(&[Down, Delete, Char('d')]), vec![Effect::Route("Plan".into(), None); 2]);
+    let presets = [Effect::Routes(Routes::recommended()), Effect::Routes(Routes::default())];
+    assert_eq!(pane.keys(&[Char('r'), Char('i')]), presets);
+    pane.keys(&[Down; 9]);
+    assert_eq!(pane.keys(&[Left, Enter, Right, Enter, Backspace, Delete]), presets);
+    assert_eq!(pane.keys(&[Char('1'), Enter, Char('r'), Char('i'), Char('d')]), []);
+}
+
+#[test]
+fn routes_are_edited_by_click_at_any_width() {
+    for width in [20, 48, 120] {
+        let mut world = World::busy();
+        world.settings.routes = Routes(vec![("*".into(), Route { model: Some("opus"), effort: Some("high") })]);
+        let mut pane = Pane::new(world, Tab::Routes, width, 50);
+        assert_eq!(pane.click("opus*", MouseButton::Left), Some(route("Explore", "fable", "high")));
+        assert_eq!(pane.click("high*", MouseButton::Right), Some(route("Explore", "opus", "medium")));
+        assert_eq!(pane.click("Los demás", MouseButton::Left), None);
+        assert_eq!(pane.keys(&[Enter]), [route("*", "opus", "xhigh")]);
+        assert_eq!(pane.click("[ Recomendados ]", MouseButton::Left), Some(Effect::Routes(Routes::recommended())));
+        assert_eq!(pane.click("[ Todo heredar ]", MouseButton::Left), Some(Effect::Routes(Routes::default())));
+        assert_eq!(pane.click("[ Todo heredar ]", MouseButton::Right), None);
+    }
+}
+
+#[test]
+fn the_selected_route_stays_in_view_and_the_foot_can_be_reached() {
+    let mut pane = Pane::new(World::busy(), Tab::Routes, 24, 6);
+    for key in [[Down; 6], [Up; 6]].concat() {
+        pane.keys(&[End, key]);
+        assert!(pane.shown().contains('›'), "{}", pane.shown());
+    }
+    pane.keys(&[Down; 40]);
+    assert!(!pane.shown().contains('▼'));
+}
+
+fn any_input() -> impl Strategy<Value = Event> {
+    let named = [Up, Down, Left, Right, PageUp, PageDown, Home, End, Enter, Backspace, Delete, BackTab];
+    let keys: Vec<KeyCode> = named.into_iter().chain("1234xsdri".chars().map(Char)).collect();
+    let kinds = vec![MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown, MouseEventKind::ScrollUp];
+    prop_oneof![
+        prop::sample::select(keys).prop_map(|code| Event::Key(code.into())),
+        (prop::sample::select(kinds), 0..60u16, 0..20u16).prop_map(|(kind, x, y)| mouse(kind, Position::new(x, y))),
+        (0..70u16, 0..30u16).prop_map(|(width, height)| Event::Resize(width, height)),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn any_size_text_and_input_give_a_clean_frame(
+        text in "(.|[\\x00-\\x1f /漢👍\u{301}\u{200d}\u{202e}\u{fe0f}]){0,40}",
+        (tab, columns, rows) in (0..4usize, prop_oneof![0..4u16, 0..70u16], prop_oneof![0..4u16, 0..30u16]),
+        (is_live, has_fault, lang) in (any::<bool>(), any::<bool>(), prop::sample::select(vec![Lang::Es, Lang::En])),
+        inputs in prop::collection::vec(any_input(), 1..16),
+    ) {
+        let mut world = World { lang, faults: vec![text.clone(); has_fault.into()], ..World::saying(&text) };
+        world.card = world.card.filter(|_| is_live);
+        let mut pane = Pane::new(world, Tab::ALL[tab], columns, rows);
+        for input in inputs {
+            if let Event::Resize(columns, rows) = input {
+                pane.buffer.resize(Rect::new(0, 0, columns, rows));
+            }
+            pane.send(input);
+            prop_assert!(pane.ui.drawn.changes_in.is_none_or(|wait| wait > 0));
+            for line in lines(&pane.buffer) {
+                prop_assert!(width(&line) <= pane.buffer.area.width.into(), "{line:?}");
+                prop_assert!(!line.contains(|c: char| c.is_control() || c == '\u{202e}'), "{line:?}");
+            }
+        }
+    }
+}
