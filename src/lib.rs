@@ -4,13 +4,18 @@
 #[macro_use]
 pub mod text;
 
+pub mod bridge;
 pub mod child;
 pub mod claude;
 pub mod cmd;
+pub mod control;
 pub mod jsonl;
 pub mod model;
 pub mod pane;
 pub mod store;
+pub mod system;
 #[cfg(test)]
 mod testing;
+pub mod tmux;
 pub mod view;
+pub mod watch;

@@ -23,8 +23,12 @@ pub fn folder(config: &Path) -> PathBuf {
     config.join("sessions")
 }
 
+pub fn path(config: &Path, pid: u32) -> PathBuf {
+    folder(config).join(format!("{pid}.json"))
+}
+
 pub fn entry(config: &Path, pid: u32) -> Option<Entry> {
-    read(&folder(config).join(format!("{pid}.json")))
+    read(&path(config, pid))
 }
 
 /// A process that was killed leaves its entry behind.

@@ -87,8 +87,12 @@ impl Card {
         (self.state != State::Waiting, !self.unseen, self.state, self.since, self.host)
     }
 
+    pub fn is_waiting(&self) -> bool {
+        self.state == State::Waiting
+    }
+
     pub fn wants_the_user(&self) -> bool {
-        self.state == State::Waiting || self.unseen
+        self.is_waiting() || self.unseen
     }
 
     pub fn cache_left(&self, now: Millis) -> Option<Millis> {
@@ -99,8 +103,4 @@ impl Card {
 /// The session in a pane. One that was suspended there gives way to a later one.
 pub fn at_place<'c>(cards: &'c [Card], place: &Place) -> Option<&'c Card> {
     cards.iter().filter(|card| card.place.as_ref() == Some(place)).max_by_key(|card| card.opened_at)
-}
-
-pub fn others_waiting(cards: &[Card], host: u32) -> usize {
-    cards.iter().filter(|card| card.host != host && card.state == State::Waiting).count()
 }

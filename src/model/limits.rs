@@ -97,6 +97,23 @@ impl Limits {
         reading.percent >= ALARM && !had_sounded
     }
 
+    pub fn has_model_weeks(&self) -> bool {
+        !self.model_weeks.is_empty()
+    }
+
+    /// Takes the account's next `/usage` call for the caller, if it may be made yet.
+    pub fn claim_asking(&mut self, now: Millis) -> bool {
+        let may_ask = self.may_ask(now);
+        if may_ask {
+            self.asked_at = Some(now);
+        }
+        may_ask
+    }
+
+    pub fn may_ask(&self, now: Millis) -> bool {
+        self.asked_at.is_none_or(|at| !(-MINUTE..ASK_EVERY).contains(&(now - at)))
+    }
+
     /// Forgets the models' weeks that `/usage` no longer lists.
     pub fn keep_model_weeks(&mut self, listed: &[Reading]) {
         self.model_weeks

@@ -73,6 +73,12 @@ pub fn true_point(reported: u64, override_percent: Option<f64>) -> u64 {
     override_percent.map_or(reported, |percent| scaled(percent).min(reported))
 }
 
+/// Where a session with this window will compact once it has taken the threshold up.
+pub fn expected_point(threshold: u64, window: u64, override_percent: Option<f64>) -> Option<u64> {
+    let room = compaction_window(threshold, override_percent)?.min(window);
+    Some(true_point(room.saturating_sub(SUMMARY_ROOM + MARGIN), override_percent))
+}
+
 /// Whether it is the model's window that keeps the point where it is.
 pub fn is_capped_by_window(point: u64, window: u64) -> bool {
     point.saturating_add(SUMMARY_ROOM + MARGIN) >= window

@@ -89,3 +89,7 @@ where
 pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
+
+pub fn is_older(path: &Path, age: Duration) -> bool {
+    fs::metadata(path).and_then(|file| file.modified()).is_ok_and(|at| at.elapsed().is_ok_and(|passed| passed > age))
+}

@@ -1,7 +1,13 @@
 //! Everything that pw keeps on disk. `docs/formats.md` describes each file.
 
 pub mod context;
+pub mod documents;
 pub mod files;
+pub mod journal;
 pub mod ledger;
+pub mod live;
+pub mod log;
 pub mod paths;
+pub mod place;
 pub mod settings;
+pub mod shared;

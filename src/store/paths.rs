@@ -30,6 +30,16 @@ impl Paths {
         })
     }
 
+    /// The one folder that every bridge watches.
+    pub fn shared(&self) -> PathBuf {
+        self.state.join("shared")
+    }
+
+    /// Where `pw setup` writes the plugin.
+    pub fn marketplace(&self) -> PathBuf {
+        self.state.join("marketplace")
+    }
+
     /// A name for the account that is fit for a file, the same by whichever link its folder is reached.
     pub fn account(&self) -> String {
         let folder = self.claude.canonicalize().unwrap_or_else(|_| self.claude.clone());

@@ -4,6 +4,8 @@ pub mod ansi;
 pub mod band;
 pub mod history;
 pub mod json;
+pub mod notice;
 pub mod report;
 pub mod sessions;
 pub mod tabs;
+pub mod threshold;

@@ -178,7 +178,6 @@ pub struct Measure {
     pub model: Option<String>,
     pub percent_override: Option<String>,
     pub agent_types: Option<Vec<String>>,
-    started_at: Option<f64>,
     rate_limits: Value,
     cost: Value,
     prompt_cache: Value,
@@ -186,10 +185,6 @@ pub struct Measure {
 }
 
 impl Measure {
-    pub fn started_at(&self) -> Option<Millis> {
-        self.started_at.map(clamped)
-    }
-
     pub fn cost(&self) -> Option<f64> {
         self.cost["usd"].as_f64().filter(|usd| *usd >= 0.0)
     }

@@ -12,7 +12,7 @@ mod theme;
 
 use ratatui::text::{Line, Span};
 
-pub use colours::{GREEN, ORANGE, YELLOW, context_colour, share_colour};
+pub use colours::{GREEN, ORANGE, RED, YELLOW, context_colour, share_colour};
 pub use keys::keys;
 pub use theme::theme_values;
 

@@ -47,6 +47,10 @@ pub fn waiting_reason(reason: &str, lang: Lang) -> String {
     lang.pick(es, en).to_owned()
 }
 
+pub fn none_live(lang: Lang) -> &'static str {
+    lang.pick("No hay ninguna sesión de Claude Code en marcha.", "No Claude Code session is running.")
+}
+
 /// The keys of the popup.
 pub fn hints(lang: Lang) -> Line<'static> {
     Line::from(vec![

@@ -3,7 +3,7 @@
 use ratatui::style::Stylize;
 use ratatui::text::Span;
 
-use super::colours::{context_colour, share_colour};
+use crate::view::band::{context_colour, share_colour};
 use super::memo::Memo;
 use super::scroll::Page;
 use super::sheet::{Sheet, next_whole};

@@ -1,0 +1,70 @@
+//! Claude Code's own readings. A full one takes longer than a light one, so they arrive out of order.
+
+use crate::claude::wire::Measure;
+use crate::model::event::{Event, Gauges, Record};
+use crate::model::limits::Reading;
+use crate::model::{Millis, threshold};
+
+#[derive(Default)]
+pub struct Readings {
+    gauges: Gauges,
+    taken_at: Millis,
+    point_taken_at: Millis,
+    limits: Vec<Reading>,
+}
+
+impl Readings {
+    /// The gauges with this reading folded in.
+    pub fn fold(&mut self, at: Millis, measure: &Measure, override_percent: Option<f64>) -> Record {
+        if at >= self.taken_at {
+            let Gauges { model, window, cache, .. } = &mut self.gauges;
+            (*model, *window, *cache, self.taken_at) = (measure.model.clone(), measure.window, measure.cache(), at);
+        }
+        if let Some(point) = measure.compaction_point().filter(|_| at >= self.point_taken_at) {
+            self.gauges.compacts_at = point.map(|reported| threshold::true_point(reported, override_percent));
+            self.point_taken_at = at;
+        }
+        Event::Gauges(self.gauges.clone()).at(self.taken_at)
+    }
+
+    /// The limits, dated by the reply that they came with. Claude Code repeats them for as long as it is idle, so
+    /// only a change is known to be as new as the reading itself.
+    pub fn limits(&mut self, at: Millis, measure: &Measure, replied_at: Millis) -> Vec<(Millis, Reading)> {
+        if at < self.taken_at {
+            return Vec::new();
+        }
+        let known = std::mem::replace(&mut self.limits, measure.limits());
+        let is_change = |reading: &Reading| !known.is_empty() && !known.contains(reading);
+        self.limits.iter().map(|reading| (if is_change(reading) { at } else { replied_at }, reading.clone())).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn measure(reading: Value) -> Measure {
+        serde_json::from_value(reading).unwrap()
+    }
+
+    #[test]
+    fn a_late_full_reading_gives_its_point_and_nothing_stale() {
+        let mut readings = Readings::default();
+        readings.fold(20, &measure(json!({"model": "new", "window": 200})), None);
+        let late = readings.fold(10, &measure(json!({"model": "old", "compaction": {"at": 167}})), None);
+        let gauges = Gauges { model: Some("new".into()), window: Some(200), compacts_at: Some(167), cache: None };
+        assert_eq!(late, Event::Gauges(gauges).at(20));
+    }
+
+    #[test]
+    fn a_repeated_limit_keeps_the_time_of_its_reply() {
+        let mut readings = Readings::default();
+        let mut date = |at, percent| {
+            let reading = measure(json!({"rateLimits": [{"kind": "seven_day", "percentUsed": percent}]}));
+            readings.limits(at, &reading, 5)[0].0
+        };
+        assert_eq!([date(10, 48), date(20, 48), date(30, 49)], [5, 5, 30]);
+    }
+}

@@ -1,0 +1,84 @@
+//! Gathering what the band is drawn from, and drawing it for tmux.
+
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+
+use crate::model::Millis;
+use crate::model::card::{Card, State};
+use crate::model::limits::Limits;
+use crate::model::machine::Machine;
+use crate::store::context::Context;
+use crate::store::shared::{self, Shared};
+use crate::store::live;
+use crate::text::{cut, one_line, width};
+use crate::tmux::band::{Options, drawn};
+use crate::tmux::styled;
+use crate::view::band::{self, Facts};
+
+const ROWS: [&str; 2] = ["top", "low"];
+const LONGEST_NAME: usize = 12;
+
+/// What the band shows besides its own session.
+pub struct Surroundings {
+    pub limits: Shared<Limits>,
+    pub machine: Shared<Machine>,
+    pub others_waiting: usize,
+}
+
+impl Surroundings {
+    pub fn read(context: &Context, account: &str, host: u32) -> Self {
+        let paths = &context.paths;
+        Self { limits: shared::limits(paths, account), machine: shared::machine(paths), others_waiting: live::others_waiting(paths, host) }
+    }
+
+    pub fn facts<'a>(&'a self, context: &Context, card: Option<&'a Card>, now: Millis) -> Facts<'a> {
+        Facts { card, load: self.machine.value.mean(now), others_waiting: self.others_waiting, now, ..bare_facts(context, &self.limits.value) }
+    }
+}
+
+fn bare_facts<'a>(context: &Context, limits: &'a Limits) -> Facts<'a> {
+    Facts {
+        card: None,
+        limits,
+        load: None,
+        others_waiting: 0,
+        dragged: None,
+        has_settings_fault: !context.faults.is_empty(),
+        rows: if context.settings.band_rows == 1 { 1 } else { 2 },
+        lang: context.lang,
+        now: 0,
+    }
+}
+
+/// What goes before the rows of a session that is shown from another window.
+pub fn label(card: &Card) -> String {
+    format!("{} ▸ ", cut(&one_line(card.name()), LONGEST_NAME))
+}
+
+/// The options of a session's pane.
+pub fn of_session(facts: &Facts, card: &Card, has_rows: bool) -> Options {
+    let mut options = if has_rows { drawn(&ROWS, |width| band::draw(facts, width).rows) } else { Options::new() };
+    let state = match card.state {
+        State::Waiting => "waiting",
+        State::Working => "working",
+        State::Idle => "idle",
+    };
+    let own = [
+        ("host", card.host.to_string()),
+        ("state", state.to_owned()),
+        ("unseen", if card.unseen { "1" } else { "" }.to_owned()),
+        ("top_name", styled(&Line::from(label(card)).bold())),
+        ("low_name", " ".repeat(width(&label(card)))),
+    ];
+    options.extend(band::theme_values(facts).into_iter().chain(own).map(|(name, value)| (format!("@pw_{name}"), value)));
+    options
+}
+
+/// The server's options: the list of keys, and rows for no session. Nothing would keep a figure in them fresh.
+pub fn of_server(context: &Context) -> Options {
+    let limits = Limits::default();
+    let facts = Facts { has_settings_fault: false, ..bare_facts(context, &limits) };
+    let mut options = drawn(&ROWS, |width| band::draw(&facts, width).rows);
+    options.extend(drawn(&["keys"], |width| vec![band::keys(context.lang, width)]));
+    options
+}

@@ -1,0 +1,86 @@
+//! A conversation with its journal and its transcripts, and the history file that is made from it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::claude::transcript::Transcripts;
+use crate::model::Millis;
+use crate::model::event::{Event, Record};
+use crate::model::session::Session;
+use crate::store::context::Context;
+use crate::store::documents::{self, HISTORY};
+use crate::store::journal::Journal;
+use crate::store::paths::Paths;
+use crate::view::history::document;
+
+/// A long past is saved in pieces of this size as it is read.
+const SAVE_EVERY: usize = 256 << 10;
+
+pub struct Conversation {
+    pub session: Session,
+    pub journal: Journal,
+    pub transcripts: Transcripts,
+}
+
+impl Conversation {
+    /// Reads its journal. One that cannot be read is never written either, and `save` says why.
+    pub fn open(paths: &Paths, id: &str, transcript: Option<PathBuf>) -> Self {
+        let transcripts = Transcripts::new(&paths.claude, id, transcript);
+        let mut conversation = Self { session: Session::new(id), journal: Journal::of(paths, id), transcripts };
+        conversation.read_journal().ok();
+        conversation
+    }
+
+    pub fn read_journal(&mut self) -> Result<()> {
+        self.journal.read(&mut |record| _ = self.session.apply(&record))
+    }
+
+    /// Takes an event, for the journal too if it tells anything new.
+    pub fn record(&mut self, record: &Record) {
+        if self.session.apply(record) {
+            self.journal.add(record);
+        }
+    }
+
+    /// Takes what the transcripts have gained: those that a change at `path` concerns, or all.
+    pub fn catch_up(&mut self, path: Option<&Path>) {
+        let Self { session, journal, transcripts } = self;
+        let mut save_at = SAVE_EVERY;
+        let mut take = |record: Record| {
+            if session.apply(&record) {
+                journal.add(&record);
+            }
+            if journal.unsaved_bytes() >= save_at && journal.save().is_err() {
+                save_at = usize::MAX;
+            }
+        };
+        match path {
+            Some(path) => transcripts.read_changed(path, &mut take),
+            None => transcripts.read_all(&mut take),
+        }
+    }
+
+    /// Closes it, with the agents that still run as failed.
+    pub fn end(&mut self, at: Millis) {
+        self.session.ending(at).iter().for_each(|record| self.record(record));
+    }
+
+    /// Rewrites the history file, if there should be one. Returns its path if it has just been made.
+    pub fn write_history(&mut self, context: &Context, now: Millis) -> Result<Option<PathBuf>> {
+        // The same conversation may be open in another process too.
+        self.read_journal().ok();
+        let session = &self.session;
+        if !(context.settings.history && session.interactive && session.has_history()) {
+            return Ok(None);
+        }
+        let text = document(session, &context.settings.prices, context.lang, now);
+        if session.history_path.as_deref().is_some_and(|path| documents::rewrite(Path::new(path), &text)) {
+            return Ok(None);
+        }
+        let project = session.project.as_deref().unwrap_or_default();
+        let path = documents::create(&context.paths, HISTORY, project, session.started_at.unwrap_or(now), &text)?;
+        self.record(&Event::HistoryAt(path.to_string_lossy().into_owned()).at(now));
+        Ok(Some(path))
+    }
+}

@@ -1,0 +1,49 @@
+//! When the side pane opens and closes.
+
+use anyhow::Result;
+
+use super::subject::Origin;
+use super::take_turn;
+use crate::model::card::Place;
+use crate::model::request::Tab;
+use crate::store::paths::Paths;
+use crate::store::place::Spot;
+use crate::tmux::Launcher;
+
+/// A narrower window has no room to spare for a pane that nobody asked for.
+const OPENS_BY_ITSELF_FROM: u16 = 144;
+
+/// Opens the side pane of the pane at `place` unless it is open, on this tab or on its last one.
+pub fn open(paths: &Paths, launcher: &Launcher, place: &Place, tab: Option<Tab>) -> Result<()> {
+    if let Some(tab) = tab {
+        Spot::of(paths, place).set_tab(tab)?;
+    }
+    let _turn = take_turn(paths);
+    let owner = Origin::of(place)?;
+    if owner.panes.side_of(&owner.pane).is_none() {
+        owner.tmux.open_side(launcher, &owner.pane, false)?;
+    }
+    settle(&owner)
+}
+
+/// For a conversation's first subagent. A pane that has been open, or closed, for this Claude Code stays as it is.
+pub fn open_by_itself(paths: &Paths, launcher: &Launcher, place: &Place) -> Result<()> {
+    let _turn = take_turn(paths);
+    let owner = Origin::of(place)?;
+    let (pane, is_open) = (&owner.pane, owner.panes.side_of(&owner.pane).is_some());
+    if is_open || pane.settled_for == pane.host || pane.window_width < OPENS_BY_ITSELF_FROM {
+        return Ok(());
+    }
+    owner.tmux.open_side(launcher, pane, true)?;
+    settle(&owner)
+}
+
+pub fn close(place: &Place) -> Result<()> {
+    let owner = Origin::of(place)?;
+    settle(&owner)?;
+    owner.panes.side_of(&owner.pane).map_or(Ok(()), |side| owner.tmux.close_pane(&side.id))
+}
+
+fn settle(owner: &Origin) -> Result<()> {
+    owner.pane.host.map_or(Ok(()), |host| owner.tmux.settle_side(&owner.pane.id, host))
+}

@@ -1,0 +1,80 @@
+//! The terminal of a full-screen view: taking it, hearing it, and giving it back.
+
+use std::io::{self, Stdout};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+use std::{env, process, thread};
+
+use anyhow::Result;
+use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event};
+use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use crossterm::{cursor, execute};
+use ratatui::backend::CrosstermBackend;
+use ratatui::buffer::Buffer;
+use rustix::termios;
+
+use crate::model::{Millis, SECOND};
+use crate::watch::{Aim, Watch};
+
+const HANG_UP_SEEN_IN: Duration = Duration::from_secs(1);
+
+pub enum Input {
+    Terminal(Event),
+    /// `None` stands for any path.
+    Changed(Option<PathBuf>),
+}
+
+pub struct Screen {
+    terminal: ratatui::Terminal<CrosstermBackend<Stdout>>,
+    inputs: Receiver<Input>,
+    watch: Watch,
+}
+
+impl Screen {
+    pub fn take() -> Result<Self> {
+        terminal::enable_raw_mode()?;
+        execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
+        let (sender, inputs) = mpsc::channel();
+        let changes = sender.clone();
+        thread::spawn(move || {
+            while event::read().is_ok_and(|event| sender.send(Input::Terminal(event)).is_ok()) {}
+        });
+        // Once the terminal is gone, crossterm can spin for ever without returning, and no signal need come.
+        thread::spawn(|| {
+            while termios::tcgetattr(io::stdin()).is_ok() {
+                thread::sleep(HANG_UP_SEEN_IN);
+            }
+            process::exit(0);
+        });
+        let watch = Watch::new(move |path| _ = changes.send(Input::Changed(path)));
+        Ok(Self { terminal: ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?, inputs, watch })
+    }
+
+    pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> Result<()> {
+        self.terminal.draw(|frame| paint(frame.buffer_mut()))?;
+        Ok(())
+    }
+
+    /// Waits for something to happen, and returns all that has, so that a burst costs one frame.
+    pub fn wait(&mut self, aims: Vec<Aim>, longest: Millis) -> Vec<Input> {
+        if self.watch.aim(aims) {
+            return vec![Input::Changed(None)];
+        }
+        let is_blind = self.watch.is_blind();
+        let wait = Duration::from_millis(longest.clamp(1, if is_blind { SECOND } else { Millis::MAX }) as u64);
+        let first = self.inputs.recv_timeout(wait).ok();
+        first.into_iter().chain(self.inputs.try_iter().take(4096)).chain(is_blind.then_some(Input::Changed(None))).collect()
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
+        terminal::disable_raw_mode().ok();
+    }
+}
+
+pub fn has_colour() -> bool {
+    env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}

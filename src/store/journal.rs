@@ -1,0 +1,225 @@
+//! The record of one conversation: a line with the format, then a line for each event.
+//!
+//! Every writer appends whole lines in one write, and events count once however often they are stored, so the
+//! same conversation can be open in two processes without a lock.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Seek, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::files::{self, cannot_read, cannot_write};
+use super::paths::Paths;
+use crate::jsonl::{Line, Tail};
+use crate::model::digest;
+use crate::model::event::Record;
+
+const FORMAT: u32 = 1;
+/// What is held in memory while the file cannot be written. The transcript still has most of what is past it.
+const MOST_UNSAVED: usize = 4 << 20;
+
+#[derive(Deserialize)]
+struct Header {
+    pw_journal: u32,
+}
+
+pub struct Journal {
+    pub path: PathBuf,
+    /// Lines that could not be read: damaged ones, or events of a later release.
+    pub skipped: usize,
+    tail: Tail,
+    unsaved: Vec<u8>,
+    format: u32,
+}
+
+impl Journal {
+    pub fn of(paths: &Paths, session: &str) -> Self {
+        let is_plain = (1..=128).contains(&session.len())
+            && session.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
+        let name = if is_plain { session.to_owned() } else { format!("{:016x}", digest(session)) };
+        let path = folder(paths).join(format!("{name}.jsonl"));
+        Self { path, skipped: 0, tail: Tail::default(), unsaved: Vec::new(), format: FORMAT }
+    }
+
+    /// Hands over what other processes have added since the last call. A missing journal is an empty one.
+    pub fn read(&mut self, take: &mut dyn FnMut(Record)) -> Result<()> {
+        let outcome = self.tail.read(&self.path, |line| {
+            let bytes = if let Line::Whole(bytes) = line { bytes } else { &[] };
+            match serde_json::from_slice(bytes) {
+                _ if self.format > FORMAT => {}
+                Ok(record) => take(record),
+                Err(_) => match serde_json::from_slice::<Header>(bytes) {
+                    Ok(header) => self.format = header.pw_journal,
+                    Err(_) => self.skipped += 1,
+                },
+            }
+        });
+        match outcome {
+            Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                Err(error).with_context(|| cannot_read(&self.path))
+            }
+            _ => self.check_format(),
+        }
+    }
+
+    pub fn add(&mut self, record: &Record) {
+        if self.unsaved.len() < MOST_UNSAVED {
+            serde_json::to_writer(&mut self.unsaved, record).expect("a record is JSON");
+            self.unsaved.push(b'\n');
+        }
+    }
+
+    pub fn unsaved_bytes(&self) -> usize {
+        self.unsaved.len()
+    }
+
+    /// Appends what was added. If that fails, the next call tries again. `read` must have been called first.
+    pub fn save(&mut self) -> Result<()> {
+        if self.unsaved.is_empty() {
+            return Ok(());
+        }
+        self.check_format()?;
+        let mut file = files::appendable(&self.path)?;
+        let lines = [self.opening().as_bytes(), &self.unsaved].concat();
+        let end = file.write_all(&lines).and_then(|()| file.stream_position()).with_context(|| cannot_write(&self.path))?;
+        self.tail.skip(end.saturating_sub(lines.len() as u64)..end);
+        self.unsaved = Vec::new();
+        Ok(())
+    }
+
+    /// What must come before the next line: the format in an empty file, or the end of a line that was cut.
+    fn opening(&self) -> String {
+        let last_byte = File::open(&self.path).ok().and_then(|file| {
+            let mut byte = [0];
+            file.read_exact_at(&mut byte, file.metadata().ok()?.len().checked_sub(1)?).ok().map(|()| byte[0])
+        });
+        match last_byte {
+            Some(b'\n') => String::new(),
+            Some(_) => format!("\n{{\"pw_journal\":{FORMAT}}}\n"),
+            None => format!("{{\"pw_journal\":{FORMAT}}}\n"),
+        }
+    }
+
+    fn check_format(&self) -> Result<()> {
+        let (path, found) = (self.path.display(), self.format);
+        ensure!(
+            found <= FORMAT,
+            say!(
+                "{path} tiene el formato {found} y este pw lee hasta el {FORMAT}: actualiza pw",
+                "{path} has format {found}, and this pw reads up to {FORMAT}: upgrade pw"
+            )
+        );
+        Ok(())
+    }
+}
+
+fn folder(paths: &Paths) -> PathBuf {
+    paths.state.join("journals")
+}
+
+/// The id of every conversation on record.
+pub fn ids(paths: &Paths) -> impl Iterator<Item = String> + use<> {
+    files::entries(&folder(paths)).filter_map(|path| id(&path))
+}
+
+fn id(path: &Path) -> Option<String> {
+    Some(path.file_name()?.to_str()?.strip_suffix(".jsonl")?.to_owned())
+}
+
+/// Removes the journals that have not changed for this many days, but for those of the conversations in `keep`.
+pub fn prune(paths: &Paths, days: u32, keep: &[String]) {
+    let age = Duration::from_secs(u64::from(days) * 86_400);
+    for path in files::entries(&folder(paths)) {
+        if days > 0 && files::is_older(&path, age) && id(&path).is_some_and(|id| !keep.contains(&id)) {
+            fs::remove_file(path).ok();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+    use crate::testing::{prompt, reply};
+
+    fn stored(paths: &Paths) -> Result<Vec<Record>> {
+        let mut records = Vec::new();
+        Journal::of(paths, "s").read(&mut |record| records.push(record)).map(|()| records)
+    }
+
+    fn append(paths: &Paths, id: &str, records: &[Record]) -> Result<PathBuf> {
+        let mut journal = Journal::of(paths, id);
+        journal.read(&mut drop).ok();
+        records.iter().for_each(|record| journal.add(record));
+        journal.save().map(|()| journal.path)
+    }
+
+    #[test]
+    fn a_journal_cut_at_any_byte_loses_only_the_cut_line_and_takes_more() {
+        let home = tempfile::tempdir().unwrap();
+        let paths = Paths::under(home.path());
+        let records = [prompt("añade 日本").at(1), reply("m", None, "opus-5-5", [1, 2, 3, 4]).at(2)];
+        let path = append(&paths, "s", &records).unwrap();
+        let whole = fs::read(&path).unwrap();
+        for cut in 0..=whole.len() {
+            fs::write(&path, &whole[..cut]).unwrap();
+            append(&paths, "s", &[prompt("after").at(3)]).unwrap();
+            // A line that lacks only its end is whole.
+            let kept = whole.iter().take(cut + 1).filter(|byte| **byte == b'\n').count().saturating_sub(1);
+            assert_eq!(stored(&paths).unwrap(), [&records[..kept], &[prompt("after").at(3)]].concat(), "at {cut}");
+        }
+    }
+
+    #[test]
+    fn a_newer_format_is_refused_by_name_and_left_as_it_is() {
+        let home = tempfile::tempdir().unwrap();
+        let paths = Paths::under(home.path());
+        let (path, text) = (Journal::of(&paths, "s").path, "{\"pw_journal\":7}\n{\"at\":1,\"event\":\"closed\"}\n");
+        files::replace(&path, text.as_bytes()).unwrap();
+
+        assert!(stored(&paths).unwrap_err().to_string().contains("s.jsonl has format 7"));
+        assert!(append(&paths, "s", &[prompt("more").at(2)]).is_err());
+        assert_eq!(fs::read_to_string(path).unwrap(), text);
+    }
+
+    #[test]
+    fn what_could_not_be_saved_is_saved_later() {
+        let home = tempfile::tempdir().unwrap();
+        let paths = Paths::under(home.path());
+        files::replace(&folder(&paths), b"in the way").unwrap();
+        let mut journal = Journal::of(&paths, "s");
+        journal.add(&prompt("kept").at(1));
+        assert!(journal.save().is_err());
+
+        fs::remove_file(folder(&paths)).unwrap();
+        journal.save().unwrap();
+        assert_eq!(stored(&paths).unwrap(), [prompt("kept").at(1)]);
+    }
+
+    #[test]
+    fn an_id_never_leads_out_of_the_folder() {
+        let paths = Paths::under(Path::new("/home"));
+        for id in ["../../x", "", "a/b", "."] {
+            assert_eq!(Journal::of(&paths, id).path.parent(), Some(&*folder(&paths)));
+        }
+    }
+
+    #[test]
+    fn only_old_journals_of_ended_conversations_are_pruned() {
+        let home = tempfile::tempdir().unwrap();
+        let paths = Paths::under(home.path());
+        for (id, days) in [("old", 91), ("live", 91), ("recent", 89)] {
+            let file = File::open(append(&paths, id, &[prompt("p").at(1)]).unwrap()).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(days * 86_400)).unwrap();
+        }
+        prune(&paths, 0, &[]);
+        assert_eq!(ids(&paths).count(), 3);
+        prune(&paths, 90, &["live".to_owned()]);
+        assert_eq!(ids(&paths).collect::<std::collections::BTreeSet<_>>(), ["live", "recent"].map(String::from).into());
+    }
+}

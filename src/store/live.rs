@@ -1,0 +1,145 @@
+//! The sessions that run now: a folder for each Claude Code process, with its card and its bridge's inbox.
+//!
+//! A bridge holds a shared lock in its folder for as long as it lives, so a folder that outlasts a crash or a
+//! restart of the machine is never taken for a live one.
+
+use std::fs::{self, File, TryLockError};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::files::{self, cannot_write};
+use super::paths::Paths;
+use crate::model::card::Card;
+
+/// What another process can ask of a bridge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Errand {
+    Attach,
+    Detach,
+    /// The user has the session in sight.
+    Look,
+}
+
+impl Errand {
+    const NAMES: [(Self, &str); 3] = [(Self::Attach, "attach"), (Self::Detach, "detach"), (Self::Look, "look")];
+}
+
+/// The folder of one Claude Code process.
+#[derive(Clone, Debug)]
+pub struct Seat {
+    pub host: u32,
+    pub folder: PathBuf,
+    /// Exists while the session waits for the user, in the one folder that every bridge watches.
+    waiting: PathBuf,
+}
+
+impl Seat {
+    pub fn of(paths: &Paths, host: u32) -> Self {
+        let waiting = paths.shared().join(format!("waiting-{host}"));
+        Self { host, folder: paths.state.join("live").join(host.to_string()), waiting }
+    }
+
+    pub fn all(paths: &Paths) -> impl Iterator<Item = Self> {
+        let hosts = files::entries(&paths.state.join("live")).filter_map(|path| path.file_name()?.to_str()?.parse().ok());
+        hosts.map(|host| Self::of(paths, host))
+    }
+
+    /// Names this process as the seat's bridge. The seat is taken until the returned file is dropped.
+    pub fn take(&self) -> Result<File> {
+        let path = self.folder.join("lock");
+        let lock = || files::appendable(&path).and_then(|file| file.lock_shared().map(|()| file).with_context(|| cannot_write(&path)));
+        // A sweep that had the lock first has removed the file.
+        let held = lock().and_then(|file| if path.exists() { Ok(file) } else { lock() })?;
+        files::private_folder(&self.inbox())?;
+        files::write_json(&self.inbox().join("bridge"), &std::process::id())?;
+        Ok(held)
+    }
+
+    /// The process that took the seat last. Any other must leave it alone.
+    pub fn bridge(&self) -> Option<u32> {
+        files::read_json(&self.inbox().join("bridge"))
+    }
+
+    pub fn is_taken(&self) -> bool {
+        File::open(self.folder.join("lock")).is_ok_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Keeps every bridge out of a seat that none has, until the returned file is dropped.
+    pub fn hold_if_abandoned(&self) -> Option<File> {
+        File::open(self.folder.join("lock")).ok().filter(|lock| lock.try_lock().is_ok())
+    }
+
+    pub fn card(&self) -> Option<Card> {
+        self.last_card().filter(|_| self.is_taken())
+    }
+
+    /// The card, even if its bridge is gone.
+    pub fn last_card(&self) -> Option<Card> {
+        files::read_json::<Card>(&self.folder.join("card.json")).filter(|card| card.host == self.host)
+    }
+
+    pub fn publish(&self, card: &Card) -> Result<()> {
+        files::write_json(&self.folder.join("card.json"), card)?;
+        match (card.is_waiting(), self.waiting.exists()) {
+            (true, false) => files::appendable(&self.waiting).map(drop),
+            (false, true) => fs::remove_file(&self.waiting).with_context(|| cannot_write(&self.waiting)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn remove(&self) {
+        // What cannot be removed is not live, and the next sweep tries again.
+        fs::remove_file(&self.waiting).ok();
+        fs::remove_dir_all(&self.folder).ok();
+    }
+
+    pub fn inbox(&self) -> PathBuf {
+        self.folder.join("inbox")
+    }
+
+    pub fn post(&self, errand: Errand) -> Result<()> {
+        files::appendable(&self.inbox().join(Errand::NAMES[errand as usize].1)).map(drop)
+    }
+
+    /// Empties the inbox.
+    pub fn errands(&self) -> Vec<Errand> {
+        let posted = Errand::NAMES.into_iter().filter(|(_, name)| fs::remove_file(self.inbox().join(name)).is_ok());
+        posted.map(|(errand, _)| errand).collect()
+    }
+}
+
+/// Every live session, those that need the user first.
+pub fn cards(paths: &Paths) -> Vec<Card> {
+    let mut cards: Vec<Card> = Seat::all(paths).filter_map(|seat| seat.card()).collect();
+    cards.sort_by_key(Card::urgency);
+    cards
+}
+
+/// How many live sessions but this one wait for the user. It reads no card.
+pub fn others_waiting(paths: &Paths, host: u32) -> usize {
+    let names = files::entries(&paths.shared()).filter_map(|path| path.file_name()?.to_str()?.strip_prefix("waiting-")?.parse().ok());
+    names.filter(|other| *other != host && Seat::of(paths, *other).is_taken()).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::card::State;
+
+    #[test]
+    fn a_damaged_card_hides_only_its_own_session() {
+        let home = tempfile::tempdir().unwrap();
+        let paths = Paths::under(home.path());
+        let _held = [(1, State::Idle), (2, State::Waiting), (3, State::Idle)].map(|(host, state)| {
+            let seat = Seat::of(&paths, host);
+            seat.publish(&Card { host, state, ..Card::default() }).unwrap();
+            seat.take().unwrap()
+        });
+        fs::write(Seat::of(&paths, 3).folder.join("card.json"), "{\"host\":3,\"sta").unwrap();
+        Seat::of(&paths, 4).publish(&Card { host: 4, state: State::Waiting, ..Card::default() }).unwrap();
+
+        assert_eq!(cards(&paths).iter().map(|card| card.host).collect::<Vec<_>>(), [2, 1]);
+        assert_eq!((others_waiting(&paths, 1), others_waiting(&paths, 2)), (1, 0));
+    }
+}

@@ -1,0 +1,58 @@
+//! What is remembered for a tmux pane in which Claude Code runs: its session, and the tab of its side pane.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::files;
+use super::paths::Paths;
+use crate::model::card::Place;
+use crate::model::request::Tab;
+
+const KEPT_FOR: Duration = Duration::from_secs(30 * 86_400);
+
+/// The latest session in a pane. It stays after the session ends.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Occupant {
+    pub host: u32,
+    pub session_id: String,
+    pub account: String,
+}
+
+pub struct Spot {
+    pub folder: PathBuf,
+}
+
+impl Spot {
+    pub fn of(paths: &Paths, place: &Place) -> Self {
+        Self { folder: paths.state.join("places").join(place.file_name()) }
+    }
+
+    pub fn occupant(&self) -> Option<Occupant> {
+        files::read_json(&self.folder.join("occupant.json"))
+    }
+
+    pub fn set_occupant(&self, occupant: &Occupant) -> Result<()> {
+        files::write_json(&self.folder.join("occupant.json"), occupant)
+    }
+
+    pub fn tab(&self) -> Tab {
+        files::read_json(&self.folder.join("tab.json")).unwrap_or_default()
+    }
+
+    pub fn set_tab(&self, tab: Tab) -> Result<()> {
+        files::write_json(&self.folder.join("tab.json"), &tab)
+    }
+}
+
+/// Forgets the panes that have not been used for a month, but for those in `keep`.
+pub fn prune(paths: &Paths, keep: &[&Place]) {
+    for folder in files::entries(&paths.state.join("places")) {
+        if files::is_older(&folder, KEPT_FOR) && !keep.iter().any(|place| folder.ends_with(place.file_name())) {
+            fs::remove_dir_all(folder).ok();
+        }
+    }
+}

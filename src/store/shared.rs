@@ -1,0 +1,53 @@
+//! Values that all sessions share: each account's limits, the machine's load, and the tmux servers that pw is in.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::files;
+use super::paths::Paths;
+use crate::model::card::Server;
+use crate::model::limits::Limits;
+use crate::model::machine::Machine;
+
+/// A value in a file. While the file cannot be written, the value lives on in this process alone.
+pub struct Shared<T> {
+    pub value: T,
+    pub path: PathBuf,
+}
+
+impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq> Shared<T> {
+    fn at(path: PathBuf) -> Self {
+        Self { value: files::read_json(&path).unwrap_or_default(), path }
+    }
+
+    pub fn reload(&mut self) {
+        if let Some(value) = files::read_json(&self.path) {
+            self.value = value;
+        }
+    }
+
+    pub fn update<R>(&mut self, change: impl Fn(&mut T) -> R) -> R {
+        match files::update_json(&self.path, |value: &mut T| (change(value), value.clone())) {
+            Ok((result, value)) => {
+                self.value = value;
+                result
+            }
+            Err(_) => change(&mut self.value),
+        }
+    }
+}
+
+pub fn limits(paths: &Paths, account: &str) -> Shared<Limits> {
+    Shared::at(paths.shared().join(format!("limits-{account}.json")))
+}
+
+pub fn machine(paths: &Paths) -> Shared<Machine> {
+    Shared::at(paths.shared().join("machine.json"))
+}
+
+pub fn servers(paths: &Paths) -> Shared<BTreeSet<Server>> {
+    Shared::at(paths.state.join("servers.json"))
+}

@@ -1,0 +1,71 @@
+//! What pw does to a tmux client: showing a message, jumping to a pane, following a drag.
+
+use anyhow::{Context, Result};
+
+use super::{Scope, Script, Tmux};
+use crate::model::Millis;
+use crate::text::one_line;
+
+/// A drag in progress, which tmux holds between the calls that its events make.
+pub struct Drag {
+    pub client_width: usize,
+    /// The figure under the pointer, once it has moved.
+    pub threshold: Option<u64>,
+}
+
+impl Tmux {
+    /// Shows a message to one client, or to all.
+    pub fn tell(&self, client: Option<&str>, text: &str, shown_for: Millis) -> Result<()> {
+        let listed = || self.run(Script::default().words(&["list-clients", "-F", "#{client_name}"]));
+        let clients = client.map_or_else(listed, |client| Ok(client.to_owned()))?;
+        // Through an option the text is not expanded, but some versions still read styles in it.
+        let text = format!("pw: {}", one_line(text).replace("#[", "# ["));
+        let show = |flags: &[Vec<&str>]| {
+            let mut script = Script::default();
+            script.set(Scope::Global, "@pw_message", &text);
+            for flags in flags {
+                script.words(&[&["display-message", "-d", &shown_for.to_string()], &flags[..], &["#{@pw_message}"]].concat());
+            }
+            self.run(script.unset(Scope::Global, "@pw_message")).map(drop)
+        };
+        let each: Vec<Vec<&str>> = clients.lines().map(|client| vec!["-c", client]).collect();
+        // tmux 3.2a cannot name a client, and takes the one last used.
+        show(&each).or_else(|_| show(&[Vec::new()]))
+    }
+
+    /// Brings a pane into sight and gives it the focus, in whichever window and tmux session it is.
+    pub fn jump(&self, client: Option<&str>, pane: &str) -> Result<()> {
+        let client = client.map(|client| ["-c", client]);
+        let words: Vec<&str> = ["switch-client"].into_iter().chain(client.into_iter().flatten()).chain(["-t", pane]).collect();
+        self.run(Script::default().words(&words)).map(drop)
+    }
+
+    /// The pane and the client at whose prompt a slash command was typed. The window that it runs in closes with it.
+    pub fn origin_of_slash(&self, own_pane: &str) -> Result<(String, Option<String>)> {
+        let mut script = Script::default();
+        script.set(Scope::Pane(own_pane), "remain-on-exit", "off").words(&["show-options", "-gv", "@pw_from"]);
+        let origin = self.run(&script)?;
+        let (pane, client) = origin.trim_end_matches('\n').split_once(' ').unwrap_or_default();
+        Ok((pane.to_owned(), Some(client.to_owned()).filter(|client| !client.is_empty())))
+    }
+
+    pub fn drag(&self, client: &str) -> Result<Drag> {
+        let listed = self.run(Script::default().words(&["list-clients", "-F", "#{client_width} #{@pw_drag_to} #{client_name}"]))?;
+        let drag = listed.lines().find_map(|line| {
+            let (width, threshold) = line.strip_suffix(client)?.strip_suffix(' ')?.split_once(' ')?;
+            Some(Drag { client_width: width.parse().ok()?, threshold: threshold.parse().ok() })
+        });
+        drag.with_context(|| say!("tmux no tiene el cliente {client}", "tmux has no client {client}"))
+    }
+
+    /// Shows a row in place of the band's first, for as long as the client is in the table that follows a drag.
+    pub fn show_drag(&self, grabbed_by: Option<&str>, row: &str, threshold: Option<u64>) -> Result<()> {
+        let mut script = Script::default();
+        script.set(Scope::Global, "@pw_drag_row", row);
+        script.set(Scope::Global, "@pw_drag_to", &threshold.map(|tokens| tokens.to_string()).unwrap_or_default());
+        if let Some(client) = grabbed_by {
+            script.words(&["switch-client", "-c", client, "-T", "pw-drag"]);
+        }
+        self.run(&script).map(drop)
+    }
+}

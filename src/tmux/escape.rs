@@ -1,0 +1,57 @@
+//! Keeping text from being read as a tmux command, format or style.
+
+use std::fmt::Write;
+
+use ratatui::style::{Color, Modifier, Style};
+use ratatui::text::Line;
+
+/// One word of a tmux script.
+pub fn quoted(text: &str) -> String {
+    let mut word = String::with_capacity(text.len() + 2);
+    word.push('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' | '$' | '~' => word.extend(['\\', c]),
+            c if c.is_ascii_control() => _ = write!(word, "\\{:03o}", c as u8),
+            c => word.push(c),
+        }
+    }
+    word.push('"');
+    word
+}
+
+/// Text for a status line or a format, in which `#` would start a style, a variable or a command.
+pub fn literal(text: &str) -> String {
+    text.replace('#', "##")
+}
+
+/// A line with tmux's styles, which starts and ends in the terminal's own colours.
+pub fn styled(line: &Line) -> String {
+    let (mut text, mut shown) = (String::new(), Style::default());
+    let spans = line.iter().map(|span| (line.style.patch(span.style), &*span.content));
+    for (style, content) in spans.filter(|(_, content)| !content.is_empty()).chain([(Style::default(), "")]) {
+        if std::mem::replace(&mut shown, style) != style {
+            let colour = match style.fg {
+                Some(Color::Indexed(index)) => format!("colour{index}"),
+                _ => "terminal".to_owned(),
+            };
+            let has = |modifier, name| if style.add_modifier.contains(modifier) { name } else { "" };
+            _ = write!(text, "#[none,fg={colour}{}{}]", has(Modifier::BOLD, ",bold"), has(Modifier::DIM, ",dim"));
+        }
+        text.push_str(&literal(content));
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use ratatui::style::Stylize;
+
+    use super::*;
+
+    #[test]
+    fn a_style_is_written_only_where_it_changes() {
+        let line = Line::from(vec!["a#(x) ".into(), "b".fg(Color::Indexed(34)).bold(), "c".fg(Color::Indexed(34)).bold()]);
+        assert_eq!(styled(&line), "a##(x) #[none,fg=colour34,bold]bc#[none,fg=terminal]");
+    }
+}

@@ -1,0 +1,44 @@
+//! Opening and closing the side pane.
+
+use anyhow::{Result, ensure};
+use tmux_interface::{KillPane, TmuxCommand};
+
+use super::panes::Pane;
+use super::{Launcher, Scope, Script, Tmux};
+
+const WIDTH: u16 = 48;
+/// Half of this, less the border, is the least that either pane is of use in.
+const NARROWEST_OWNER: u16 = 41;
+
+impl Tmux {
+    /// Splits `owner`, and leaves the focus where it is.
+    pub fn open_side(&self, launcher: &Launcher, owner: &Pane, keep_zoom: bool) -> Result<()> {
+        let columns = owner.width;
+        ensure!(
+            columns >= NARROWEST_OWNER,
+            say!(
+                "el panel no cabe en {columns} columnas: ensancha la ventana a {NARROWEST_OWNER} o más",
+                "the pane does not fit in {columns} columns: widen the window to {NARROWEST_OWNER} or more"
+            )
+        );
+        let mut split = TmuxCommand::with_name("split-window");
+        split.push_flag("-hdP").push_option("-F", "#{pane_id}").push_option("-t", owner.id.as_str());
+        split.push_option("-l", WIDTH.min((columns - 1) / 2).to_string());
+        if keep_zoom && owner.is_zoomed {
+            split.push_flag("-Z");
+        }
+        launcher.words().into_iter().chain(["pane".to_owned(), owner.id.clone()]).for_each(|word| _ = split.param(word));
+        let opened = self.run(Script::default().add(&split))?;
+        let side = Scope::Pane(opened.trim());
+        self.run(Script::default().set(side, "@pw_owner", &owner.id).set(side, "remain-on-exit", "off")).map(drop)
+    }
+
+    pub fn close_pane(&self, pane: &str) -> Result<()> {
+        self.run(Script::default().add(&KillPane::new().target_pane(pane).build())).map(drop)
+    }
+
+    /// Notes that the side pane is not to open by itself again while this Claude Code runs.
+    pub fn settle_side(&self, owner: &str, host: u32) -> Result<()> {
+        self.run(Script::default().set(Scope::Pane(owner), "@pw_settled", &host.to_string())).map(drop)
+    }
+}

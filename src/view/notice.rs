@@ -1,0 +1,24 @@
+//! What the user is told when they are looking elsewhere. None starts with text of a session's, which a
+//! `notify_command` could take for an option.
+
+use super::sessions::waiting_reason;
+use crate::model::Millis;
+use crate::model::card::Card;
+use crate::model::limits::{Reading, Window};
+use crate::text::{Lang, cut, moment, one_line, percent};
+
+pub fn waits(card: &Card, lang: Lang) -> String {
+    let name = cut(&one_line(card.name()), 40);
+    let reason = card.waiting_for.as_deref().map(|reason| format!(": {}", waiting_reason(reason, lang))).unwrap_or_default();
+    tr!(lang, "La sesión de {name} te espera{reason}", "The session in {name} waits for you{reason}")
+}
+
+pub fn limit_passed(reading: &Reading, lang: Lang, now: Millis) -> String {
+    let limit = match &reading.window {
+        Window::FiveHours => tr!(lang, "Límite de 5 horas", "5-hour limit"),
+        Window::Week => tr!(lang, "Límite semanal", "Weekly limit"),
+        Window::ModelWeek(model) => tr!(lang, "Límite semanal de {model}", "Weekly limit of {model}"),
+    };
+    let renewal = reading.resets_at.map(|at| tr!(lang, "; se renueva {}", "; renews {}", moment(at, now, lang)));
+    tr!(lang, "{limit}: {} usado{}", "{limit}: {} used{}", percent(reading.percent), renewal.unwrap_or_default())
+}
