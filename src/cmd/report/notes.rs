@@ -1,0 +1,80 @@
+//! What a report says beside its figures.
+
+use std::path::Path;
+
+use crate::claude::scan::Outcome;
+use crate::model::report::Tally;
+use crate::text::Lang;
+
+/// The files that a warning names; it counts the rest.
+const NAMED: usize = 3;
+
+fn some_of(items: impl ExactSizeIterator<Item = String>, lang: Lang) -> String {
+    let more = items.len().saturating_sub(NAMED);
+    let named = items.take(NAMED).collect::<Vec<_>>().join(", ");
+    if more == 0 { named } else { tr!(lang, "{named} y {more} más", "{named} and {more} more") }
+}
+
+/// One sentence for all that a scan left out.
+pub fn skipped(outcome: &Outcome, lang: Lang) -> Option<String> {
+    let Outcome { damaged, unreadable, .. } = outcome;
+    let mut parts = Vec::new();
+    if !damaged.is_empty() {
+        let lines = lang.count(
+            damaged.iter().map(|(_, lines)| *lines as usize).sum(),
+            ["línea dañada o demasiado larga", "líneas dañadas o demasiado largas"],
+            ["damaged or overlong line", "damaged or overlong lines"],
+        );
+        let files = some_of(damaged.iter().map(|(path, _)| path.display().to_string()), lang);
+        parts.push(tr!(lang, "{lines} en {files}", "{lines} in {files}"));
+    }
+    if !unreadable.is_empty() {
+        let count =
+            lang.count(unreadable.len(), ["ruta ilegible", "rutas ilegibles"], ["unreadable path", "unreadable paths"]);
+        let paths = some_of(unreadable.iter().map(|(path, error)| format!("{} ({error})", path.display())), lang);
+        parts.push(format!("{count}: {paths}"));
+    }
+    (!parts.is_empty()).then(|| tr!(lang, "sin contar: {}", "skipped {}", parts.join("; ")))
+}
+
+pub fn unpriced(total: &Tally, settings: &Path, lang: Lang) -> Option<String> {
+    let models = Vec::from_iter(total.unpriced()).join(", ");
+    (!models.is_empty()).then(|| {
+        tr!(
+            lang,
+            "sin precio para {models}: sus tokens cuentan, su coste no. Ponlo en [prices], en {}",
+            "no price for {models}: the tokens are counted, the cost is not. Set it under [prices] in {}",
+            settings.display()
+        )
+    })
+}
+
+pub fn damaged_ledger(kept: &Path, lang: Lang) -> String {
+    tr!(
+        lang,
+        "el registro estaba dañado y queda en {}; el nuevo solo tiene las transcripciones que aún existen",
+        "the ledger was damaged and is kept as {}; the new one holds only the transcripts that still exist",
+        kept.display()
+    )
+}
+
+pub fn unsaved(error: &anyhow::Error, lang: Lang) -> String {
+    tr!(lang, "el registro no se ha guardado: {error:#}", "the ledger was not saved: {error:#}")
+}
+
+pub fn empty_account(projects: &Path, lang: Lang) -> String {
+    tr!(
+        lang,
+        "No hay consumo en {}. CLAUDE_CONFIG_DIR elige otra cuenta.",
+        "No usage found in {}. CLAUDE_CONFIG_DIR names another account.",
+        projects.display()
+    )
+}
+
+pub fn nothing_matches(first: &str, last: &str, lang: Lang) -> String {
+    tr!(
+        lang,
+        "No hay consumo con esos filtros. El de la cuenta va del {first} al {last}.",
+        "No usage matches those filters. The account's runs from {first} to {last}."
+    )
+}

@@ -1,0 +1,65 @@
+//! A report as CSV: the same in every language, and with no row of totals, so that a column can be summed.
+
+use serde_json::Value;
+
+use super::fields::{KINDS, SUMS, figures, identity, identity_names};
+use crate::model::report::Report;
+use crate::text::one_line;
+
+/// With `by_model`, a row is written once for each of its models.
+pub fn csv(report: &Report, by_model: bool) -> csv::Result<String> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let models = if by_model { "modelName" } else { "modelsUsed" };
+    writer.write_record(identity_names(report.grouping).into_iter().chain(KINDS).chain(SUMS).chain([models]))?;
+    for row in &report.rows {
+        let mut write = |usage, cost, models: &str| {
+            writer.write_record(identity(row).into_iter().chain(figures(usage, cost)).chain([models.into()]).map(cell))
+        };
+        let shares = row.tally.shares.iter();
+        if by_model {
+            for share in shares {
+                write(share.usage, share.cost, &share.model)?;
+            }
+        } else {
+            let models: Vec<&str> = shares.map(|share| share.model.as_str()).collect();
+            write(row.tally.usage, row.tally.cost, &models.join(" "))?;
+        }
+    }
+    writer.flush()?;
+    Ok(String::from_utf8_lossy(writer.get_ref()).into_owned())
+}
+
+fn cell(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => inert(&text),
+        // JSON would write a small cost as 1e-7.
+        Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),
+        other => other.to_string(),
+    }
+}
+
+/// Puts an apostrophe before what would start a formula. A spreadsheet in a Spanish locale starts a cell at `;` too.
+fn inert(text: &str) -> String {
+    let guard = |part: &str| {
+        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+        format!("{}{part}", if is_formula { "'" } else { "" })
+    };
+    one_line(text).split_inclusive(';').map(guard).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_cell_starts_a_formula() {
+        let cells = ["=1+1", "\t+1", "\r-x", " @a", "a;=b", "/a-b=c"].map(inert);
+        assert_eq!(cells, ["'=1+1", "'+1", "'-x", "'@a", "a;'=b", "/a-b=c"]);
+    }
+
+    #[test]
+    fn a_small_cost_has_no_exponent() {
+        assert_eq!(cell(1e-7.into()), "0.0000001");
+    }
+}
