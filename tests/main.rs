@@ -1,5 +1,6 @@
 //! Tests that run the real `pw` binary.
 
+mod corpus;
 mod harness;
 mod host;
 mod report;

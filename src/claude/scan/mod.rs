@@ -126,3 +126,37 @@ fn damage(transcripts: &[Transcript], marks: &BTreeMap<u64, Mark>, now: Millis) 
     };
     transcripts.iter().filter_map(lost).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::io::Write;
+
+    use super::*;
+
+    fn reply(id: u64, padding: usize) -> String {
+        let message = format!(r#"{{"id":"{id}","content":"{}","usage":{{"output_tokens":1}}}}"#, "x".repeat(padding));
+        format!("{{\"timestamp\":\"2026-12-01T12:00:00Z\",\"message\":{message}}}\n")
+    }
+
+    fn bytes_read(book: &mut Book, projects: &Path) -> u64 {
+        let read = AtomicU64::new(0);
+        let outcome = update(book, projects, 0, |done, _| _ = read.fetch_max(done, Ordering::Relaxed));
+        assert!(outcome.damaged.is_empty() && outcome.unreadable.is_empty(), "{outcome:?}");
+        read.into_inner()
+    }
+
+    #[test]
+    fn a_file_of_several_pieces_is_read_once_and_then_only_where_it_grew() {
+        let (projects, mut book) = (tempfile::tempdir().unwrap(), Book::default());
+        let path = projects.path().join("p/s.jsonl");
+        let text: String = (0..200).map(|id| reply(id, PIECE_BYTES as usize / 190)).collect();
+        fs::create_dir(path.parent().unwrap()).and_then(|()| fs::write(&path, &text)).unwrap();
+        assert_eq!((bytes_read(&mut book, projects.path()), book.entries.len()), (text.len() as u64, 200));
+        assert_eq!(bytes_read(&mut book, projects.path()), 0);
+
+        let line = reply(200, 0);
+        File::options().append(true).open(&path).unwrap().write_all(line.as_bytes()).unwrap();
+        assert_eq!((bytes_read(&mut book, projects.path()), book.entries.len()), (line.len() as u64, 201));
+    }
+}

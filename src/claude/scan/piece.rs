@@ -14,6 +14,8 @@ use crate::model::{Millis, digest};
 
 /// Small enough to stay in a core's cache between the read and the search.
 const BUFFER_BYTES: usize = 256 << 10;
+/// A reply holds a dozen objects or so. The limit keeps a line of endless nesting from taking quadratic time.
+const SALVAGE_TRIES: usize = 200;
 
 thread_local! {
     static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; BUFFER_BYTES]);
@@ -76,7 +78,7 @@ impl Counter<'_> {
         if !line.is_empty() && std::mem::take(&mut self.expects_prompt) {
             self.started = serde_json::from_str::<Envelope>(&mend(line)).ok().and_then(|prompt| prompt.at());
         }
-        match line {
+        let state = match line {
             [] => Ending::Sound,
             [b'{', .., b'}'] if is_finished && !mentions_usage(line) => Ending::Sound,
             [b'{', ..] => match serde_json::from_slice(line) {
@@ -84,6 +86,19 @@ impl Counter<'_> {
                 Err(_) => self.irregular(&mend(line)),
             },
             _ => Ending::Damaged,
+        };
+        if state != Ending::Sound && is_finished && mentions_usage(line) {
+            self.salvage(&mend(line));
+        }
+        state
+    }
+
+    /// Counts the record that ends a damaged line. After a crash, the next record follows the torn one directly.
+    fn salvage(&mut self, line: &str) {
+        let tails = line.rmatch_indices('{').map(|(start, _)| &line[start..]);
+        let mut objects = tails.filter(|tail| tail[1..].trim_start().starts_with('"')).take(SALVAGE_TRIES);
+        if let Some(record) = objects.find_map(|tail| serde_json::from_str(tail).ok()) {
+            self.count(&record);
         }
     }
 

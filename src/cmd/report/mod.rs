@@ -2,18 +2,18 @@
 
 mod args;
 mod notes;
+mod progress;
 mod zone;
 
 use std::env;
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::Result;
 use chrono::Utc;
-use indicatif::{ProgressBar, ProgressStyle};
 
 pub use self::args::Args;
+use self::progress::Progress;
 use super::{print, warn};
 use crate::claude::scan;
 use crate::model::Millis;
@@ -23,9 +23,6 @@ use crate::store::context::Context;
 use crate::store::ledger::Ledger;
 use crate::text::one_line;
 use crate::view::report::{self as view, Look};
-
-/// A scan that ends sooner shows no progress bar.
-const QUIET: Duration = Duration::from_millis(400);
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let (lang, now) = (context.lang, Utc::now().timestamp_millis());
@@ -66,19 +63,9 @@ fn count(context: &Context, projects: &Path, now: Millis) -> Result<(Book, Vec<S
     let lang = context.lang;
     let (ledger, mut book) = Ledger::load(&context.paths)?;
 
-    // It draws on standard error, and only if that is a terminal.
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}%")?;
-    let bar = ProgressBar::no_length().with_style(style);
-    let bar = bar.with_message(lang.pick("Leyendo transcripciones", "Reading transcripts"));
-    let outcome = scan::update(&mut book, projects, now, |done, total| {
-        if bar.elapsed() >= QUIET {
-            bar.update(|state| {
-                state.set_len(total);
-                state.set_pos(done);
-            });
-        }
-    });
-    bar.finish_and_clear();
+    let progress = Progress::new(lang)?;
+    let outcome = scan::update(&mut book, projects, now, |done, total| progress.show(done, total));
+    drop(progress);
 
     let mut warnings = Vec::from_iter(notes::skipped(&outcome, lang));
     if outcome.changed || ledger.is_unusable() {

@@ -1,1 +1,121 @@
+use chrono::{DateTime, NaiveDate};
+use insta::assert_snapshot;
 
+use super::*;
+use crate::model::DAY;
+use crate::model::prices::Prices;
+use crate::model::report::Query;
+use crate::model::report::book::{Book, Entry, Thread};
+use crate::testing::usage;
+use crate::text::width;
+
+const DECEMBER: Millis = 1_796_083_200_000;
+
+fn book() -> Book {
+    let thread = |session: &str, cwd: &str, agent_type: Option<&str>| Thread {
+        session: session.into(),
+        agent: agent_type.map(|_| "a1".into()),
+        agent_type: agent_type.map(str::to_owned),
+        folder: cwd.replace('/', "-"),
+        cwd: Some(cwd.into()),
+        first: DECEMBER,
+        last: DECEMBER + 72_000,
+    };
+    let entry = |day: i64, thread, model, tokens| Entry {
+        id: 0,
+        at: DECEMBER + day * DAY,
+        thread,
+        model,
+        inherited: false,
+        usage: usage(tokens),
+    };
+    let (first, second) = ("0b7c1f52-93aa-4c0e-8d15-6f2e7a9c4b31", "e41d9a07-2c6b-4f83-b7a0-15c8d3e6f294");
+    Book {
+        models: vec!["claude-opus-5-5".into(), "claude-haiku-4-5-20251001".into()],
+        threads: vec![
+            thread(first, "/home/ana/shop", None),
+            thread(first, "/home/ana/shop", Some("Explore")),
+            thread(second, "/home/ana/仕事/新しいプロジェクト", None),
+        ],
+        entries: vec![
+            entry(0, 0, 0, [1_200, 85_000, 640_000, 31_000_000]),
+            entry(0, 1, 1, [300, 9_000, 120_000, 900_000]),
+            entry(1, 2, 0, [40, 12_000, 95_000, 2_400_000]),
+        ],
+        ..Book::default()
+    }
+}
+
+fn shown(grouping: Grouping, lang: Lang, width: usize, by_model: bool) -> String {
+    let book = book();
+    let day = |at| DateTime::from_timestamp_millis(at).unwrap().date_naive();
+    let query = Query { grouping, days: NaiveDate::MIN..=NaiveDate::MAX, project: None, descending: None };
+    let (aliases, date_of) = (&BTreeMap::new(), &|at| day(at).to_string());
+    let look = Look { lang, width, colour: false, by_model, compact: false, aliases, date_of };
+    table(&Report::new(&book, &query, &Prices::default(), day), &look)
+}
+
+#[test]
+fn a_wide_table_has_every_figure_in_full() {
+    assert_snapshot!(shown(Grouping::Period(Period::Day), Lang::En, 110, true), @r"
+    Day          Sessions  Input   Output  Cache write  Cache read      Tokens    Cost  cost
+    ────────────────────────────────────────────────────────────────────────────────────────────────────────────
+    2026-12-01          1  1,500   94,000      760,000  31,900,000  32,755,500  $13.40  ████████████████████████
+    └ opus-5-5             1,200   85,000      640,000  31,000,000  31,726,200  $13.02
+    └ haiku-4-5              300    9,000      120,000     900,000   1,029,300   $0.38
+    2026-12-02          1     40   12,000       95,000   2,400,000   2,507,040   $1.48  ██▊
+    └ opus-5-5                40   12,000       95,000   2,400,000   2,507,040   $1.48
+    ────────────────────────────────────────────────────────────────────────────────────────────────────────────
+    Total                  1,540  106,000      855,000  34,300,000  35,262,540  $14.88
+    ");
+}
+
+#[test]
+fn a_narrower_table_rounds_its_figures_and_then_drops_columns() {
+    assert_snapshot!(shown(Grouping::Session, Lang::Es, 90, false), @r"
+    Sesión    Proyecto                 Entr.  Salida  C.escr  C.leída  Tokens    Coste  coste
+    ──────────────────────────────────────────────────────────────────────────────────────────
+    0b7c1f52  /home/ana/shop            1,5k   94,0k    760k    31,9M   32,8M  13,40 $  ██████
+    e41d9a07  …事/新しいプロジェクト      40   12,0k   95,0k     2,4M    2,5M   1,48 $  ▊
+    ──────────────────────────────────────────────────────────────────────────────────────────
+    Total                               1,5k    106k    855k    34,3M   35,3M  14,88 $
+    ");
+    assert_snapshot!(shown(Grouping::Agent, Lang::Es, 60, false), @r"
+    Agente       Veces  Mediana  Tokens    Coste  coste
+    ────────────────────────────────────────────────────────────
+    (principal)                   34,2M  14,50 $  ██████████████
+    Explore          1    1m12s    1,0M   0,38 $  ▍
+    ────────────────────────────────────────────────────────────
+    Total                         35,3M  14,88 $
+    ");
+    assert_snapshot!(shown(Grouping::Project, Lang::En, 26, false), @r"
+    Project               Cost
+    ──────────────────────────
+    /home/ana/shop      $13.40
+    …しいプロジェクト    $1.48
+    ──────────────────────────
+    Total               $14.88
+    ");
+}
+
+#[test]
+fn no_line_outgrows_any_width_and_the_total_cost_stays() {
+    let groupings = [
+        Grouping::PeriodAndFolder(Period::Day),
+        Grouping::Session,
+        Grouping::Project,
+        Grouping::Model,
+        Grouping::Agent,
+    ];
+    for (grouping, columns) in groupings.into_iter().flat_map(|grouping| (1..150).map(move |n| (grouping, n))) {
+        let table = shown(grouping, Lang::Es, columns, true);
+        assert!(table.lines().all(|line| width(line) <= columns), "{columns} columns:\n{table}");
+        assert!(columns < 7 || table.ends_with("14,88 $"), "{columns} columns:\n{table}");
+    }
+}
+
+#[test]
+fn a_rounded_count_never_needs_a_sixth_cell() {
+    let counts = [999, 1_000, 99_949, 99_950, 999_499, 999_500, u64::MAX].map(|count| rounded(count, Lang::En));
+    assert_eq!(counts, ["999", "1.0k", "99.9k", "100k", "999k", "1.0M", "18.4E"]);
+}

@@ -1,1 +1,0 @@
-//! `pw report`, through the binary.

@@ -1,0 +1,37 @@
+//! Transcripts that real Claude Code wrote.
+
+use super::*;
+use crate::corpus::{rows, tokens};
+use crate::harness::{Step, Usage};
+
+fn counts(usage: Usage) -> [u64; 4] {
+    [usage.input, usage.output, usage.cache_write, usage.cache_read]
+}
+
+#[test]
+fn a_session_with_a_subagent_a_resume_and_a_fork_adds_up_to_what_the_api_served() {
+    let desk = english();
+    let launch = json!({"subagent_type": "Explore", "description": "find uses", "prompt": "run:search"});
+    let launching = Step::say("launching").usage(7, 800, 2_000, 20_000).tool("Agent", launch);
+    desk.api.script("main", [launching, Step::say("agent is off").usage(3, 100, 500, 22_000)]);
+    desk.api.script("search", [Step::say("found").usage(10, 240, 9_300, 0).five_minute_cache()]);
+    desk.api.script("resumed", [Step::say("again").usage(1, 20, 300, 23_000)]);
+    desk.api.script("forked", [Step::say("aside").usage(2, 40, 600, 24_000)]);
+    let claude = |args: &[&str]| desk.run(&[&["claude", "--output-format", "json", "-p"], args].concat()).json();
+
+    let first = claude(&["run:main", "--permission-mode", "acceptEdits"]);
+    let totals = &report(&desk, &[])["totals"];
+    let difference = totals["totalCost"].as_f64().unwrap() - first["total_cost_usd"].as_f64().unwrap();
+    assert!(difference.abs() < 1e-9, "{totals} against {first}");
+
+    let session = first["session_id"].as_str().unwrap();
+    claude(&["run:resumed", "--resume", session]);
+    let fork = claude(&["run:forked", "--resume", session, "--fork-session"]);
+
+    let (by_session, by_agent) = (report(&desk, &["session"]), report(&desk, &["agent"]));
+    assert_eq!(tokens(&by_session["totals"]), counts(desk.api.served()));
+    let sessions = rows(&by_session["sessions"], "sessionId");
+    assert_eq!(sessions[fork["session_id"].as_str().unwrap()], counts(desk.api.served_for("forked")));
+    assert_eq!(rows(&by_agent["agents"], "agentType")["Explore"], counts(desk.api.served_for("search")));
+    assert_eq!(by_session["sessions"][0]["project"], desk.project.to_str().unwrap());
+}
