@@ -44,10 +44,12 @@ fn tokens_equal_those_of_ccusage_under_the_same_flags() {
         let args = [args, &["--offline"]].concat();
         let theirs = desk.output(desk.command(corpus::ccusage()).arg("claude").args(&args).arg("--json")).json();
         let ours = report(&desk, &args);
-        let keys = [key, "inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens", "totalTokens"];
-        // With a project, ccusage nests its rows under the project's name.
-        let their_rows = theirs.get(args[0]).unwrap_or(&theirs["projects"]["-home-ana-shop"]);
-        assert_eq!(columns(&ours[args[0]], &keys), columns(their_rows, &keys), "{args:?}");
+        let (our_rows, their_rows) = (&ours[args[0]], &theirs[args[0]]);
+        // It has other prices, and lists models in another order.
+        let shared = their_rows[0].as_object().unwrap().keys().map(String::as_str);
+        let (others, keys): (Vec<_>, _) = shared.partition(|key| *key == "totalCost" || key.starts_with("model"));
+        assert!(keys.contains(&key) && others.iter().all(|key| !our_rows[0][key].is_null()), "{args:?}");
+        assert_eq!(columns(our_rows, &keys), columns(their_rows, &keys), "{args:?}");
         assert_eq!(tokens(&ours["totals"]), tokens(&theirs["totals"]), "{args:?}");
         assert!(all_tokens(&ours) > 0, "{args:?}");
     }

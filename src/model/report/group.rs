@@ -62,6 +62,8 @@ pub struct Row<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Report<'a> {
     pub grouping: Grouping,
+    /// The one project that was asked for, as it was named.
+    pub project: Option<String>,
     pub rows: Vec<Row<'a>>,
     pub total: Tally,
 }
@@ -118,7 +120,7 @@ impl<'a> Report<'a> {
         if query.descending.is_some_and(|descending| descending != is_by_cost) {
             rows.reverse();
         }
-        Self { grouping: query.grouping, rows, total: index.tally(&cells, prices) }
+        Self { grouping: query.grouping, project: query.project.clone(), rows, total: index.tally(&cells, prices) }
     }
 }
 

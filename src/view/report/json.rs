@@ -10,7 +10,7 @@ type Object = Map<String, Value>;
 
 pub fn json(report: &Report) -> String {
     let names = identity_names(report.grouping);
-    let list = |rows: &[Row]| rows.iter().map(|one| row(&names, one)).collect::<Value>();
+    let list = |rows: &[Row]| rows.iter().map(|one| row(&names, one, report.project.as_deref())).collect::<Value>();
     let (key, rows) = match report.grouping {
         Grouping::Period(Period::Day) => ("daily", list(&report.rows)),
         Grouping::Period(Period::Week(_)) => ("weekly", list(&report.rows)),
@@ -38,8 +38,9 @@ fn named<'a>(names: impl IntoIterator<Item = &'a &'a str>, values: impl IntoIter
     names.into_iter().map(|name| (*name).to_owned()).zip(values).collect()
 }
 
-fn row(names: &[&str], row: &Row) -> Value {
+fn row(names: &[&str], row: &Row, project: Option<&str>) -> Value {
     let mut object = tally(&row.tally);
+    object.extend(project.map(|name| ("project".to_owned(), name.into())));
     object.extend(named(names, identity(row)));
     object.insert("modelsUsed".into(), row.tally.shares.iter().map(|share| share.model.as_str()).collect());
     object.insert("modelBreakdowns".into(), row.tally.shares.iter().map(share).collect());
