@@ -93,7 +93,7 @@ fn every_damaged_ledger_is_kept_under_a_name_of_its_own() {
 }
 
 #[test]
-fn a_state_folder_that_cannot_be_written_still_gives_the_whole_report() {
+fn a_state_folder_that_cannot_be_written_still_gives_a_report() {
     let desk = with_history();
     let path = ledger(&desk);
     let (folder, lock, before) = (path.parent().unwrap(), path.with_extension("lock"), fs::read(&path).unwrap());
@@ -101,10 +101,15 @@ fn a_state_folder_that_cannot_be_written_still_gives_the_whole_report() {
     fs::remove_file(&lock).and_then(|()| fs::create_dir(&lock)).unwrap();
     fs::set_permissions(folder, fs::Permissions::from_mode(0o500)).unwrap();
     let (report, warning) = warned(&desk, &[]);
+    let after = fs::read(&path).unwrap();
+    fs::write(&path, "damaged").unwrap();
+    let (partial_report, graver_warning) = warned(&desk, &[]);
     fs::set_permissions(folder, fs::Permissions::from_mode(0o700)).unwrap();
 
-    assert_eq!((all_tokens(&report), fs::read(&path).unwrap()), (120, before));
+    assert_eq!((all_tokens(&report), after), (120, before));
     assert_has(&warning, &["the ledger was not saved", folder.to_str().unwrap()]);
+    assert_eq!((all_tokens(&partial_report), fs::read(&path).unwrap()), (20, b"damaged".to_vec()));
+    assert_has(&graver_warning, &["only the transcripts that still exist"]);
 }
 
 #[test]

@@ -68,9 +68,10 @@ fn count(context: &Context, projects: &Path, now: Millis) -> Result<(Book, Vec<S
     drop(progress);
 
     let mut warnings = Vec::from_iter(notes::skipped(&outcome, lang));
-    if outcome.changed || ledger.is_unusable() {
+    let was_unusable = ledger.is_unusable();
+    if outcome.changed || was_unusable {
         let saved = ledger.save(&mut book, |kept| warnings.push(notes::damaged_ledger(kept, lang)));
-        warnings.extend(saved.err().map(|error| notes::unsaved(&error, lang)));
+        warnings.extend(saved.err().map(|error| notes::unsaved(&error, was_unusable, lang)));
     }
     Ok((book, warnings))
 }

@@ -58,7 +58,14 @@ pub fn damaged_ledger(kept: &Path, lang: Lang) -> String {
     )
 }
 
-pub fn unsaved(error: &anyhow::Error, lang: Lang) -> String {
+pub fn unsaved(error: &anyhow::Error, was_unusable: bool, lang: Lang) -> String {
+    if was_unusable {
+        return tr!(
+            lang,
+            "el registro no se ha podido leer ni guardar, así que solo cuentan las transcripciones que aún existen: {error:#}",
+            "the ledger could be neither read nor saved, so only the transcripts that still exist count: {error:#}"
+        );
+    }
     tr!(lang, "el registro no se ha guardado: {error:#}", "the ledger was not saved: {error:#}")
 }
 
@@ -75,6 +82,6 @@ pub fn nothing_matches(first: &str, last: &str, lang: Lang) -> String {
     tr!(
         lang,
         "No hay consumo con esos filtros. El de la cuenta va del {first} al {last}.",
-        "No usage matches those filters. The account's runs from {first} to {last}."
+        "No usage matches those filters. The account has usage from {first} to {last}."
     )
 }
