@@ -19,19 +19,21 @@ fn a_session_with_a_subagent_a_resume_and_a_fork_adds_up_to_what_the_api_served(
     desk.api.script("forked", [Step::say("aside").usage(2, 40, 600, 24_000)]);
     let claude = |args: &[&str]| desk.run(&[&["claude", "--output-format", "json", "-p"], args].concat()).json();
 
-    let first = claude(&["run:main", "--permission-mode", "acceptEdits"]);
+    // The fork's id sorts first, so that it would take the copied replies if ids decided.
+    let (session, fork) = ("ffffffff-0000-4000-8000-000000000000", "00000000-0000-4000-8000-000000000000");
+
+    let first = claude(&["run:main", "--session-id", session, "--permission-mode", "acceptEdits"]);
     let totals = &report(&desk, &[])["totals"];
     let difference = totals["totalCost"].as_f64().unwrap() - first["total_cost_usd"].as_f64().unwrap();
     assert!(difference.abs() < 1e-9, "{totals} against {first}");
 
-    let session = first["session_id"].as_str().unwrap();
     claude(&["run:resumed", "--resume", session]);
-    let fork = claude(&["run:forked", "--resume", session, "--fork-session"]);
+    claude(&["run:forked", "--resume", session, "--fork-session", "--session-id", fork]);
 
     let (by_session, by_agent) = (report(&desk, &["session"]), report(&desk, &["agent"]));
     assert_eq!(tokens(&by_session["totals"]), counts(desk.api.served()));
     let sessions = rows(&by_session["sessions"], "sessionId");
-    assert_eq!(sessions[fork["session_id"].as_str().unwrap()], counts(desk.api.served_for("forked")));
+    assert_eq!(sessions[fork], counts(desk.api.served_for("forked")));
     assert_eq!(rows(&by_agent["agents"], "agentType")["Explore"], counts(desk.api.served_for("search")));
     assert_eq!(by_session["sessions"][0]["project"], desk.project.to_str().unwrap());
 }

@@ -38,8 +38,9 @@ pub struct Record<'a> {
     request_id: Option<Text<'a>>,
     uuid: Option<Text<'a>>,
     forked_from: Option<IgnoredAny>,
-    /// The conversation in which the reply was made. A fork changes only `sessionId`.
-    #[serde(rename = "session_id")]
+    /// The conversation in which the reply was made. Claude Code 2.1.358 adds it to a fork's copies, and
+    /// `forkedFrom` only to those of `/branch`. Its `session_id` is no guide: it stays the parent's after `/branch`.
+    #[serde(rename = "requestSessionId")]
     made_in: Option<Text<'a>>,
     pub session_id: Option<Text<'a>>,
     pub agent_id: Option<Text<'a>>,
