@@ -1,8 +1,8 @@
 //! The machine: its clock, its load and its processes.
 
+use std::path::{self, Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, thread};
-use std::path::{self, Path, PathBuf};
 
 use chrono::Utc;
 use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
@@ -48,7 +48,11 @@ pub fn started_at(pid: u32) -> Option<Millis> {
 
 fn look_at<T>(pid: u32, read: impl FnOnce(&Process) -> T) -> Option<T> {
     let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing().without_tasks());
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[pid]),
+        false,
+        ProcessRefreshKind::nothing().without_tasks(),
+    );
     system.process(pid).map(read)
 }
 

@@ -82,7 +82,8 @@ mod tests {
         let (sender, changes) = mpsc::channel();
         let mut watch = Watch::new(move |path| _ = sender.send(path));
         let is_told = |path: &Path| {
-            std::iter::from_fn(|| changes.recv_timeout(Duration::from_secs(30)).ok()).any(|told| told.as_deref() == Some(path))
+            std::iter::from_fn(|| changes.recv_timeout(Duration::from_secs(30)).ok())
+                .any(|told| told.as_deref() == Some(path))
         };
 
         assert!(watch.aim([(folder.clone(), false)]) && !watch.aim([(folder.clone(), false)]));

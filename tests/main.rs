@@ -1,6 +1,10 @@
 //! Tests that run the real `pw` binary.
 
+mod choices;
 mod corpus;
 mod harness;
 mod host;
+mod live;
 mod report;
+mod shipping;
+mod terminal;

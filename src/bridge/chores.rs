@@ -27,7 +27,9 @@ pub struct Asking {
 impl Asking {
     /// At the start, and after that only for a plan that has a model's own week, and after new work.
     fn is_wanted(&self, limits: &Limits, active_at: Millis, now: Millis) -> bool {
-        self.last.is_none_or(|last| limits.has_model_weeks() && active_at > last.max(limits.asked_at.unwrap_or_default()) && limits.may_ask(now))
+        self.last.is_none_or(|last| {
+            limits.has_model_weeks() && active_at > last.max(limits.asked_at.unwrap_or_default()) && limits.may_ask(now)
+        })
     }
 }
 
@@ -56,7 +58,10 @@ impl Bridge {
                 sweep::sweep(&self.context);
             }
             // All bridges then wake together, just after the next sample is due, and one of them takes it.
-            self.timers.postpone(Timer::Tick, self.surroundings.machine.value.claimed_at.min(now).max(now - SAMPLE_EVERY + 1) + SAMPLE_EVERY);
+            self.timers.postpone(
+                Timer::Tick,
+                self.surroundings.machine.value.claimed_at.min(now).max(now - SAMPLE_EVERY + 1) + SAMPLE_EVERY,
+            );
             self.consider_asking(now);
         }
     }
@@ -72,7 +77,8 @@ impl Bridge {
         let active_at = self.current.as_ref().map_or(0, |current| current.session.active_at);
         let is_allowed = self.context.settings.model_limits && !self.card.read_only;
         if is_allowed && self.asking.is_wanted(&self.surroundings.limits.value, active_at, now) {
-            self.asking = Asking { last: Some(now), is_due: self.surroundings.limits.update(|limits| limits.claim_asking(now)) };
+            self.asking =
+                Asking { last: Some(now), is_due: self.surroundings.limits.update(|limits| limits.claim_asking(now)) };
         }
     }
 
@@ -91,7 +97,8 @@ impl Bridge {
         if readings.is_empty() {
             return;
         }
-        let read = |limits: &mut Limits| readings.iter().filter(|(at, reading)| limits.read(*at, reading)).collect::<Vec<_>>();
+        let read =
+            |limits: &mut Limits| readings.iter().filter(|(at, reading)| limits.read(*at, reading)).collect::<Vec<_>>();
         for (_, reading) in self.surroundings.limits.update(read) {
             let cards = live::cards(&self.context.paths);
             let of_account = cards.iter().filter(|card| card.account == self.card.account && card.attached);

@@ -27,7 +27,9 @@ impl Bridge {
             Ok(parsed) => parsed,
             Err(fault) => return self.log(&format!("skipped a line of the wire: {fault}")),
         };
-        let acknowledge = |bridge: &mut Self, answer| bridge.orders.extend(envelope.ack.then_some(Order::Ack { seq: envelope.seq, answer }));
+        let acknowledge = |bridge: &mut Self, answer| {
+            bridge.orders.extend(envelope.ack.then_some(Order::Ack { seq: envelope.seq, answer }))
+        };
         match fact {
             Ok(Fact::Hello(hello)) => {
                 let greeting = self.greet(&envelope.session, &hello, now);
@@ -52,18 +54,25 @@ impl Bridge {
         match fact {
             Fact::State { state } => self.set_state(state.state(), state.waiting_for(), at),
             Fact::Measure { reading } if is_current => self.measured(at, &reading),
-            Fact::Prompt { origin, .. } if origin == "composer" => self.presence.iter_mut().for_each(|presence| presence.use_at(at)),
+            Fact::Prompt { origin, .. } if origin == "composer" => {
+                self.presence.iter_mut().for_each(|presence| presence.use_at(at))
+            }
             Fact::TurnEnd { agent_id, .. } => {
                 self.timers.by(Timer::History, now + HISTORY_AFTER);
                 self.presence.iter_mut().filter(|_| agent_id.is_none()).for_each(Presence::check_sight);
             }
             // One that is worked out ahead of time may never be used; if it is, it is told of again.
-            Fact::Compacted { trigger, agent_id: None, tokens_before, tokens_after, summary, .. } if trigger != "precompute" => {
-                let told = Compacted { from_wire: true, before: tokens_before, after: tokens_after, summary_path: None };
+            Fact::Compacted { trigger, agent_id: None, tokens_before, tokens_after, summary, .. }
+                if trigger != "precompute" =>
+            {
+                let told =
+                    Compacted { from_wire: true, before: tokens_before, after: tokens_after, summary_path: None };
                 self.compacted(session, at, told, summary.as_deref());
                 self.timers.by(Timer::History, now + HISTORY_AFTER);
             }
-            Fact::Pinged { usage } if !keeper::is_hit(usage.tokens()) => self.conversation(session).record(&Event::KeeperStopped.at(at)),
+            Fact::Pinged { usage } if !keeper::is_hit(usage.tokens()) => {
+                self.conversation(session).record(&Event::KeeperStopped.at(at))
+            }
             Fact::Kept { is_done } => {
                 let cache = self.conversation(session).session.gauges.cache;
                 if !self.keeper.goes_on(is_done, cache) {
@@ -72,13 +81,17 @@ impl Bridge {
             }
             Fact::Plan { call } => match (plan::from_own_tool(&call), call["tool_use_id"].as_str()) {
                 (Err(error), _) => return Answer { error: Some(error), ..Answer::default() },
-                (Ok(change), Some(id)) if call["agentId"].is_null() => self.conversation(session).record(&Event::Plan { id: id.to_owned(), change }.at(at)),
+                (Ok(change), Some(id)) if call["agentId"].is_null() => {
+                    self.conversation(session).record(&Event::Plan { id: id.to_owned(), change }.at(at))
+                }
                 _ => {}
             },
             Fact::Command { command, args } => {
                 return match self.command(&command, &args) {
                     Ok(text) => Answer { text: Some(text), ..Answer::default() },
-                    Err(error) => Answer { error: Some(crate::text::one_line(&format!("{error:#}"))), ..Answer::default() },
+                    Err(error) => {
+                        Answer { error: Some(crate::text::one_line(&format!("{error:#}"))), ..Answer::default() }
+                    }
                 };
             }
             Fact::End { reason } => self.ended(session, at, &reason, now),
@@ -92,7 +105,9 @@ impl Bridge {
         for record in records {
             let conversation = self.conversation(id);
             let session = &conversation.session;
-            let began_before = |agent: &str| session.agents.get(agent).is_some_and(|agent| Some(agent.started_at()) < session.started_at);
+            let began_before = |agent: &str| {
+                session.agents.get(agent).is_some_and(|agent| Some(agent.started_at()) < session.started_at)
+            };
             // The total of an agent that outlived `/clear` includes what it spent in the conversation before.
             if !matches!(&record.event, Event::TurnTotal(total) if total.agent.as_deref().is_some_and(began_before)) {
                 conversation.record(&record);
@@ -125,7 +140,11 @@ impl Bridge {
         let limits = self.readings.limits(at, measure, current.session.active_at);
         current.record(&self.readings.fold(at, measure, self.card.override_percent));
         let context = measure.tokens.filter(|tokens| *tokens > 0 && !current.transcripts.exists());
-        let events = [measure.cost().map(Event::Cost), measure.agent_types.clone().map(Event::AgentTypes), context.map(Event::Context)];
+        let events = [
+            measure.cost().map(Event::Cost),
+            measure.agent_types.clone().map(Event::AgentTypes),
+            context.map(Event::Context),
+        ];
         events.into_iter().flatten().for_each(|event| current.record(&event.at(at)));
         self.share_limits(&limits);
     }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::Bridge;
 use super::presence::Presence;
 use super::timers::Timer;
-use super::Bridge;
 use crate::claude::wire::{Answer, Hello};
 use crate::claude::{plan, registry};
 use crate::control::conversation::Conversation;
@@ -23,8 +23,11 @@ const HANDOVER: Duration = Duration::from_millis(300);
 impl Bridge {
     pub(super) fn take_seat(&mut self) {
         let predecessor = self.seat.bridge().filter(|_| self.seat.is_taken());
-        if let Some(last) = self.seat.last_card().filter(|last| Some(last.opened_at) >= system::started_at(self.card.host)) {
-            (self.card.opened_at, self.card.state, self.card.since, self.card.unseen) = (last.opened_at, last.state, last.since, last.unseen);
+        if let Some(last) =
+            self.seat.last_card().filter(|last| Some(last.opened_at) >= system::started_at(self.card.host))
+        {
+            (self.card.opened_at, self.card.state, self.card.since, self.card.unseen) =
+                (last.opened_at, last.state, last.since, last.unseen);
         }
         self.lock = self.report(self.seat.take());
         predecessor.into_iter().for_each(|pid| _ = system::wait_for_end(pid, HANDOVER));
@@ -43,7 +46,8 @@ impl Bridge {
         }
         let (session, replied_at) = (&current.session, current.session.main().replied_at);
         // A branch starts with the history, and so with the cache and the tools, of the conversation that it left.
-        let had_it = session.has_plan_tool || earlier.iter().any(|left| left.session.has_plan_tool && left.session.main().replied_at == replied_at);
+        let had_it = session.has_plan_tool
+            || earlier.iter().any(|left| left.session.has_plan_tool && left.session.main().replied_at == replied_at);
         let last_request = session.pings.last().map(|(at, _)| *at).max(replied_at);
         let is_warm = last_request.is_some_and(|at| now < at + HOUR);
         Answer { offer_plan: Some(if is_warm { had_it && hello.interactive } else { is_wanted }), ..Answer::default() }
@@ -60,7 +64,9 @@ impl Bridge {
             let is_running = current.session.agents.running().any(|known| known.id == agent.agent_id);
             match agent.outcome() {
                 None => current.record(&agent.record(at)),
-                Some(failed) if is_running => current.record(&Event::AgentEnded { id: agent.agent_id.clone(), failed }.at(at)),
+                Some(failed) if is_running => {
+                    current.record(&Event::AgentEnded { id: agent.agent_id.clone(), failed }.at(at))
+                }
                 Some(_) => {}
             }
         }
@@ -106,19 +112,26 @@ impl Bridge {
             is_unlisted || !is_this_process(last_sign_of(session, agent))
         };
         let ends = session.agents.running().filter(is_over).filter(|agent| !listed.contains(&&*agent.id));
-        let mut records: Vec<_> = ends.map(|agent| Event::AgentEnded { id: agent.id.clone(), failed: true }.at(last_sign_of(session, agent))).collect();
+        let mut records: Vec<_> = ends
+            .map(|agent| Event::AgentEnded { id: agent.id.clone(), failed: true }.at(last_sign_of(session, agent)))
+            .collect();
         if session.has_worked() && session.closed_at.is_none() && !is_this_process(session.active_at) {
             records.push(Event::Closed.at(session.active_at.max(session.opened_at.unwrap_or_default())));
         }
         records.retain(|_| is_alone);
-        records.extend([Event::Began { project: folder.to_owned() }.at(at), Event::Opened { interactive: self.card.interactive }.at(at)]);
+        records.extend([
+            Event::Began { project: folder.to_owned() }.at(at),
+            Event::Opened { interactive: self.card.interactive }.at(at),
+        ]);
         records.iter().for_each(|record| current.record(record));
         self.timers.by(Timer::Tick, now);
     }
 
     /// Whether another process has the same conversation open.
     pub(super) fn has_twin(&self) -> bool {
-        live::cards(&self.context.paths).iter().any(|other| other.host != self.card.host && other.session_id == self.card.session_id)
+        live::cards(&self.context.paths)
+            .iter()
+            .any(|other| other.host != self.card.host && other.session_id == self.card.session_id)
     }
 }
 

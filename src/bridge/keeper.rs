@@ -18,7 +18,8 @@ impl Keeper {
 
     pub fn order(&mut self, intent: Intent, cache: Cache) -> Order {
         let before = cache.expires_at;
-        let order = if matches!(intent, Intent::Compact { .. }) { Order::Compact { before } } else { Order::Ping { before } };
+        let order =
+            if matches!(intent, Intent::Compact { .. }) { Order::Compact { before } } else { Order::Ping { before } };
         self.pending.insert(order).clone()
     }
 
@@ -49,7 +50,9 @@ mod tests {
 
     #[test]
     fn it_stops_after_a_failure_an_unmoved_expiry_or_a_compaction() {
-        for (intent, is_done, expiry) in [(PING, false, 160), (PING, true, 100), (Intent::Compact { at: 50 }, true, 160)] {
+        for (intent, is_done, expiry) in
+            [(PING, false, 160), (PING, true, 100), (Intent::Compact { at: 50 }, true, 160)]
+        {
             let mut keeper = Keeper::default();
             keeper.order(intent, cache(100));
             assert!(!keeper.goes_on(is_done, Some(cache(expiry))));

@@ -81,7 +81,14 @@ impl Bridge {
             seat: Seat::of(&context.paths, host),
             lock: None,
             surroundings: Surroundings::read(&context, &account, host),
-            card: Card { host, account, read_only: options.follow.is_some(), opened_at: now, since: now, ..Card::default() },
+            card: Card {
+                host,
+                account,
+                read_only: options.follow.is_some(),
+                opened_at: now,
+                since: now,
+                ..Card::default()
+            },
             published: None,
             current: None,
             earlier: Vec::new(),
@@ -115,7 +122,11 @@ impl Bridge {
     /// Looks at a path that has changed, or with `None` at everything.
     fn changed(&mut self, path: Option<&Path>, now: Millis) {
         let is_in = |folder: &Path| path.is_none_or(|path| path.starts_with(folder));
-        let is_named = |start: &str| path.is_none_or(|path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(start.as_bytes())));
+        let is_named = |start: &str| {
+            path.is_none_or(|path| {
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(start.as_bytes()))
+            })
+        };
         if is_in(&self.context.paths.shared()) {
             if is_named("limits") {
                 self.surroundings.limits.reload();

@@ -55,7 +55,10 @@ impl Presence {
         let is_nested = pane.host.is_some_and(|outer| outer != host && lineage.contains(&outer));
         (lineage.contains(&pane.pid) && !is_nested).then(|| Self {
             place: origin.panes.place(pane),
-            is_attached: context.settings.auto_attach || asked_pane.is_some() || pane.is_wanted || pane.host == Some(host),
+            is_attached: context.settings.auto_attach
+                || asked_pane.is_some()
+                || pane.is_wanted
+                || pane.host == Some(host),
             pushed: Pushed::default(),
             free_at: 0,
             needs_wiring: true,
@@ -105,12 +108,20 @@ impl Presence {
     }
 
     /// Pushes the band if it differs from what tmux has.
-    pub fn show(&mut self, context: &Context, launcher: &Launcher, card: &Card, options: impl FnOnce() -> Options, now: Millis) -> Result<Shown> {
+    pub fn show(
+        &mut self,
+        context: &Context,
+        launcher: &Launcher,
+        card: &Card,
+        options: impl FnOnce() -> Options,
+        now: Millis,
+    ) -> Result<Shown> {
         if (1..=RETRY_AFTER).contains(&(self.free_at - now)) {
             return Ok(Shown::Later(self.free_at));
         }
         let options = options();
-        let has_news = self.needs_wiring || self.wants_sight || self.used_at.is_some() || self.pushed.differs_from(&options);
+        let has_news =
+            self.needs_wiring || self.wants_sight || self.used_at.is_some() || self.pushed.differs_from(&options);
         if !has_news || self.is_displaced(context, card)? {
             return Ok(Shown::Done);
         }
@@ -141,8 +152,13 @@ impl Presence {
 
     /// Opens the side pane at a conversation's first subagent.
     pub fn meet_agents(&mut self, context: &Context, launcher: &Launcher, card: &Card) -> Result<()> {
-        let is_first = card.running_agents > 0 && !self.is_arriving && !std::mem::replace(&mut self.has_met_an_agent, true);
-        if is_first && context.settings.auto_open { side::open_by_itself(&context.paths, launcher, &self.place) } else { Ok(()) }
+        let is_first =
+            card.running_agents > 0 && !self.is_arriving && !std::mem::replace(&mut self.has_met_an_agent, true);
+        if is_first && context.settings.auto_open {
+            side::open_by_itself(&context.paths, launcher, &self.place)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn leave(self, context: &Context, host: u32) -> Result<()> {
@@ -151,7 +167,9 @@ impl Presence {
 
     /// A session that was suspended gives its pane to a later one, and takes it back when that one ends.
     fn is_displaced(&mut self, context: &Context, card: &Card) -> Result<bool> {
-        let Some(other) = Spot::of(&context.paths, &self.place).occupant().filter(|occupant| occupant.host != card.host) else {
+        let Some(other) =
+            Spot::of(&context.paths, &self.place).occupant().filter(|occupant| occupant.host != card.host)
+        else {
             return Ok(false);
         };
         (self.pushed, self.needs_wiring) = (Pushed::default(), true);
@@ -173,8 +191,13 @@ impl Presence {
         if panes.side_of(pane).is_some() {
             return tmux.settle_side(&pane.id, host);
         }
-        let prepared = panes.in_window(pane).filter(|other| pane.is_wanted && other.host.is_none()).find_map(|other| panes.side_of(other));
-        prepared.map_or(Ok(()), |side| tmux.close_pane(&side.id).and_then(|()| side::open(&context.paths, launcher, &self.place, None)))
+        let prepared = panes
+            .in_window(pane)
+            .filter(|other| pane.is_wanted && other.host.is_none())
+            .find_map(|other| panes.side_of(other));
+        prepared.map_or(Ok(()), |side| {
+            tmux.close_pane(&side.id).and_then(|()| side::open(&context.paths, launcher, &self.place, None))
+        })
     }
 }
 

@@ -32,7 +32,8 @@ impl Bridge {
         card.project = session.project.clone().unwrap_or_default();
         card.place = self.presence.as_ref().map(|presence| presence.place.clone());
         card.attached = self.presence.as_ref().is_some_and(|presence| presence.is_attached);
-        (card.model, card.context, card.window) = (session.model().map(str::to_owned), session.context(), session.window());
+        (card.model, card.context, card.window) =
+            (session.model().map(str::to_owned), session.context(), session.window());
         card.compacts_at = session.compacts_at();
         card.compaction_due = card.compacts_at.and_then(|point| pace::context_reaches(&session.trail, point, now));
         (card.spend, card.cost) = (session.total_spend(), session.cost(&settings.prices));
@@ -78,11 +79,14 @@ impl Bridge {
         if !presence.is_attached {
             return;
         }
-        let options = || band::of_session(&surroundings.facts(context, Some(card), now), card, context.settings.band_rows > 0);
+        let options =
+            || band::of_session(&surroundings.facts(context, Some(card), now), card, context.settings.band_rows > 0);
         let shown = presence.show(context, launcher, card, options, now);
         match shown {
             Ok(Shown::Later(at)) => timers.by(Timer::Wake, at),
-            Ok(Shown::OutOfSight) if card.is_waiting() => notice::send(context, [&presence.place.server], &view::notice::waits(card, context.lang)),
+            Ok(Shown::OutOfSight) if card.is_waiting() => {
+                notice::send(context, [&presence.place.server], &view::notice::waits(card, context.lang))
+            }
             Ok(Shown::OutOfSight) => {
                 card.unseen = card.state == State::Idle;
                 timers.by(Timer::Wake, now);
@@ -98,11 +102,17 @@ impl Bridge {
             return;
         }
         let conversations = self.current.iter_mut().chain(&mut self.earlier);
-        let written: Vec<_> = conversations.map(|conversation| conversation.write_history(&self.context, now)).collect();
+        let written: Vec<_> =
+            conversations.map(|conversation| conversation.write_history(&self.context, now)).collect();
         for outcome in written {
-            if let Some(path) = self.report(outcome).flatten().filter(|path| path.starts_with(&self.context.paths.state)) {
+            if let Some(path) =
+                self.report(outcome).flatten().filter(|path| path.starts_with(&self.context.paths.state))
+            {
                 let path = path.display();
-                self.notice(&say!("El proyecto no admite escritura: el histórico está en {path}", "The project cannot be written: the history is in {path}"));
+                self.notice(&say!(
+                    "El proyecto no admite escritura: el histórico está en {path}",
+                    "The project cannot be written: the history is in {path}"
+                ));
             }
         }
     }

@@ -76,9 +76,9 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
                 Input::Line(line) => bridge.hear(&line, now(), &mut send_orders),
                 Input::Changed(path) => _ = paths.insert(path),
                 Input::Usage(text) => {
- is_asking = false;
- bridge.heard_usage(text, now());
-}
+                    is_asking = false;
+                    bridge.heard_usage(text, now());
+                }
                 Input::Closed => is_open = false,
             }
         }
@@ -98,7 +98,9 @@ fn listen(sender: &Sender<Input>, has_wire: bool) -> Result<()> {
     thread::spawn(move || signals.forever().try_for_each(|_| on_signal.send(Input::Closed)));
     if has_wire {
         thread::spawn(move || {
-            let forward = |line: Line| _ = on_line.send(Input::Line(if let Line::Whole(bytes) = line { bytes.to_vec() } else { Vec::new() }));
+            let forward = |line: Line| {
+                _ = on_line.send(Input::Line(if let Line::Whole(bytes) = line { bytes.to_vec() } else { Vec::new() }))
+            };
             // However the wire ends, it has ended.
             jsonl::read_lines(io::stdin().lock(), forward).ok();
             on_line.send(Input::Closed)

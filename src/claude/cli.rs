@@ -29,9 +29,13 @@ pub fn run(args: &[&str]) -> Result<String> {
     Ok(finished.text)
 }
 
+pub fn version() -> Result<String> {
+    run(&["--version"])
+}
+
 /// The installed version, if the plugin can run on it.
 pub fn check_version() -> Result<String> {
-    let printed = run(&["--version"])?;
+    let printed = version()?;
     let numbers =
         |word: &str| word.split(['.', '-']).take(3).map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>();
     let found = printed.split_whitespace().find_map(|word| Some((word, numbers(word).filter(|all| all.len() == 3)?)));

@@ -1,34 +1,38 @@
 //! The command line: a file per command, each gathering its inputs, calling the logic and printing.
 
+mod agentes;
+mod attach;
+mod band;
+mod bridge;
+mod cli;
+mod doctor;
+mod manual;
 mod report;
+mod route;
+mod sessions;
+mod setup;
+mod show;
+mod tmux;
+mod tokens_compact;
+mod uninstall;
 
-use std::io::{self, Write};
+use std::env;
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::{Parser, Subcommand};
+use anyhow::{Context as _, Result};
+use clap::Parser;
+use ratatui::text::Line;
 
+use self::cli::{Cli, Command};
+use crate::control::subject::{Origin, outside_tmux};
+use crate::pane;
 use crate::store::context::Context;
 use crate::text::one_line;
-
-#[derive(Parser)]
-#[command(name = "pw", version)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    #[command(about = say!("Tokens y coste de todas las sesiones de la cuenta", "Tokens and cost of all the account's sessions"))]
-    Report(report::Args),
-}
+use crate::view::ansi;
 
 pub fn main() -> ExitCode {
-    let outcome = Context::from_env().and_then(|context| match Cli::parse().command {
-        Command::Report(args) => report::run(&context, args),
-    });
-    match outcome {
+    match Context::from_env().and_then(|context| run(context, Cli::parse().command)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
@@ -40,11 +44,56 @@ pub fn main() -> ExitCode {
     }
 }
 
+fn run(context: Context, command: Command) -> Result<()> {
+    match command {
+        Command::Attach(args) => attach::run(&context, &args),
+        Command::Agentes(args) => agentes::run(&context, &args),
+        Command::TokensCompact(args) => tokens_compact::run(&context, &args),
+        Command::Route(args) => route::run(context, &args),
+        Command::Sessions(args) => sessions::run(&context, &args),
+        Command::Show(args) => show::run(&context, &args),
+        Command::Report(args) => report::run(&context, *args),
+        Command::Band(args) => band::run(&context, &args),
+        Command::Setup => setup::run(&context),
+        Command::Uninstall(args) => uninstall::run(&context, &args),
+        Command::Doctor => doctor::run(&context),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man(),
+        Command::Bridge(args) => bridge::run(context, args),
+        Command::Pane { owner } => pane::run(context, Origin::from_env(Some(&owner))?.with_context(outside_tmux)?),
+        Command::Tmux(args) => tmux::run(&context, &args),
+    }
+}
+
 /// Prints a result. Unlike `println!`, it takes a closed pipe calmly.
 fn print(text: &str) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", text.trim_end_matches('\n'))?)
 }
 
+/// In colour where that is wanted.
+fn print_lines(lines: &[Line]) -> Result<()> {
+    let paint = if wants_colour() { ansi::coloured } else { |line: &Line| line.to_string() };
+    print(&lines.iter().map(paint).collect::<Vec<_>>().join("\n"))
+}
+
 fn warn(text: &str) {
     writeln!(io::stderr(), "pw: {}", one_line(text)).ok();
+}
+
+fn warn_of_faults(context: &Context) {
+    context.faults.iter().for_each(|fault| warn(fault));
+}
+
+/// The terminal's width, else `COLUMNS`.
+fn width() -> Option<usize> {
+    let terminal = rustix::termios::tcgetwinsize(io::stdout()).ok().map(|size| usize::from(size.ws_col));
+    let asked = env::var("COLUMNS").ok().and_then(|columns| columns.trim().parse().ok());
+    [terminal, asked].into_iter().flatten().find(|&columns| columns > 0)
+}
+
+fn wants_colour() -> bool {
+    let value = |name| env::var_os(name).filter(|value| !value.is_empty());
+    let is_able = io::stdout().is_terminal() && value("TERM").is_none_or(|term| term != "dumb");
+    let is_forced = value("FORCE_COLOR").is_some_and(|level| level != "0");
+    value("NO_COLOR").is_none() && (is_able || is_forced)
 }

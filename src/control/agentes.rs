@@ -2,8 +2,8 @@
 
 use anyhow::{Context as _, Result};
 
-use super::subject::{Origin, outside_tmux};
 use super::side;
+use super::subject::{Origin, outside_tmux};
 use crate::model::card::Place;
 use crate::model::event::Event;
 use crate::model::request::Request;
@@ -40,7 +40,8 @@ pub fn run(context: &Context, launcher: &Launcher, target: &Target, request: Req
             say!("Panel cerrado; el registro sigue.", "The pane is closed; recording goes on.")
         }
         Request::Clear => {
-            let none = || say!("no hay ninguna sesión en esta ventana de tmux", "there is no session in this tmux window");
+            let none =
+                || say!("no hay ninguna sesión en esta ventana de tmux", "there is no session in this tmux window");
             clear(paths, target.session_id.as_deref().with_context(none)?)?;
             say!("Agentes terminados y plan, fuera de pantalla.", "Ended agents and the plan are off the screen.")
         }

@@ -8,8 +8,8 @@ use crate::model::card::{Card, State};
 use crate::model::limits::Limits;
 use crate::model::machine::Machine;
 use crate::store::context::Context;
-use crate::store::shared::{self, Shared};
 use crate::store::live;
+use crate::store::shared::{self, Shared};
 use crate::text::{cut, one_line, width};
 use crate::tmux::band::{Options, drawn};
 use crate::tmux::styled;
@@ -28,11 +28,21 @@ pub struct Surroundings {
 impl Surroundings {
     pub fn read(context: &Context, account: &str, host: u32) -> Self {
         let paths = &context.paths;
-        Self { limits: shared::limits(paths, account), machine: shared::machine(paths), others_waiting: live::others_waiting(paths, host) }
+        Self {
+            limits: shared::limits(paths, account),
+            machine: shared::machine(paths),
+            others_waiting: live::others_waiting(paths, host),
+        }
     }
 
     pub fn facts<'a>(&'a self, context: &Context, card: Option<&'a Card>, now: Millis) -> Facts<'a> {
-        Facts { card, load: self.machine.value.mean(now), others_waiting: self.others_waiting, now, ..bare_facts(context, &self.limits.value) }
+        Facts {
+            card,
+            load: self.machine.value.mean(now),
+            others_waiting: self.others_waiting,
+            now,
+            ..bare_facts(context, &self.limits.value)
+        }
     }
 }
 
@@ -70,7 +80,8 @@ pub fn of_session(facts: &Facts, card: &Card, has_rows: bool) -> Options {
         ("top_name", styled(&Line::from(label(card)).bold())),
         ("low_name", " ".repeat(width(&label(card)))),
     ];
-    options.extend(band::theme_values(facts).into_iter().chain(own).map(|(name, value)| (format!("@pw_{name}"), value)));
+    options
+        .extend(band::theme_values(facts).into_iter().chain(own).map(|(name, value)| (format!("@pw_{name}"), value)));
     options
 }
 

@@ -8,7 +8,9 @@ use crate::store::paths::Paths;
 use crate::tmux::Tmux;
 
 pub fn to(card: &Card, client: Option<&str>) -> Result<()> {
-    let (tmux, place) = reachable(card).with_context(|| say!("esa sesión no está en este servidor de tmux", "that session is not in this tmux server"))?;
+    let (tmux, place) = reachable(card).with_context(|| {
+        say!("esa sesión no está en este servidor de tmux", "that session is not in this tmux server")
+    })?;
     tmux.jump(client, &place.pane)
 }
 
@@ -17,7 +19,9 @@ pub fn to(card: &Card, client: Option<&str>) -> Result<()> {
 pub fn to_next(paths: &Paths, from: &str, client: Option<&str>) -> Result<()> {
     let cards = live::cards(paths);
     let wanting = cards.iter().filter(|card| card.wants_the_user()).filter_map(reachable);
-    let (tmux, place) = wanting.min_by_key(|(_, place)| place.pane == from).with_context(|| say!("ninguna sesión espera", "no session is waiting"))?;
+    let (tmux, place) = wanting
+        .min_by_key(|(_, place)| place.pane == from)
+        .with_context(|| say!("ninguna sesión espera", "no session is waiting"))?;
     tmux.jump(client, &place.pane)
 }
 

@@ -1,10 +1,14 @@
 //! What pw does on request, the same whether it is asked by a slash command, a key, the pane or the shell.
 
 pub mod agentes;
+pub mod attach;
 pub mod band;
 pub mod conversation;
+pub mod drag;
+pub mod install;
 pub mod jump;
 pub mod notice;
+pub mod recall;
 pub mod side;
 pub mod subject;
 pub mod sweep;

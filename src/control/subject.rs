@@ -29,7 +29,8 @@ impl Origin {
 
     pub fn at(tmux: Tmux, id: &str) -> Result<Self> {
         let panes = tmux.panes()?;
-        let pane = panes.get(id).cloned().with_context(|| say!("tmux no tiene el panel {id}", "tmux has no pane {id}"))?;
+        let pane =
+            panes.get(id).cloned().with_context(|| say!("tmux no tiene el panel {id}", "tmux has no pane {id}"))?;
         Ok(Self { tmux, panes, pane })
     }
 

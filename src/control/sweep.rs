@@ -34,7 +34,7 @@ pub fn vacate(context: &Context, place: &Place, host: u32) -> Result<()> {
 }
 
 fn close(context: &Context, card: &Card) -> Result<()> {
-    if system::is_alive(card.host) || is_live(context, &card.session_id) {
+    if system::is_alive(card.host) || live::is_open(&context.paths, &card.session_id) {
         return Ok(());
     }
     let mut conversation = Conversation::open(&context.paths, &card.session_id, None);
@@ -44,10 +44,6 @@ fn close(context: &Context, card: &Card) -> Result<()> {
         conversation.write_history(context, system::now())?;
     }
     conversation.journal.save()
-}
-
-pub fn is_live(context: &Context, session_id: &str) -> bool {
-    live::cards(&context.paths).iter().any(|card| card.session_id == session_id)
 }
 
 /// Removes what has been kept for long enough.

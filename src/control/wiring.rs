@@ -18,7 +18,13 @@ pub fn wire(context: &Context, launcher: &Launcher, server: &Server) -> Result<(
         servers.insert(server.clone());
     });
     let (settings, rows) = (&context.settings, band::of_server(context));
-    Tmux::of(server).wire(&Wiring { launcher, key: &settings.key, always: settings.band_always, rows, lang: context.lang })
+    Tmux::of(server).wire(&Wiring {
+        launcher,
+        key: &settings.key,
+        always: settings.band_always,
+        rows,
+        lang: context.lang,
+    })
 }
 
 /// Gives rows to the tmux sessions that should have them, and takes them from the others.
@@ -28,15 +34,15 @@ pub fn arrange(context: &Context, tmux: &Tmux) -> Result<()> {
     tmux.arrange(&tmux.panes()?, Some(wanted))
 }
 
-/// Closes the side panes, and leaves the server as it was before pw. Says whether pw was in it.
-pub fn unwire(context: &Context, tmux: &Tmux) -> Result<bool> {
+/// Closes the side panes, and leaves the server as it was before pw.
+pub fn unwire(context: &Context, tmux: &Tmux) -> Result<()> {
     let _turn = take_turn(&context.paths);
-    let (panes, was_wired) = (tmux.panes()?, tmux.is_wired()?);
+    let panes = tmux.panes()?;
     tmux.arrange(&panes, None)?;
     tmux.unwire(&panes)?;
     for side in panes.all.iter().filter(|pane| pane.owner.is_some()) {
         // One that is in two tmux sessions is listed twice.
         tmux.close_pane(&side.id).ok();
     }
-    Ok(was_wired)
+    Ok(())
 }

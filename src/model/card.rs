@@ -99,8 +99,3 @@ impl Card {
         self.cache.map(|cache| (cache.expires_at - now).max(0))
     }
 }
-
-/// The session in a pane. One that was suspended there gives way to a later one.
-pub fn at_place<'c>(cards: &'c [Card], place: &Place) -> Option<&'c Card> {
-    cards.iter().filter(|card| card.place.as_ref() == Some(place)).max_by_key(|card| card.opened_at)
-}

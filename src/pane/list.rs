@@ -38,7 +38,9 @@ pub fn run(context: &Context) -> Result<()> {
                 Event::Mouse(mouse) => match mouse.kind {
                     MouseEventKind::ScrollUp => row = row.saturating_sub(1),
                     MouseEventKind::ScrollDown => row += 1,
-                    MouseEventKind::Down(MouseButton::Left) if mouse.row > 0 => row = first + usize::from(mouse.row) - 1,
+                    MouseEventKind::Down(MouseButton::Left) if mouse.row > 0 => {
+                        row = first + usize::from(mouse.row) - 1
+                    }
                     _ => {}
                 },
                 _ => {}
@@ -57,7 +59,11 @@ pub fn run(context: &Context) -> Result<()> {
 fn draw(buffer: &mut Buffer, cards: &[Card], row: usize, failure: Option<&str>, lang: Lang) -> usize {
     let (width, height) = (buffer.area.width, buffer.area.height);
     let first = (row + 1).saturating_sub(usize::from(height).saturating_sub(2).max(1));
-    let mut lines = if cards.is_empty() { vec![Line::from(none_live(lang))] } else { table(cards, Some(row), width.into(), lang, now()) };
+    let mut lines = if cards.is_empty() {
+        vec![Line::from(none_live(lang))]
+    } else {
+        table(cards, Some(row), width.into(), lang, now())
+    };
     lines.drain(1..=first.min(lines.len() - 1));
     let foot = failure.map_or_else(|| hints(lang), |failure| Line::from(failure.to_owned()));
     for (y, line) in (0..height.saturating_sub(1)).zip(&lines).chain(height.checked_sub(1).map(|y| (y, &foot))) {

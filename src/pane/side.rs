@@ -43,7 +43,9 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
                     let tab = ui.tab;
                     match ui.input(&event, &watched.scene(now())) {
                         Some(Effect::Close) => return Ok(()),
-                        Some(effect) => watched.failure = apply(&mut watched, effect).err().map(|error| format!("{error:#}")),
+                        Some(effect) => {
+                            watched.failure = apply(&mut watched, effect).err().map(|error| format!("{error:#}"))
+                        }
                         // A tab that cannot be remembered is still shown.
                         None if ui.tab != tab => _ = watched.spot.set_tab(ui.tab),
                         None => {}

@@ -37,9 +37,7 @@ impl Screen {
         execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
         let (sender, inputs) = mpsc::channel();
         let changes = sender.clone();
-        thread::spawn(move || {
-            while event::read().is_ok_and(|event| sender.send(Input::Terminal(event)).is_ok()) {}
-        });
+        thread::spawn(move || while event::read().is_ok_and(|event| sender.send(Input::Terminal(event)).is_ok()) {});
         // Once the terminal is gone, crossterm can spin for ever without returning, and no signal need come.
         thread::spawn(|| {
             while termios::tcgetattr(io::stdin()).is_ok() {
@@ -64,7 +62,11 @@ impl Screen {
         let is_blind = self.watch.is_blind();
         let wait = Duration::from_millis(longest.clamp(1, if is_blind { SECOND } else { Millis::MAX }) as u64);
         let first = self.inputs.recv_timeout(wait).ok();
-        first.into_iter().chain(self.inputs.try_iter().take(4096)).chain(is_blind.then_some(Input::Changed(None))).collect()
+        first
+            .into_iter()
+            .chain(self.inputs.try_iter().take(4096))
+            .chain(is_blind.then_some(Input::Changed(None)))
+            .collect()
     }
 }
 

@@ -46,7 +46,10 @@ impl Watched {
         let paths = &self.context.paths;
         let settings = [paths.settings.clone(), settings::target(paths)].map(|file| file.parent().map(Path::to_owned));
         let followed = self.followed.iter().flat_map(|one| [one.journal.path.clone(), one.seat.folder.clone()]);
-        let all = [self.spot.folder.clone(), paths.shared()].into_iter().chain(settings.into_iter().flatten()).chain(followed);
+        let all = [self.spot.folder.clone(), paths.shared()]
+            .into_iter()
+            .chain(settings.into_iter().flatten())
+            .chain(followed);
         all.map(|path| (path, false)).collect()
     }
 
@@ -73,7 +76,8 @@ impl Watched {
         }
         if let Some(one) = self.followed.as_mut().filter(|one| is_in(&one.journal.path) || is_in(&one.seat.folder)) {
             one.card = one.seat.card();
-            one.fault = one.journal.read(&mut |record| _ = one.session.apply(&record)).err().map(|error| format!("{error:#}"));
+            one.fault =
+                one.journal.read(&mut |record| _ = one.session.apply(&record)).err().map(|error| format!("{error:#}"));
             is_ours = true;
         }
         is_ours || is_in(&self.spot.folder)

@@ -27,7 +27,9 @@ pub fn create(paths: &Paths, kind: Kind, project: &str, at: Millis, text: &str) 
     // A project that was removed is not made again.
     let project = Some(Path::new(project)).filter(|project| project.is_absolute() && project.is_dir());
     let folder = project.map(|project| project.join(".claude").join(kind.folder));
-    let in_project = folder.filter(|folder| fs::create_dir_all(folder).is_ok()).and_then(|folder| create_in(&folder, &stem, text).ok());
+    let in_project = folder
+        .filter(|folder| fs::create_dir_all(folder).is_ok())
+        .and_then(|folder| create_in(&folder, &stem, text).ok());
     in_project.map_or_else(|| create_in(&paths.state.join(kind.folder), &stem, text), Ok)
 }
 

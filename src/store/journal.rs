@@ -85,7 +85,8 @@ impl Journal {
         self.check_format()?;
         let mut file = files::appendable(&self.path)?;
         let lines = [self.opening().as_bytes(), &self.unsaved].concat();
-        let end = file.write_all(&lines).and_then(|()| file.stream_position()).with_context(|| cannot_write(&self.path))?;
+        let end =
+            file.write_all(&lines).and_then(|()| file.stream_position()).with_context(|| cannot_write(&self.path))?;
         self.tail.skip(end.saturating_sub(lines.len() as u64)..end);
         self.unsaved = Vec::new();
         Ok(())
@@ -124,6 +125,13 @@ fn folder(paths: &Paths) -> PathBuf {
 /// The id of every conversation on record.
 pub fn ids(paths: &Paths) -> impl Iterator<Item = String> + use<> {
     files::entries(&folder(paths)).filter_map(|path| id(&path))
+}
+
+/// The id of the conversation whose journal changed last.
+pub fn latest(paths: &Paths) -> Option<String> {
+    let dated =
+        files::entries(&folder(paths)).filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, id(&path)?)));
+    dated.max().map(|(_, id)| id)
 }
 
 fn id(path: &Path) -> Option<String> {

@@ -41,14 +41,18 @@ impl Seat {
     }
 
     pub fn all(paths: &Paths) -> impl Iterator<Item = Self> {
-        let hosts = files::entries(&paths.state.join("live")).filter_map(|path| path.file_name()?.to_str()?.parse().ok());
+        let hosts =
+            files::entries(&paths.state.join("live")).filter_map(|path| path.file_name()?.to_str()?.parse().ok());
         hosts.map(|host| Self::of(paths, host))
     }
 
     /// Names this process as the seat's bridge. The seat is taken until the returned file is dropped.
     pub fn take(&self) -> Result<File> {
         let path = self.folder.join("lock");
-        let lock = || files::appendable(&path).and_then(|file| file.lock_shared().map(|()| file).with_context(|| cannot_write(&path)));
+        let lock = || {
+            files::appendable(&path)
+                .and_then(|file| file.lock_shared().map(|()| file).with_context(|| cannot_write(&path)))
+        };
         // A sweep that had the lock first has removed the file.
         let held = lock().and_then(|file| if path.exists() { Ok(file) } else { lock() })?;
         files::private_folder(&self.inbox())?;
@@ -116,9 +120,15 @@ pub fn cards(paths: &Paths) -> Vec<Card> {
     cards
 }
 
+/// Whether a live session has this conversation open.
+pub fn is_open(paths: &Paths, session_id: &str) -> bool {
+    cards(paths).iter().any(|card| card.session_id == session_id)
+}
+
 /// How many live sessions but this one wait for the user. It reads no card.
 pub fn others_waiting(paths: &Paths, host: u32) -> usize {
-    let names = files::entries(&paths.shared()).filter_map(|path| path.file_name()?.to_str()?.strip_prefix("waiting-")?.parse().ok());
+    let names = files::entries(&paths.shared())
+        .filter_map(|path| path.file_name()?.to_str()?.strip_prefix("waiting-")?.parse().ok());
     names.filter(|other| *other != host && Seat::of(paths, *other).is_taken()).count()
 }
 

@@ -35,9 +35,9 @@ impl Paths {
         self.state.join("shared")
     }
 
-    /// Where `pw setup` writes the plugin.
+    /// Where `pw setup` writes the plugin. Each account has its own, so that uninstalling from one leaves the others.
     pub fn marketplace(&self) -> PathBuf {
-        self.state.join("marketplace")
+        self.state.join("marketplaces").join(self.account())
     }
 
     /// A name for the account that is fit for a file, the same by whichever link its folder is reached.

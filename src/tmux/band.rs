@@ -25,7 +25,8 @@ pub fn width_for(room: usize) -> usize {
 
 /// The options for rows with these names, such as `top` and `low`, drawn at every width.
 pub fn drawn<'l>(names: &[&str], draw: impl Fn(usize) -> Vec<Line<'l>>) -> Options {
-    let at = |width| names.iter().zip(draw(width)).map(move |(name, row)| (format!("@pw_{name}_{width}"), styled(&row)));
+    let at =
+        |width| names.iter().zip(draw(width)).map(move |(name, row)| (format!("@pw_{name}_{width}"), styled(&row)));
     WIDTHS.into_iter().flat_map(at).collect()
 }
 
@@ -48,10 +49,20 @@ impl Pushed {
     }
 
     /// Sets the options that changed, in one call. `used_at` makes it the latest session of its tmux session.
-    pub fn push(&mut self, tmux: &Tmux, pane: &str, options: Options, used_at: Option<Millis>, key: &str) -> Result<Seen> {
+    pub fn push(
+        &mut self,
+        tmux: &Tmux,
+        pane: &str,
+        options: Options,
+        used_at: Option<Millis>,
+        key: &str,
+    ) -> Result<Seen> {
         let mut script = Script::default();
-        script.print(pane, &format!("#{{?@pw_host,held,}} #{{?{IN_SIGHT},seen,}}")).print(pane, "#{window_id} #{session_id}");
-        let changed: Vec<(&String, &String)> = options.iter().filter(|(name, value)| self.0.get(*name) != Some(value)).collect();
+        script
+            .print(pane, &format!("#{{?@pw_host,held,}} #{{?{IN_SIGHT},seen,}}"))
+            .print(pane, "#{window_id} #{session_id}");
+        let changed: Vec<(&String, &String)> =
+            options.iter().filter(|(name, value)| self.0.get(*name) != Some(value)).collect();
         for (name, value) in &changed {
             script.set(Scope::Pane(pane), name, value);
         }
@@ -64,7 +75,11 @@ impl Pushed {
         }
         if used_at.is_some() || has_changed(&THEME) {
             for (leader, scope) in [("E:@pw_first", Scope::Window(pane)), ("@pw_latest", Scope::Session(pane))] {
-                script.when(pane, &format!("#{{==:#{{pane_id}},#{{{leader}}}}}"), copy_theme(&mut Script::default(), scope));
+                script.when(
+                    pane,
+                    &format!("#{{==:#{{pane_id}},#{{{leader}}}}}"),
+                    copy_theme(&mut Script::default(), scope),
+                );
             }
         }
         script.words(&["show-options", "-g", "status"]).words(&["show-options", "-g", "status-format"]);
@@ -75,17 +90,27 @@ impl Pushed {
         let printed = tmux.attempt(&script).inspect_err(|_| self.0.clear())?.text;
         let (first, surroundings) = printed.split_once('\n').unwrap_or_default();
         self.0 = options;
-        Ok(Seen { is_in_sight: first.ends_with("seen"), is_held: first.starts_with("held"), surroundings: digest(surroundings) })
+        Ok(Seen {
+            is_in_sight: first.ends_with("seen"),
+            is_held: first.starts_with("held"),
+            surroundings: digest(surroundings),
+        })
     }
 }
 
 pub(super) fn mark_window(script: &mut Script, pane: &str) {
-    script.set_expanded(Scope::Window(pane), "@pw_mark", "#{E:@pw_mark_rule}").set(Scope::Window(pane), "@pw_marked", "1");
+    script.set_expanded(Scope::Window(pane), "@pw_mark", "#{E:@pw_mark_rule}").set(
+        Scope::Window(pane),
+        "@pw_marked",
+        "1",
+    );
 }
 
 /// The scope's target must be the pane whose figures are copied.
 pub(super) fn copy_theme<'s>(script: &'s mut Script, scope: Scope) -> &'s mut Script {
-    THEME.iter().fold(script, |script, name| script.set_expanded(scope, &format!("@pw_{name}"), &format!("#{{@pw_{name}}}")))
+    THEME
+        .iter()
+        .fold(script, |script, name| script.set_expanded(scope, &format!("@pw_{name}"), &format!("#{{@pw_{name}}}")))
 }
 
 pub(super) fn unset_theme<'s>(script: &'s mut Script, scope: Scope) -> &'s mut Script {
@@ -120,7 +145,8 @@ impl Tmux {
     /// Notes, or forgets, that the next session in this pane's window is to be attached.
     pub fn want(&self, pane: &str, is_wanted: bool) -> Result<()> {
         let (mut script, window) = (Script::default(), Scope::Window(pane));
-        self.run(if is_wanted { script.set(window, "@pw_wanted", "1") } else { script.unset(window, "@pw_wanted") }).map(drop)
+        self.run(if is_wanted { script.set(window, "@pw_wanted", "1") } else { script.unset(window, "@pw_wanted") })
+            .map(drop)
     }
 }
 

@@ -24,7 +24,9 @@ impl Tmux {
             let mut script = Script::default();
             script.set(Scope::Global, "@pw_message", &text);
             for flags in flags {
-                script.words(&[&["display-message", "-d", &shown_for.to_string()], &flags[..], &["#{@pw_message}"]].concat());
+                script.words(
+                    &[&["display-message", "-d", &shown_for.to_string()], &flags[..], &["#{@pw_message}"]].concat(),
+                );
             }
             self.run(script.unset(Scope::Global, "@pw_message")).map(drop)
         };
@@ -36,7 +38,8 @@ impl Tmux {
     /// Brings a pane into sight and gives it the focus, in whichever window and tmux session it is.
     pub fn jump(&self, client: Option<&str>, pane: &str) -> Result<()> {
         let client = client.map(|client| ["-c", client]);
-        let words: Vec<&str> = ["switch-client"].into_iter().chain(client.into_iter().flatten()).chain(["-t", pane]).collect();
+        let words: Vec<&str> =
+            ["switch-client"].into_iter().chain(client.into_iter().flatten()).chain(["-t", pane]).collect();
         self.run(Script::default().words(&words)).map(drop)
     }
 
@@ -50,7 +53,11 @@ impl Tmux {
     }
 
     pub fn drag(&self, client: &str) -> Result<Drag> {
-        let listed = self.run(Script::default().words(&["list-clients", "-F", "#{client_width} #{@pw_drag_to} #{client_name}"]))?;
+        let listed = self.run(Script::default().words(&[
+            "list-clients",
+            "-F",
+            "#{client_width} #{@pw_drag_to} #{client_name}",
+        ]))?;
         let drag = listed.lines().find_map(|line| {
             let (width, threshold) = line.strip_suffix(client)?.strip_suffix(' ')?.split_once(' ')?;
             Some(Drag { client_width: width.parse().ok()?, threshold: threshold.parse().ok() })

@@ -51,7 +51,8 @@ mod tests {
 
     #[test]
     fn a_style_is_written_only_where_it_changes() {
-        let line = Line::from(vec!["a#(x) ".into(), "b".fg(Color::Indexed(34)).bold(), "c".fg(Color::Indexed(34)).bold()]);
+        let line =
+            Line::from(vec!["a#(x) ".into(), "b".fg(Color::Indexed(34)).bold(), "c".fg(Color::Indexed(34)).bold()]);
         assert_eq!(styled(&line), "a##(x) #[none,fg=colour34,bold]bc#[none,fg=terminal]");
     }
 }

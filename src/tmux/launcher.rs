@@ -18,7 +18,10 @@ impl Launcher {
     pub fn from_env() -> Self {
         let always = ALWAYS.into_iter().map(|name| (name, env::var(name).unwrap_or_default()));
         let if_set = IF_SET.into_iter().filter_map(|name| Some((name, env::var(name).ok()?)));
-        Self { program: system::own_program().to_string_lossy().into_owned(), environment: always.chain(if_set).collect() }
+        Self {
+            program: system::own_program().to_string_lossy().into_owned(),
+            environment: always.chain(if_set).collect(),
+        }
     }
 
     /// For any shell, since a popup runs the user's own.

@@ -56,6 +56,10 @@ impl Tmux {
         Self { socket: Some(socket.to_owned()), pid: None }
     }
 
+    pub fn socket(&self) -> &str {
+        self.socket.as_deref().unwrap_or("default")
+    }
+
     pub fn is(&self, server: &Server) -> bool {
         *self == Self::of(server)
     }
@@ -63,24 +67,31 @@ impl Tmux {
     /// tmux with these arguments, for the caller to run.
     pub fn command(&self, args: &[&str]) -> Command {
         let tmux = tmux_interface::Tmux::new().force_utf8();
-        let mut command = self.socket.iter().fold(tmux, |tmux, socket| tmux.socket_path(socket.as_str())).into_command();
+        let mut command =
+            self.socket.iter().fold(tmux, |tmux, socket| tmux.socket_path(socket.as_str())).into_command();
         command.args(args);
         command
     }
 
     /// Starts the server if need be, and a detached session in it. Returns the session's id.
-    pub fn new_session(&self, environment: &[(String, String)], argv: &[String]) -> Result<String> {
+    pub fn new_session(&self, window_name: &str, environment: &[(String, String)], argv: &[String]) -> Result<String> {
         let mut command = TmuxCommand::with_name("new-session");
-        command.push_flag("-d").push_flag("-P").push_option("-F", "#{session_id}");
+        command.push_flag("-d").push_flag("-P").push_option("-F", "#{session_id}").push_option("-n", window_name);
         for (name, value) in environment {
             command.push_option("-e", format!("{name}={value}"));
         }
         argv.iter().for_each(|word| _ = command.param(word.as_str()));
         let mut script = Script::default();
         script.add(&command);
-        let started = finish(self.command(&["start-server", ";", "source-file", "-"]), script.text(), PATIENCE_AT_START)?;
+        let started =
+            finish(self.command(&["start-server", ";", "source-file", "-"]), script.text(), PATIENCE_AT_START)?;
         let id = started.text.lines().find(|line| line.starts_with('$'));
         id.map(str::to_owned).ok_or_else(|| anyhow!("tmux: {}", excerpt(&started.text, 300)))
+    }
+
+    /// The pane that has the focus, for a caller that runs in none.
+    pub fn active_pane(&self) -> Result<String> {
+        Ok(self.run(Script::default().words(&["display-message", "-p", "#{pane_id}"]))?.trim().to_owned())
     }
 
     pub fn has_mouse(&self) -> Result<bool> {
@@ -95,7 +106,10 @@ impl Tmux {
     }
 
     fn attempt(&self, script: &Script) -> Result<Finished> {
-        ensure!(self.pid.is_none_or(system::is_alive), say!("el servidor de tmux ya no existe", "the tmux server is gone"));
+        ensure!(
+            self.pid.is_none_or(system::is_alive),
+            say!("el servidor de tmux ya no existe", "the tmux server is gone")
+        );
         finish(self.command(&["source-file", "-"]), script.text(), PATIENCE)
     }
 }

@@ -61,7 +61,9 @@ impl Tmux {
             Some(Server { socket, pid: pid.parse().ok()?, started: started.parse().ok()? })
         });
         let server = server.filter(|server| self.pid.is_none_or(|pid| pid == server.pid));
-        let server = server.ok_or_else(|| anyhow::anyhow!(say!("tmux no responde como el mismo servidor", "tmux does not answer as the same server")))?;
+        let server = server.ok_or_else(|| {
+            anyhow::anyhow!(say!("tmux no responde como el mismo servidor", "tmux does not answer as the same server"))
+        })?;
         Ok(Panes { server, all: listed.lines().filter_map(pane).collect() })
     }
 }

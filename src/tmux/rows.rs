@@ -42,7 +42,9 @@ impl Tmux {
                 let window = Scope::Window(&pane.window);
                 match panes.in_window(pane).find(|pane| pane.host.is_some()).filter(|_| wanted.is_some()) {
                     Some(first) => mark_window(copy_theme(&mut script, Scope::Window(&first.id)), &first.id),
-                    None if pane.is_window_marked => _ = unset_theme(&mut script, window).unset(window, "@pw_mark").unset(window, "@pw_marked"),
+                    None if pane.is_window_marked => {
+                        _ = unset_theme(&mut script, window).unset(window, "@pw_mark").unset(window, "@pw_marked")
+                    }
                     None => {}
                 }
             }
@@ -54,7 +56,14 @@ impl Tmux {
         self.attempt(&script).map(drop)
     }
 
-    fn arrange_session(&self, script: &mut Script, panes: &Panes, id: &str, has_rows: bool, wanted: Option<Wanted>) -> Result<()> {
+    fn arrange_session(
+        &self,
+        script: &mut Script,
+        panes: &Panes,
+        id: &str,
+        has_rows: bool,
+        wanted: Option<Wanted>,
+    ) -> Result<()> {
         let (session, latest) = (Scope::Session(id), panes.latest(id).filter(|_| wanted.is_some()));
         let is_asked = panes.all.iter().any(|pane| pane.session == id && pane.is_wanted);
         let wanted = wanted.filter(|wanted| wanted.always || is_asked || latest.is_some());
@@ -62,7 +71,11 @@ impl Tmux {
             return Ok(());
         }
         match latest {
-            Some(pane) => copy_theme(script, Scope::Session(&format!("{id}:{}.{}", pane.window, pane.id))).set(session, "@pw_latest", &pane.id),
+            Some(pane) => copy_theme(script, Scope::Session(&format!("{id}:{}.{}", pane.window, pane.id))).set(
+                session,
+                "@pw_latest",
+                &pane.id,
+            ),
             None => unset_theme(script, session).unset(session, "@pw_latest"),
         };
         let own = self.own_status(id, has_rows)?;
@@ -77,7 +90,13 @@ impl Tmux {
             _ => own.add_rows(script, session, rows),
         }
         match wanted {
-            Some(_) => _ = script.set(session, "@pw_rows", &rows.to_string()).set(session, "@pw_first_row", &own.height.to_string()),
+            Some(_) => {
+                _ = script.set(session, "@pw_rows", &rows.to_string()).set(
+                    session,
+                    "@pw_first_row",
+                    &own.height.to_string(),
+                )
+            }
             None => self.own_options(session)?.iter().for_each(|name| _ = script.unset(session, name)),
         }
         Ok(())
@@ -96,7 +115,8 @@ impl Tmux {
         let (status, formats): (_, Vec<&str>) = if is_kept {
             (Some(kept_status).filter(|status| !status.is_empty()), kept_formats.split_whitespace().collect())
         } else {
-            let indexes = lines.clone().filter_map(|line| Some(line.strip_prefix("status-format[")?.split_once(']')?.0));
+            let indexes =
+                lines.clone().filter_map(|line| Some(line.strip_prefix("status-format[")?.split_once(']')?.0));
             (lines.find_map(|line| line.strip_prefix("status ")), indexes.collect())
         };
         let height = match status.unwrap_or(global) {

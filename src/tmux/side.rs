@@ -27,7 +27,11 @@ impl Tmux {
         if keep_zoom && owner.is_zoomed {
             split.push_flag("-Z");
         }
-        launcher.words().into_iter().chain(["pane".to_owned(), owner.id.clone()]).for_each(|word| _ = split.param(word));
+        launcher
+            .words()
+            .into_iter()
+            .chain(["pane".to_owned(), owner.id.clone()])
+            .for_each(|word| _ = split.param(word));
         let opened = self.run(Script::default().add(&split))?;
         let side = Scope::Pane(opened.trim());
         self.run(Script::default().set(side, "@pw_owner", &owner.id).set(side, "remain-on-exit", "off")).map(drop)

@@ -40,7 +40,12 @@ impl Tmux {
         let variables = [
             ("PW_SHELL", shell.as_str()),
             ("PW_WORDS", &words.join(" ")),
-            ("PW_ASK_CLEAR", wiring.lang.pick("¿Quitar los agentes terminados y el plan? (y/n)", "Clear ended agents and the plan? (y/n)")),
+            (
+                "PW_ASK_CLEAR",
+                wiring
+                    .lang
+                    .pick("¿Quitar los agentes terminados y el plan? (y/n)", "Clear ended agents and the plan? (y/n)"),
+            ),
             ("PW_ASK_THRESHOLD", wiring.lang.pick("Compactar en (200k-950k o 0):", "Compact at (200k-950k or 0):")),
         ];
         for (name, value) in variables {
@@ -59,7 +64,14 @@ impl Tmux {
         }
         self.release_key(&mut script, wiring.key)?;
         if !wiring.key.is_empty() && self.key_binding(wiring.key)? == Binding::Free {
-            script.set(Scope::Global, "@pw_bound", wiring.key).words(&["bind-key", "-N", "pw", "--", wiring.key, ENTER_TABLE]);
+            script.set(Scope::Global, "@pw_bound", wiring.key).words(&[
+                "bind-key",
+                "-N",
+                "pw",
+                "--",
+                wiring.key,
+                ENTER_TABLE,
+            ]);
         }
         self.run(&script).map(drop)
     }

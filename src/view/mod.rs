@@ -2,10 +2,12 @@
 
 pub mod ansi;
 pub mod band;
+pub mod help;
 pub mod history;
 pub mod json;
 pub mod notice;
 pub mod report;
+pub mod routes;
 pub mod sessions;
 pub mod tabs;
 pub mod threshold;

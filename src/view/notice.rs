@@ -9,7 +9,8 @@ use crate::text::{Lang, cut, moment, one_line, percent};
 
 pub fn waits(card: &Card, lang: Lang) -> String {
     let name = cut(&one_line(card.name()), 40);
-    let reason = card.waiting_for.as_deref().map(|reason| format!(": {}", waiting_reason(reason, lang))).unwrap_or_default();
+    let reason =
+        card.waiting_for.as_deref().map(|reason| format!(": {}", waiting_reason(reason, lang))).unwrap_or_default();
     tr!(lang, "La sesión de {name} te espera{reason}", "The session in {name} waits for you{reason}")
 }
 

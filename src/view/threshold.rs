@@ -28,16 +28,26 @@ fn reason(tokens: u64, card: &Card, lang: Lang) -> Option<String> {
     }
     let window = card.window?;
     if card.compacts_at.is_none() {
-        return Some(tr!(lang, "Esta sesión tiene la compactación automática apagada.", "Auto-compaction is off in this session."));
+        return Some(tr!(
+            lang,
+            "Esta sesión tiene la compactación automática apagada.",
+            "Auto-compaction is off in this session."
+        ));
     }
-    let point = threshold::expected_point(tokens, window, card.override_percent).filter(|point| point + SAME_POINT < tokens)?;
+    let point =
+        threshold::expected_point(tokens, window, card.override_percent).filter(|point| point + SAME_POINT < tokens)?;
     let cause = match card.override_percent {
         Some(percent) if !threshold::is_capped_by_window(point, window) => {
             tr!(lang, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE vale {percent}", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE is {percent}")
         }
         _ => tr!(lang, "la ventana del modelo es de {}", "the model's window is {}", number(window, lang)),
     };
-    Some(tr!(lang, "Esta sesión compacta en {}: {cause}.", "This session compacts at {}: {cause}.", number(point, lang)))
+    Some(tr!(
+        lang,
+        "Esta sesión compacta en {}: {cause}.",
+        "This session compacts at {}: {cause}.",
+        number(point, lang)
+    ))
 }
 
 #[cfg(test)]
@@ -46,11 +56,18 @@ mod tests {
 
     #[test]
     fn a_point_below_the_threshold_is_given_with_its_cause() {
-        let card = |window, override_percent| Card { window: Some(window), compacts_at: Some(1), override_percent, ..Card::default() };
+        let card = |window, override_percent| Card {
+            window: Some(window),
+            compacts_at: Some(1),
+            override_percent,
+            ..Card::default()
+        };
         let said = |tokens, card: Card| explain(tokens, Some(&card), Lang::En);
         assert_eq!(said(650_000, card(1_000_000, Some(70.0))), "Threshold: 650,000 tokens. It overrides /autocompact.");
         assert!(said(650_000, card(200_000, None)).ends_with("compacts at 167,000: the model's window is 200,000."));
-        assert!(said(900_000, card(1_000_000, Some(70.0))).ends_with("at 686,000: CLAUDE_AUTOCOMPACT_PCT_OVERRIDE is 70."));
+        assert!(
+            said(900_000, card(1_000_000, Some(70.0))).ends_with("at 686,000: CLAUDE_AUTOCOMPACT_PCT_OVERRIDE is 70.")
+        );
         assert!(said(650_000, Card { compacts_at: None, ..card(200_000, None) }).ends_with("is off in this session."));
         assert_eq!(said(0, card(200_000, None)), "Threshold: left to Claude Code.");
     }

@@ -13,6 +13,7 @@ mod http;
 mod message;
 mod process;
 mod programs;
+mod pw;
 mod request;
 mod run;
 mod script;

@@ -29,7 +29,11 @@ impl Desk {
         let Some(value) = poll(check) else {
             let screens: Vec<_> = self.clients().iter().map(|client| client.screen()).collect();
             let scripts: Vec<_> = self.api.requests().into_iter().map(|request| request.script).collect();
-            panic!("gave up waiting for {what}\n{}\nrequests to the API: {scripts:?}", screens.join("\n"));
+            panic!(
+                "gave up waiting for {what}\n{}\nrequests to the API: {scripts:?}\n{}",
+                screens.join("\n"),
+                self.log()
+            );
         };
         value
     }

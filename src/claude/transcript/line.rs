@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -20,6 +21,8 @@ pub struct Line<'a> {
     pub prompt_id: Option<String>,
     pub request_id: Option<String>,
     pub session_id: Option<String>,
+    request_session_id: Option<String>,
+    forked_from: Option<IgnoredAny>,
     pub agent_id: Option<String>,
     pub cwd: Option<String>,
     pub is_sidechain: Option<bool>,
@@ -40,6 +43,15 @@ pub struct Line<'a> {
     /// Of a `queue-operation`.
     #[serde(borrow)]
     pub content: Option<&'a RawValue>,
+}
+
+impl Line<'_> {
+    /// Whether it was copied from the conversation that this one is a fork or a branch of.
+    pub fn is_inherited(&self) -> bool {
+        let made_elsewhere =
+            self.request_session_id.as_ref().zip(self.session_id.as_ref()).is_some_and(|(made_in, own)| made_in != own);
+        self.forked_from.is_some() || made_elsewhere
+    }
 }
 
 #[derive(Default, Deserialize)]

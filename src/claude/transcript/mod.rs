@@ -41,6 +41,11 @@ impl Transcripts {
         Self { projects, session, mains: expected.into_iter().collect(), files: BTreeMap::new(), skipped: 0 }
     }
 
+    /// One main file, wherever it is, with the agents' beside it.
+    pub fn of_file(session: &str, main: PathBuf) -> Self {
+        Self { projects: PathBuf::new(), ..Self::new(Path::new(""), session, Some(main)) }
+    }
+
     pub fn exists(&self) -> bool {
         !self.files.is_empty()
     }

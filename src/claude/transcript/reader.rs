@@ -9,6 +9,7 @@ use super::line::{Attachment, Block, Line, blocks, part, tagged, text_of};
 use crate::claude::{AgentSketch, instant, kept, plan};
 use crate::jsonl::mend;
 use crate::model::event::{AgentFacts, Compacted, Event, Record, Reply};
+use crate::model::usage::Usage;
 use crate::model::{Millis, digest};
 
 /// How Claude Code's own messages begin, in versions that do not give each message an origin.
@@ -125,7 +126,8 @@ impl Reader {
                     agent: thread.clone(),
                     model: kept(request.model),
                     effort: line.effort.as_str().map(kept),
-                    usage: request.usage,
+                    // A copied reply gives the context, but was paid for in the other conversation.
+                    usage: if thread.is_none() && line.is_inherited() { Usage::default() } else { request.usage },
                     context: request.context,
                 })
             }));

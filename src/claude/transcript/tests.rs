@@ -272,3 +272,15 @@ proptest! {
         prop_assert_eq!(account.write(MAIN, [reply("m", 10, 200)]).total_spend(), 210);
     }
 }
+
+#[test]
+fn a_forks_copied_replies_give_its_context_but_no_spend() {
+    let mut account = Account::new();
+    let copied = with(reply("m1", 100, 1), json!({"sessionId": "s", "requestSessionId": "parent"}));
+    let branched = with(reply("m2", 200, 1), json!({"forkedFrom": {"sessionId": "parent"}}));
+    let session = account.write(MAIN, [copied, branched]);
+    assert_eq!((session.context(), session.total_spend()), (Some(200), 0));
+
+    let own = with(reply("m3", 49, 1), json!({"sessionId": "s", "requestSessionId": "s"}));
+    assert_eq!(account.write(MAIN, [own]).total_spend(), 50);
+}

@@ -5,33 +5,31 @@ mod notes;
 mod progress;
 mod zone;
 
-use std::env;
-use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use anyhow::Result;
-use chrono::Utc;
 
 pub use self::args::Args;
 use self::progress::Progress;
-use super::{print, warn};
+use super::{print, wants_colour, warn, warn_of_faults, width};
 use crate::claude::scan;
 use crate::model::Millis;
 use crate::model::report::Report;
 use crate::model::report::book::Book;
 use crate::store::context::Context;
 use crate::store::ledger::Ledger;
+use crate::system;
 use crate::text::one_line;
 use crate::view::report::{self as view, Look};
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let (lang, now) = (context.lang, Utc::now().timestamp_millis());
+    let (lang, now) = (context.lang, system::now());
     let (zone, aliases) = (args.zone()?, args.aliases()?);
     let query = args.query(zone.day(now))?;
     if args.single_thread {
         rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     }
-    context.faults.iter().for_each(|fault| warn(fault));
+    warn_of_faults(context);
 
     let projects = context.paths.claude.join("projects");
     let (book, mut warnings) = count(context, &projects, now)?;
@@ -48,7 +46,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     } else if let Some(absence) = absence {
         one_line(&absence)
     } else {
-        let (width, colour, by_model, compact) = (width(), colour(&args), args.breakdown, args.compact);
+        // A pipe or a file takes lines of any length.
+        let (width, colour) = (width().unwrap_or(usize::MAX), args.color || (!args.no_color && wants_colour()));
+        let (by_model, compact) = (args.breakdown, args.compact);
         view::table(&report, &Look { lang, width, colour, by_model, compact, aliases: &aliases, date_of: &date_of })
     };
     // Warnings come last, where a long table does not scroll them away.
@@ -74,18 +74,4 @@ fn count(context: &Context, projects: &Path, now: Millis) -> Result<(Book, Vec<S
         warnings.extend(saved.err().map(|error| notes::unsaved(&error, was_unusable, lang)));
     }
     Ok((book, warnings))
-}
-
-/// The terminal's width, else `COLUMNS`. A pipe or a file takes lines of any length.
-fn width() -> usize {
-    let terminal = rustix::termios::tcgetwinsize(io::stdout()).ok().map(|size| usize::from(size.ws_col));
-    let asked = env::var("COLUMNS").ok().and_then(|columns| columns.trim().parse().ok());
-    [terminal, asked].into_iter().flatten().find(|&columns| columns > 0).unwrap_or(usize::MAX)
-}
-
-fn colour(args: &Args) -> bool {
-    let value = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let is_able = io::stdout().is_terminal() && value("TERM").is_none_or(|term| term != "dumb");
-    let is_forced = value("FORCE_COLOR").is_some_and(|level| level != "0");
-    args.color || (!args.no_color && value("NO_COLOR").is_none() && (is_able || is_forced))
 }

@@ -3,7 +3,6 @@
 use ratatui::style::Stylize;
 use ratatui::text::Span;
 
-use crate::view::band::{context_colour, share_colour};
 use super::memo::Memo;
 use super::scroll::Page;
 use super::sheet::{Sheet, next_whole};
@@ -17,6 +16,7 @@ use crate::model::{MINUTE, Millis};
 use crate::text::{
     UNKNOWN, date_and_time, minutes, moment, money, number, number_or_unknown, one_line, pad_left, percent, roughly,
 };
+use crate::view::band::{context_colour, share_colour};
 
 /// The entries that come before the compactions, each of which is one more.
 const BLOCKS: usize = 6;

@@ -1,0 +1,26 @@
+//! `pw agentes`
+
+use anyhow::{Error, Result};
+
+use super::print;
+use crate::control::agentes::{self, Target};
+use crate::control::subject::Origin;
+use crate::model::request::Request;
+use crate::store::context::Context;
+use crate::tmux::Launcher;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_name = say!("PALABRA", "WORD"), help = say!(
+        "agentes, tareas, rutas, sesion, cerrar, limpiar, cache si o cache no. Sin ninguna, abre el panel",
+        "agents, tasks, routes, session, close, clear, cache on or cache off. With none, it opens the pane"
+    ))]
+    words: Vec<String>,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let request = Request::parse(&args.words.join(" ")).map_err(Error::msg)?;
+    let origin = if matches!(request, Request::Cache(_)) { None } else { Origin::from_env(None)? };
+    let target = origin.map(|origin| Target::seen_from(&origin, &context.paths)).unwrap_or_default();
+    print(&agentes::run(context, &Launcher::from_env(), &target, request)?)
+}

@@ -1,0 +1,99 @@
+//! The commands, as `pw --help`, the manual page and the completions list them.
+
+use clap::{Parser, Subcommand};
+use clap_complete::Shell;
+
+use super::{agentes, attach, band, bridge, report, route, sessions, show, tmux, tokens_compact, uninstall};
+
+#[derive(Parser)]
+#[command(
+    name = "pw",
+    version,
+    about = say!(
+        "El contexto, el gasto, los subagentes y el plan de Claude Code, en tmux",
+        "Claude Code's context, spend, subagents and plan, in tmux"
+    ),
+    after_help = say!(
+        "Empieza con `pw attach`. En tmux, el prefijo y luego `a` y `?` listan las teclas.",
+        "Start with `pw attach`. In tmux, the prefix, then `a` and `?`, lists the keys."
+    )
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(about = say!(
+        "Pone banda, teclas y panel en esta ventana; fuera de tmux, abre Claude Code con ellos",
+        "Give this window the band, keys and pane; outside tmux, start Claude Code with them"
+    ))]
+    Attach(attach::Args),
+
+    #[command(visible_alias = "agents", about = say!(
+        "Abre, cierra o limpia el panel; enciende o apaga el mantenimiento de la caché",
+        "Open, close or clear the pane; turn the cache keeper on or off"
+    ))]
+    Agentes(agentes::Args),
+
+    #[command(about = say!("Muestra o fija dónde se compacta", "Show or set where sessions compact"))]
+    TokensCompact(tokens_compact::Args),
+
+    #[command(about = say!(
+        "Muestra o cambia el modelo y el esfuerzo de cada tipo de agente",
+        "Show or change each agent type's model and effort"
+    ))]
+    Route(route::Args),
+
+    #[command(about = say!(
+        "Lista las sesiones en marcha, primero las que te esperan",
+        "List the live sessions, those that wait for you first"
+    ))]
+    Sessions(sessions::Args),
+
+    #[command(about = say!("Escribe el histórico de una sesión", "Print a session's history"))]
+    Show(show::Args),
+
+    #[command(about = say!(
+        "Tokens y coste de todas las sesiones de la cuenta",
+        "Tokens and cost of all the account's sessions"
+    ))]
+    Report(Box<report::Args>),
+
+    #[command(about = say!(
+        "Escribe la banda, para una línea de estado propia",
+        "Print the band, for a status line of your own"
+    ))]
+    Band(band::Args),
+
+    #[command(about = say!("Instala o actualiza el plugin de Claude Code", "Install or update the Claude Code plugin"))]
+    Setup,
+
+    #[command(about = say!("Quita pw de Claude Code y de tmux", "Take pw out of Claude Code and tmux"))]
+    Uninstall(uninstall::Args),
+
+    #[command(about = say!(
+        "Revisa la instalación y dice cómo arreglarla",
+        "Check the installation and say how to mend it"
+    ))]
+    Doctor,
+
+    #[command(about = say!("Escribe el completado para un shell", "Print a shell's completions"))]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+
+    #[command(about = say!("Escribe la página de manual", "Print the manual page"))]
+    Man,
+
+    #[command(hide = true)]
+    Bridge(bridge::Args),
+
+    #[command(hide = true)]
+    Pane { owner: String },
+
+    #[command(hide = true)]
+    Tmux(tmux::Args),
+}

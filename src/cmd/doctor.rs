@@ -1,0 +1,143 @@
+//! `pw doctor`
+
+use anyhow::{Result, ensure};
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+
+use super::print_lines;
+use crate::claude::cli;
+use crate::control::install::{self, Standing};
+use crate::store::context::Context;
+use crate::store::{files, log};
+use crate::text::one_line;
+use crate::tmux::wiring::Binding;
+use crate::tmux::{self, Launcher, Tmux};
+use crate::view::band::{GREEN, RED, YELLOW};
+
+enum Finding {
+    Good(String),
+    /// The user's own choice, or a limit that they may want to know of.
+    Note(String),
+    Problem(String),
+}
+
+use Finding::{Good, Note, Problem};
+
+pub fn run(context: &Context) -> Result<()> {
+    let program = Launcher::from_env().program;
+    let own = vec![Good(format!("pw {} ({program})", env!("CARGO_PKG_VERSION")))];
+    let findings: Vec<Finding> =
+        [own, tmux(context), claude(context, &program), data(context)].into_iter().flatten().collect();
+    let line = |finding: &Finding| {
+        let (mark, text) = match finding {
+            Good(text) => ("✓ ".fg(GREEN), text),
+            Note(text) => ("· ".fg(YELLOW), text),
+            Problem(text) => ("✗ ".fg(RED), text),
+        };
+        Line::from(vec![mark, one_line(text).into()])
+    };
+    print_lines(&findings.iter().map(line).collect::<Vec<_>>())?;
+    let problems = findings.iter().filter(|finding| matches!(finding, Problem(_))).count();
+    ensure!(problems == 0, context.lang.count(problems, ["problema", "problemas"], ["problem", "problems"]));
+    Ok(())
+}
+
+fn problem(error: anyhow::Error) -> Finding {
+    Problem(format!("{error:#}"))
+}
+
+fn tmux(context: &Context) -> Vec<Finding> {
+    let version = match tmux::check_version() {
+        Ok(version) => version,
+        Err(error) => return vec![problem(error)],
+    };
+    let mut findings = vec![Good(format!("tmux {version}"))];
+    match Tmux::from_env() {
+        Some(server) => findings.extend(
+            [mouse(&server, &version), key(&server, &context.settings.key)].map(|one| one.unwrap_or_else(problem)),
+        ),
+        None => findings.push(Note(say!(
+            "el ratón y las teclas solo se pueden revisar dentro de tmux",
+            "the mouse and the keys can only be checked inside tmux"
+        ))),
+    }
+    findings
+}
+
+fn mouse(server: &Tmux, version: &str) -> Result<Finding> {
+    Ok(if !server.has_mouse()? {
+        Note(say!(
+            "el ratón de tmux está apagado: para hacer clic y arrastrar ┃, pon `set -g mouse on` en tmux.conf",
+            "tmux's mouse is off: to click and to drag ┃, put `set -g mouse on` in tmux.conf"
+        ))
+    } else if !tmux::is_at_least(version, (3, 3, 'a')) {
+        Note(say!("ratón: arrastrar ┃ necesita tmux 3.3a o posterior", "mouse: dragging ┃ needs tmux 3.3a or later"))
+    } else if server.press_binding()? == Binding::TheUsers {
+        Note(say!(
+            "ratón: tienes asignado MouseDown1StatusDefault; libéralo si quieres arrastrar ┃",
+            "mouse: you have bound MouseDown1StatusDefault; unbind it if you want to drag ┃"
+        ))
+    } else {
+        Good(say!("ratón", "mouse"))
+    })
+}
+
+fn key(server: &Tmux, key: &str) -> Result<Finding> {
+    Ok(if key.is_empty() {
+        Note(say!("sin teclas: `key` está vacío en los ajustes", "no keys: `key` is empty in the settings"))
+    } else if server.key_binding(key)? == Binding::TheUsers {
+        Problem(say!(
+            "ya usas el prefijo y {key}, así que pw no tiene teclas: elige otra en los ajustes, como key = \"g\"",
+            "you already use the prefix and {key}, so pw has no keys: choose another in the settings, such as key = \"g\""
+        ))
+    } else {
+        Good(say!("teclas: el prefijo y {key}", "keys: the prefix and {key}"))
+    })
+}
+
+fn claude(context: &Context, program: &str) -> Vec<Finding> {
+    let found = cli::check_version().and_then(|version| Ok((version, install::survey(&context.paths, program)?)));
+    let (version, survey) = match found {
+        Ok(found) => found,
+        Err(error) => return vec![problem(error)],
+    };
+    let plugin = match survey.standing {
+        Standing::Current => Good("plugin".to_owned()),
+        Standing::Missing => Problem(say!(
+            "el plugin no está instalado: ejecuta `pw setup`",
+            "the plugin is not installed: run `pw setup`"
+        )),
+        Standing::Stale => Problem(say!(
+            "el plugin no es el de este pw: ejecuta `pw setup`",
+            "the plugin is not this pw's: run `pw setup`"
+        )),
+        Standing::Disabled => {
+            Problem(say!("el plugin está desactivado: ejecuta `pw setup`", "the plugin is disabled: run `pw setup`"))
+        }
+    };
+    let rivals = survey.rivals.iter().map(|rival| Problem(install::clash(rival)));
+    [Good(format!("Claude Code {version}")), plugin].into_iter().chain(rivals).collect()
+}
+
+fn data(context: &Context) -> Vec<Finding> {
+    let paths = &context.paths;
+    let mut findings: Vec<Finding> = context.faults.iter().cloned().map(Problem).collect();
+    if findings.is_empty() {
+        findings.push(Good(say!("ajustes: {}", "settings: {}", paths.settings.display())));
+    }
+    findings.push(match files::draft(&log::path(paths), b"probe") {
+        Ok(_) => Good(say!("datos: {}", "data: {}", paths.state.display())),
+        Err(error) => Problem(say!(
+            "{error:#}: libera espacio, o apunta XDG_STATE_HOME a una carpeta con permiso de escritura",
+            "{error:#}: free some space, or point XDG_STATE_HOME at a folder that can be written"
+        )),
+    });
+    if log::path(paths).exists() {
+        findings.push(Note(say!(
+            "los fallos pasados están en {}",
+            "past faults are in {}",
+            log::path(paths).display()
+        )));
+    }
+    findings
+}

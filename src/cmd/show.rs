@@ -1,0 +1,48 @@
+//! `pw show`
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{print, warn};
+use crate::control::recall::{self, Recalled};
+use crate::store::context::Context;
+use crate::system;
+use crate::view::{history, json};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(value_name = say!("SESIÓN|ARCHIVO", "SESSION|FILE"), value_hint = clap::ValueHint::FilePath, help = say!(
+        "Un id de sesión, su comienzo, o una transcripción. Si no se indica, la de esta ventana o la última",
+        "A session id, its start, or a transcript. The default is this window's session, or the latest"
+    ))]
+    session: Option<String>,
+
+    #[arg(short, long, help = say!("Escribe JSON", "Print JSON"))]
+    json: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let paths = &context.paths;
+    let is_file = |named: &str| Path::new(named).is_file() || named.contains('/') || named.ends_with(".jsonl");
+    let Recalled { session, skipped } = match args.session.as_deref() {
+        Some(named) if is_file(named) => recall::from_file(paths, Path::new(named))?,
+        Some(named) => recall::by_id(paths, &recall::complete(paths, named)?)?,
+        None => recall::by_id(paths, &recall::nearest(paths)?)?,
+    };
+    let (settings, now) = (&context.settings, system::now());
+    if args.json {
+        print(&format!("{:#}", json::session(&session, settings, now)))?;
+    } else {
+        print(&history::document(&session, &settings.prices, context.lang, now))?;
+    }
+    if skipped > 0 {
+        let lines = context.lang.count(
+            skipped,
+            ["línea ilegible", "líneas ilegibles"],
+            ["unreadable line", "unreadable lines"],
+        );
+        warn(&say!("se omite lo dañado: {lines}", "skipped {lines}"));
+    }
+    Ok(())
+}

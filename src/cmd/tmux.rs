@@ -1,0 +1,172 @@
+//! `pw tmux`: what the keys, aliases and hooks of `tmux/keys.conf` run. Nobody reads its output, so answers and
+//! failures are shown as tmux messages.
+
+use std::io::{self, Read};
+
+use anyhow::{Context as _, Error, Result};
+use clap::{Subcommand, ValueEnum};
+use crossterm::{cursor, execute, terminal};
+
+use super::print_lines;
+use crate::control::agentes::{self, Target};
+use crate::control::subject::{Origin, outside_tmux};
+use crate::control::{attach, drag, jump, threshold, wiring};
+use crate::model::request::{Request, Tab};
+use crate::model::{Millis, SECOND};
+use crate::store::context::Context;
+use crate::store::live::{Errand, Seat};
+use crate::tmux::{self, Launcher, Tmux};
+use crate::view::help;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(long)]
+    pane: Option<String>,
+    #[arg(long)]
+    client: Option<String>,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+#[command(disable_help_subcommand = true)]
+enum Action {
+    Key {
+        key: Key,
+    },
+    Slash {
+        command: String,
+        words: Vec<String>,
+    },
+    #[command(subcommand)]
+    Drag(Drag),
+    /// Clears the mark of the sessions that have come into sight.
+    Look,
+    /// Gives rows to the tmux sessions that should have them.
+    Sync,
+    Wire,
+    Await,
+    Help,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Key {
+    #[value(name = "1")]
+    Agents,
+    #[value(name = "2")]
+    Tasks,
+    #[value(name = "3")]
+    Routes,
+    #[value(name = "4")]
+    Session,
+    Toggle,
+    Close,
+    Cache,
+    Lower,
+    Raise,
+    Next,
+}
+
+#[derive(Subcommand)]
+enum Drag {
+    Grab { x: usize },
+    Move { x: usize },
+    Drop,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    let (tmux, launcher) = (Tmux::from_env().with_context(outside_tmux)?, Launcher::from_env());
+    let (mut pane, mut client) = (args.pane.clone().unwrap_or_default(), args.client.clone());
+    if matches!(args.action, Action::Slash { .. }) {
+        (pane, client) = tmux.origin_of_slash(&tmux::own_pane().with_context(outside_tmux)?)?;
+    }
+    let (origin, client) = (|| Origin::at(tmux.clone(), &pane), client.as_deref());
+    let outcome = match &args.action {
+        Action::Key { key } => origin().and_then(|origin| press(context, &launcher, &origin, client, *key)),
+        Action::Slash { command, words } => {
+            origin().and_then(|origin| slash(context, &launcher, &origin, command, &words.join(" ")))
+        }
+        Action::Drag(event) => origin().and_then(|origin| match *event {
+            Drag::Grab { x } => drag::grab(context, &origin, client.unwrap_or_default(), x).map(|()| None),
+            Drag::Move { x } => drag::move_to(context, &origin, client.unwrap_or_default(), x).map(|()| None),
+            Drag::Drop => drag::release(context, &origin, client.unwrap_or_default()),
+        }),
+        Action::Look => return look(context, &tmux),
+        Action::Sync => return wiring::arrange(context, &tmux),
+        Action::Wire => {
+            return wiring::wire(context, &launcher, &tmux.panes()?.server)
+                .and_then(|()| wiring::arrange(context, &tmux));
+        }
+        Action::Await => {
+            return origin()
+                .and_then(|origin| attach::await_session(context, &launcher, &origin.panes.place(&origin.pane)));
+        }
+        Action::Help => return show_help(context),
+    };
+    match outcome {
+        Ok(None) => Ok(()),
+        Ok(Some(answer)) => tmux.tell(client, &answer, reading_time(&answer)),
+        Err(error) => tmux.tell(client, &format!("{error:#}"), 2 * reading_time(&format!("{error:#}"))),
+    }
+}
+
+/// tmux holds the screen still while it shows a message, or until a key is pressed.
+fn reading_time(text: &str) -> Millis {
+    (text.len() as Millis * 30).clamp(SECOND, 4 * SECOND)
+}
+
+fn press(
+    context: &Context,
+    launcher: &Launcher,
+    origin: &Origin,
+    client: Option<&str>,
+    key: Key,
+) -> Result<Option<String>> {
+    let request = match key {
+        Key::Agents | Key::Tasks | Key::Routes | Key::Session => Request::Open(Some(Tab::ALL[key as usize])),
+        Key::Toggle if origin.panes.side_of(origin.subject()).is_none() => Request::Open(None),
+        Key::Toggle | Key::Close => Request::Close,
+        Key::Cache => Request::Cache(Some(!context.settings.keep_cache)),
+        Key::Lower | Key::Raise => {
+            return threshold::nudge(context, origin.card(&context.paths).as_ref(), matches!(key, Key::Raise))
+                .map(Some);
+        }
+        Key::Next => return jump::to_next(&context.paths, &origin.subject().id, client).map(|()| None),
+    };
+    carry_out(context, launcher, origin, request)
+}
+
+fn slash(
+    context: &Context,
+    launcher: &Launcher,
+    origin: &Origin,
+    command: &str,
+    typed: &str,
+) -> Result<Option<String>> {
+    match command {
+        "agentes" => carry_out(context, launcher, origin, Request::parse(typed).map_err(Error::msg)?),
+        _ => threshold::run(context, typed, origin.card(&context.paths).as_ref()).map(Some),
+    }
+}
+
+/// A pane that opens or closes speaks for itself.
+fn carry_out(context: &Context, launcher: &Launcher, origin: &Origin, request: Request) -> Result<Option<String>> {
+    let answer = agentes::run(context, launcher, &Target::seen_from(origin, &context.paths), request)?;
+    Ok(matches!(request, Request::Clear | Request::Cache(_)).then_some(answer))
+}
+
+fn look(context: &Context, tmux: &Tmux) -> Result<()> {
+    let panes = tmux.panes()?.all;
+    let seats =
+        panes.iter().filter(|pane| pane.is_in_sight).filter_map(|pane| Some(Seat::of(&context.paths, pane.host?)));
+    seats.filter(|seat| seat.card().is_some_and(|card| card.unseen)).try_for_each(|seat| seat.post(Errand::Look))
+}
+
+fn show_help(context: &Context) -> Result<()> {
+    print_lines(&help::keys(&context.settings.key, context.lang))?;
+    execute!(io::stdout(), cursor::Hide)?;
+    terminal::enable_raw_mode()?;
+    let pressed = io::stdin().read(&mut [0; 16]);
+    terminal::disable_raw_mode()?;
+    Ok(pressed.map(drop)?)
+}

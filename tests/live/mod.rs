@@ -1,0 +1,3 @@
+//! pw beside real Claude Code, in real tmux.
+
+mod counting;

@@ -1,0 +1,1 @@
+//! The demo, the manual page and the completions.

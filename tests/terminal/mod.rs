@@ -1,0 +1,1 @@
+//! pw in tmux: the band, the pane, the keys and the commands.
