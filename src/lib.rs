@@ -9,6 +9,7 @@ pub mod child;
 pub mod claude;
 pub mod cmd;
 pub mod control;
+pub mod demo;
 pub mod jsonl;
 pub mod model;
 pub mod pane;

@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
-use super::{agentes, attach, band, bridge, report, route, sessions, show, tmux, tokens_compact, uninstall};
+use super::{agentes, attach, band, bridge, demo, report, route, sessions, show, tmux, tokens_compact, uninstall};
 
 #[derive(Parser)]
 #[command(
@@ -14,8 +14,8 @@ use super::{agentes, attach, band, bridge, report, route, sessions, show, tmux, 
         "Claude Code's context, spend, subagents and plan, in tmux"
     ),
     after_help = say!(
-        "Empieza con `pw attach`. En tmux, el prefijo y luego `a` y `?` listan las teclas.",
-        "Start with `pw attach`. In tmux, the prefix, then `a` and `?`, lists the keys."
+        "Míralo con `pw demo` y empieza con `pw attach`. En tmux, el prefijo y luego `a` y `?` listan las teclas.",
+        "See it with `pw demo` and start with `pw attach`. In tmux, the prefix, then `a` and `?`, lists the keys."
     )
 )]
 pub struct Cli {
@@ -25,6 +25,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    #[command(about = say!(
+        "Enseña pw en un minuto, con una sesión de guion; no necesita Claude Code",
+        "See pw in a minute, on a scripted session; needs no Claude Code"
+    ))]
+    Demo(demo::Args),
+
     #[command(about = say!(
         "Pone banda, teclas y panel en esta ventana; fuera de tmux, abre Claude Code con ellos",
         "Give this window the band, keys and pane; outside tmux, start Claude Code with them"

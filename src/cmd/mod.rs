@@ -5,6 +5,7 @@ mod attach;
 mod band;
 mod bridge;
 mod cli;
+mod demo;
 mod doctor;
 mod manual;
 mod report;
@@ -46,6 +47,7 @@ pub fn main() -> ExitCode {
 
 fn run(context: Context, command: Command) -> Result<()> {
     match command {
+        Command::Demo(args) => demo::run(&context, &args),
         Command::Attach(args) => attach::run(&context, &args),
         Command::Agentes(args) => agentes::run(&context, &args),
         Command::TokensCompact(args) => tokens_compact::run(&context, &args),

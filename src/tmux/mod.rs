@@ -6,6 +6,7 @@ pub mod client;
 mod escape;
 mod launcher;
 pub mod panes;
+pub mod private;
 pub mod rows;
 mod script;
 pub mod side;
