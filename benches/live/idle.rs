@@ -1,0 +1,51 @@
+//! What bridge and pane use while nothing happens.
+
+use std::time::{Duration, Instant};
+
+use crate::rig::calls::Calls;
+use crate::rig::host::Host;
+use crate::rig::table::{Row, digits};
+use crate::rig::terminal::Terminal;
+use crate::rig::{self, clock, meter};
+
+const SECONDS: u64 = 60;
+/// For the chores that follow a session's start.
+const SETTLE_MILLIS: u64 = 3000;
+const MOST_PERCENT: f64 = 0.1;
+const MOST_MIB: f64 = 20.0;
+
+pub fn run() -> Vec<Row> {
+    let desk = rig::desk();
+    let mut terminal = Terminal::attach(&desk);
+    let (mut calls, mut host) = (Calls::note(&desk), Host::with_large_transcript(&desk));
+    let processes = [host.bridge, host.open_pane()];
+    let server = desk.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap();
+    terminal.expect_spend(host.spend());
+    clock::pause(SETTLE_MILLIS);
+
+    let used = || (processes.map(meter::cpu).iter().sum::<Duration>(), meter::cpu(server));
+    calls.take();
+    let (before, began) = (used(), Instant::now());
+    clock::pause(SECONDS * 1000);
+    let (after, passed, calls) = (used(), began.elapsed(), calls.take());
+    let percent = |cpu: Duration| 100.0 * cpu.div_duration_f64(passed);
+    let own = percent(after.0 - before.0 + calls.iter().map(|call| call.cpu).sum());
+    let memory = [("PSS", processes.map(meter::pss)), ("RSS", processes.map(|pid| Some(meter::rss(pid))))];
+
+    // Both were only idle, not stuck.
+    host.transcript.reply();
+    terminal.expect_spend(host.spend());
+    assert_eq!(desk.log(), "");
+
+    let name = format!("Idle CPU over {SECONDS} s: bridge, pane and {} tmux calls", calls.len());
+    let cpu = Row::new(name, format!("{}% of a core", digits(own)))
+        .beside(format!("the tmux server: {}%", digits(percent(after.1 - before.1))), None)
+        .target(format!("under {MOST_PERCENT}%"), own < MOST_PERCENT);
+    let memory = memory.into_iter().filter_map(|(kind, [bridge, pane])| {
+        let [bridge, pane] = [bridge?, pane?].map(|bytes| bytes as f64 / f64::from(1 << 20));
+        let figure = format!("{} MiB ({} + {})", digits(bridge + pane), digits(bridge), digits(pane));
+        let row = Row::new(format!("Idle {kind}: bridge + pane"), figure);
+        Some(row.target(format!("under {MOST_MIB} MiB"), bridge + pane < MOST_MIB))
+    });
+    [cpu].into_iter().chain(memory).collect()
+}

@@ -1,0 +1,29 @@
+//! What the benchmarks share, beyond the tests' harness.
+
+pub mod calls;
+pub mod clock;
+pub mod host;
+pub mod meter;
+pub mod peers;
+pub mod samples;
+pub mod table;
+pub mod terminal;
+pub mod transcript;
+mod wire;
+
+use crate::harness::Desk;
+
+/// A desk in English, whose pane opens only when it is asked for.
+pub fn desk() -> Desk {
+    let desk = Desk::builder().env("PW_LANG", "en").tmux_conf("set -g status-right '#{@floor}'").build();
+    desk.configure("auto_open = false");
+    desk
+}
+
+/// A count as pw shows it in English.
+pub fn shown(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", shown(count / 1000), count % 1000),
+    }
+}
