@@ -54,6 +54,16 @@ impl<'a> Client<'a> {
         })
     }
 
+    /// Waits until the screen's last rows start with these texts, one each, and returns that screen.
+    #[track_caller]
+    pub fn expect_last_rows(&self, starts: &[&str]) -> String {
+        self.desk.until(&format!("the last rows to start with {starts:?}"), || {
+            Some(self.screen()).filter(|screen| {
+                screen.lines().rev().zip(starts.iter().rev()).all(|(row, start)| row.starts_with(start))
+            })
+        })
+    }
+
     /// Waits for a text, and returns the column and row of its first cell, both from 0.
     #[track_caller]
     pub fn locate(&self, text: &str) -> (u16, u16) {
@@ -226,6 +236,11 @@ impl Desk {
     #[track_caller]
     pub fn expect_gone(&self, texts: &[&str]) -> String {
         self.client().expect_gone(texts)
+    }
+
+    #[track_caller]
+    pub fn expect_last_rows(&self, starts: &[&str]) -> String {
+        self.client().expect_last_rows(starts)
     }
 
     #[track_caller]

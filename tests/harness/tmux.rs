@@ -85,6 +85,22 @@ impl Desk {
         self.tmux(&["list-panes", "-a", "-F", "#{pane_id}"]).lines().map(str::to_owned).collect()
     }
 
+    /// Expands a format as a pane sees it.
+    #[track_caller]
+    pub fn pane_format(&self, pane: &str, format: &str) -> String {
+        self.tmux(&["display-message", "-p", "-t", pane, format])
+    }
+
+    /// Opens a window with a shell in the session `main`, goes to it, and returns its pane.
+    pub fn new_window(&self) -> String {
+        self.tmux(&["new-window", "-t", "main:", "-P", "-F", "#{pane_id}"])
+    }
+
+    /// The version under test, such as `3.3a`.
+    pub fn tmux_version(&self) -> String {
+        self.tmux(&["-V"]).trim_start_matches("tmux ").to_owned()
+    }
+
     /// What one pane shows, in sight or not.
     #[track_caller]
     pub fn pane_text(&self, pane: &str) -> String {

@@ -1,1 +1,60 @@
 //! pw in tmux: the band, the pane, the keys and the commands.
+
+mod attach;
+mod band;
+mod band_command;
+mod commands;
+mod doctor;
+mod drag;
+mod escaping;
+mod keys;
+mod pane;
+mod setup;
+mod stand_in;
+mod status_line;
+mod tpm;
+mod uninstall;
+
+use std::fs;
+
+use crate::harness::Desk;
+
+/// How each tab begins when it has nothing to show, or a text that only it has.
+const AGENTS_TAB: &str = "los subagentes";
+const TASKS_TAB: &str = "el plan de Claude";
+const ROUTES_TAB: &str = "Tipo de agente";
+const SESSION_TAB: &str = "Límites del plan";
+/// On the screen whenever the side pane is.
+const TABS: &str = "[ Agentes ]";
+
+/// A terminal attached to tmux, with a shell in the pane `%0` and no plugin installed.
+fn in_tmux(columns: u16, tmux_conf: &str, settings: &str) -> Desk {
+    let desk = Desk::builder().tmux_conf(tmux_conf).build();
+    desk.configure(settings);
+    desk.open(columns);
+    desk
+}
+
+#[track_caller]
+fn expect_setting(desk: &Desk, line: &str) {
+    desk.until_true(&format!("{line:?} in the settings"), || settings(desk).lines().any(|saved| saved == line));
+}
+
+fn settings(desk: &Desk) -> String {
+    fs::read_to_string(desk.settings_path()).unwrap_or_default()
+}
+
+#[track_caller]
+fn expect_side_panes(desk: &Desk, count: usize) -> Vec<String> {
+    desk.until(&format!("{count} side panes"), || Some(desk.side_panes()).filter(|sides| sides.len() == count))
+}
+
+/// Presses a key of pw's table.
+fn press(desk: &Desk, key: &str) {
+    desk.keys(&["C-b", "a", key]);
+}
+
+#[track_caller]
+fn assert_one_line(text: &str, holding: &str) {
+    assert!(text.lines().count() == 1 && text.contains(holding), "not one line with {holding:?}:\n{text}");
+}

@@ -1,0 +1,98 @@
+//! The user's own status line, while the band is under it and after.
+
+use super::stand_in::StandIn;
+use super::*;
+
+const BAND: [&str; 2] = ["Contexto: 111.000", "Semana:"];
+
+fn own_options(desk: &Desk) -> String {
+    desk.tmux(&["show-options", "-t", "main"])
+}
+
+/// The band goes under these rows, and leaves them and the session's options as they were.
+#[track_caller]
+fn expect_band_under(desk: &Desk, rows: &[&str]) {
+    let before = own_options(desk);
+    let session = StandIn::start(desk, "%0", "app", 111_000);
+    desk.expect_last_rows(&[rows, &BAND].concat());
+    assert_eq!(desk.pane_format("%0", "#{window_height}"), (48 - rows.len()).to_string());
+    session.end();
+    desk.expect_gone(&BAND);
+    desk.expect_last_rows(rows);
+    assert_eq!(own_options(desk), before);
+}
+
+#[test]
+fn the_band_goes_under_whatever_rows_the_user_has() {
+    let desk = in_tmux(120, "set -g status-left 'mía #S %% '", "");
+    expect_band_under(&desk, &["mía main "]);
+    desk.tmux(&["set", "-g", "status", "off"]);
+    expect_band_under(&desk, &[]);
+    desk.tmux(&["set", "-g", "status", "2", ";", "set", "-g", "status-format[1]", "segunda #{session_name}, ##1"]);
+    expect_band_under(&desk, &["mía main ", "segunda main, #1"]);
+    desk.tmux(&["set", "-t", "main", "status", "on", ";", "set", "-t", "main", "status-format[0]", "propia #S"]);
+    expect_band_under(&desk, &["propia main"]);
+}
+
+#[test]
+fn with_room_for_one_row_both_headlines_share_it() {
+    let desk = in_tmux(120, "set -g status 4\nset -g status-format[3] cuarta", "");
+    let _session = StandIn::start(&desk, "%0", "app", 111_000);
+    let screen = desk.expect_last_rows(&["cuarta", BAND[0]]);
+    assert!(screen.lines().last().unwrap().contains("Semana: —"), "{screen}");
+}
+
+#[test]
+fn a_status_line_at_the_top_has_the_band_under_it_in_the_terminals_colours() {
+    let desk = in_tmux(120, "set -g status-position top\nset -g status-style bg=colour53", "");
+    let _session = StandIn::start(&desk, "%0", "app", 111_000);
+    assert_eq!([desk.locate("[main]"), desk.locate(BAND[0]), desk.locate(BAND[1])], [(0, 0), (0, 1), (0, 2)]);
+    let screen = desk.screen_in_colour();
+    let coloured: Vec<bool> = screen.lines().take(3).map(|row| row.contains("48;5;53")).collect();
+    assert_eq!(coloured, [true, false, false], "{screen}");
+}
+
+#[test]
+fn a_theme_that_loads_later_shows_at_once_and_the_band_stays_single() {
+    let desk = in_tmux(120, "set -g status-right 'antes'", "");
+    let session = StandIn::start(&desk, "%0", "app", 111_000);
+    desk.expect(&["antes", BAND[0]]);
+    let theme = "set -g status-right 'después'\nset -g status 2\nset -g status-format[1] 'del tema'\n\
+                 set-hook -g session-created 'set -g @made 1'";
+    let theme = desk.write("theme.conf", theme);
+    for _ in 0..2 {
+        desk.tmux(&["source-file", theme.to_str().unwrap()]);
+        let screen = desk.expect_last_rows(&["[main] ", "del tema", BAND[0], BAND[1]]);
+        assert_eq!((screen.matches("Contexto").count(), screen.contains("después")), (1, true), "{screen}");
+    }
+    session.end();
+    desk.expect_last_rows(&["[main] ", "del tema"]);
+    assert_eq!(own_options(&desk), "");
+}
+
+#[test]
+fn it_follows_the_users_changes_where_no_session_would_notice_them() {
+    let desk = in_tmux(120, "", "band_always = true");
+    desk.pw_in("%0", &["tmux", "wire"]).success();
+    desk.expect_last_rows(&["[main] ", "Contexto: —", "Semana:"]);
+    desk.tmux(&["set", "-g", "status"]);
+    desk.expect_gone(&["[main] "]);
+    desk.expect_last_rows(&["Contexto: —", "Semana:"]);
+    desk.tmux(&["set", "-g", "status", "on", ";", "set", "-g", "status-format[0]", "otra"]);
+    desk.expect_last_rows(&["otra", "Contexto: —", "Semana:"]);
+}
+
+#[test]
+fn what_the_user_sets_on_the_session_meanwhile_is_kept() {
+    let desk = in_tmux(120, "", "");
+    let session = StandIn::start(&desk, "%0", "app", 111_000);
+    desk.tmux(&["set", "-t", "main", "status", "off"]);
+    desk.until_true("the band alone", || desk.pane_format("%0", "#{window_height}") == "48");
+    desk.expect_last_rows(&BAND);
+    desk.tmux(&["set", "-t", "main", "status", "on"]);
+    desk.expect_last_rows(&["[main] ", BAND[0], BAND[1]]);
+    desk.tmux(&["set", "-t", "main", "status-format[0]", "propia"]);
+    desk.expect_last_rows(&["propia", BAND[0], BAND[1]]);
+    session.end();
+    assert_eq!(own_options(&desk), "status on\nstatus-format[0] propia");
+}
