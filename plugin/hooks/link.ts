@@ -11,8 +11,8 @@ const FIRST_RETRY_MS = 100
 const LONGEST_RETRY_MS = 60_000
 
 export const NO_BRIDGE =
-  'pw is not running: install it and run `pw setup`, or see `pw doctor`. / ' +
-  'pw no está en marcha: instálalo y ejecuta `pw setup`, o mira `pw doctor`.'
+  'The pw program is not running: install it and run `pw setup`, or see `pw doctor`. / ' +
+  'El programa pw no está en marcha: instálalo y ejecuta `pw setup`, o mira `pw doctor`.'
 
 /** What the link needs from the rest of the plugin. */
 export type Peer = {

@@ -1,0 +1,52 @@
+import { expect, test } from 'claude-code/testing'
+import { start } from './host.ts'
+
+const WINDOW = 'CLAUDE_CODE_AUTO_COMPACT_WINDOW'
+
+test('a route beats the call, a type with none follows *, and forks are left alone', async ($, on) => {
+  await start($, on, { settings: { routes: { explore: { model: 'haiku' }, plan: {}, '*': { model: 'sonnet' } } } })
+  const call = { prompt: 'go', description: 'go', parentModel: 'parent', model: 'asked', background: true, fork: false }
+  const modelOf = async more => (await $.agent.spawn({ ...call, ...more })).model
+
+  expect(await modelOf({ subagentType: 'Explore' })).toBe('haiku')
+  expect(await modelOf({ subagentType: 'Plan' })).toBe('asked')
+  expect(await modelOf({ subagentType: 'constructor' })).toBe('sonnet')
+  expect(await modelOf({ subagentType: 'Explore', fork: true })).toBe('asked')
+})
+
+for (const original of ['500000', undefined]) {
+  test(`with no threshold the window is again ${original}, as the process started`, async ($, on) => {
+    const { bridges, clock, env } = await start($, on, { settings: { window: '333000' }, env: { [WINDOW]: original } })
+    expect(env[WINDOW]).toBe('333000')
+
+    bridges[0].say({ type: 'settings', routes: {}, commands: [] })
+    await clock.settle()
+
+    expect(env[WINDOW]).toBe(original)
+  })
+}
+
+test('the keep-instruction follows that of the user, on the main thread only', async ($, on) => {
+  await start($, on)
+  const messages = [{ role: 'user', text: 'hello', toolUses: [] }]
+  const sent = async more => (await $.session.compact({ trigger: 'manual', messages, ...more })).skip
+
+  expect(await sent({ instructions: 'keep X' })).toStartWith('keep X\n\nKeep in the summary')
+  expect(await sent({ agentId: 'agent' })).toBe('none')
+})
+
+test('a ping is dropped if it comes too late or the user is back at work', async ($, on) => {
+  const host = await start($, on)
+  const ping = async (status, before) => {
+    host.status = status
+    host.bridges[0].say({ type: 'ping', before })
+    await host.clock.settle()
+  }
+
+  await ping('idle', Date.now() - 1)
+  await ping('busy', Date.now() + 60_000)
+  await ping('idle', Date.now() + 60_000)
+
+  expect(host.pings).toBe(1)
+  expect(host.bridges[0].factsOf('kept').map(fact => fact.isDone)).toEqual([false, false, true])
+})
