@@ -3,13 +3,13 @@
 use anyhow::{Error, Result};
 
 use super::Bridge;
-use super::presence::Presence;
 use super::timers::Timer;
 use crate::claude::wire::{self, Answer, Envelope, Fact, Measure, Order};
 use crate::claude::{plan, summary};
 use crate::control::agentes::{self, Target};
 use crate::control::conversation::Conversation;
 use crate::control::threshold;
+use crate::model::card::State;
 use crate::model::event::{Compacted, Event};
 use crate::model::request::Request;
 use crate::model::{Millis, SECOND, keeper};
@@ -59,7 +59,11 @@ impl Bridge {
             }
             Fact::TurnEnd { agent_id, .. } => {
                 self.timers.by(Timer::History, now + HISTORY_AFTER);
-                self.presence.iter_mut().filter(|_| agent_id.is_none()).for_each(Presence::check_sight);
+                self.has_answered |= agent_id.is_none();
+                // The end of a turn and the change of state come in either order.
+                if self.card.state == State::Idle {
+                    self.check_sight();
+                }
             }
             // One that is worked out ahead of time may never be used; if it is, it is told of again.
             Fact::Compacted { trigger, agent_id: None, tokens_before, tokens_after, summary, .. }

@@ -67,6 +67,8 @@ struct Bridge {
     orders: Vec<Order>,
     /// Troubles that the user has been told of.
     told: BTreeSet<String>,
+    /// A turn of the main thread has ended, and Claude Code has not been idle since.
+    has_answered: bool,
     /// The plugin's last word: whether it was only unloaded, and Claude Code goes on.
     farewell: Option<bool>,
     /// A newer bridge has taken the seat.
@@ -100,6 +102,7 @@ impl Bridge {
             timers: Timers::default(),
             orders: Vec::new(),
             told: BTreeSet::new(),
+            has_answered: false,
             farewell: None,
             is_relieved: false,
             context,
@@ -193,10 +196,18 @@ impl Bridge {
         }
         self.card.since = at;
         self.card.unseen &= state == State::Idle;
-        // With the plugin, the end of a turn is told apart from that of a slash command.
-        if state == State::Waiting || (self.card.read_only && state == State::Idle) {
-            self.presence.iter_mut().for_each(Presence::check_sight);
-        }
+        self.check_sight();
+    }
+
+    /// Has tmux asked whether anyone is looking, if the session has come to need its user.
+    fn check_sight(&mut self) {
+        let needs_the_user = match self.card.state {
+            State::Waiting => true,
+            // With the plugin, the end of a turn is told apart from that of a slash command.
+            State::Idle => std::mem::take(&mut self.has_answered) || self.card.read_only,
+            State::Working => false,
+        };
+        self.presence.iter_mut().filter(|_| needs_the_user).for_each(Presence::check_sight);
     }
 
     /// Logs a failure, and tells the user the first time. Whatever it was, the bridge goes on.

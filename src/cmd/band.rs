@@ -60,10 +60,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 /// The session that the band would show. tmux is asked only when the cards leave room for doubt.
 fn card(context: &Context, pane: Option<String>) -> Result<Option<Card>> {
     let Some(tmux) = Tmux::from_env() else {
-        return Ok(live::cards(&context.paths)
-            .into_iter()
-            .filter(|card| card.interactive)
-            .max_by_key(|card| card.since));
+        let account = context.paths.account();
+        let own = live::cards(&context.paths).into_iter().filter(|card| card.interactive && card.account == account);
+        return Ok(own.max_by_key(|card| card.since));
     };
     let mut here = live::cards(&context.paths);
     here.retain(|card| card.place.as_ref().is_some_and(|place| tmux.is(&place.server)));

@@ -17,6 +17,7 @@ mod pw;
 mod request;
 mod run;
 mod script;
+mod stand_in;
 mod tmux;
 mod wait;
 
@@ -27,3 +28,4 @@ pub use process::Signal;
 pub use request::Request;
 pub use run::Output;
 pub use script::{Gate, Step, Usage};
+pub use stand_in::StandIn;

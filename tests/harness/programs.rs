@@ -36,7 +36,8 @@ pub fn link(bin: &Path, hidden: &[String]) -> String {
             symlink(target, link).unwrap();
         }
     };
-    add("pw", Path::new(PW));
+    // `scripts/check-package` names a pw that was installed.
+    add("pw", &env::var_os("PW_TEST_PW").map_or_else(|| PW.into(), PathBuf::from));
     add("claude", Path::new(CLAUDE));
     if let Some(tmux) = find_tmux() {
         add("tmux", &tmux);

@@ -1,16 +1,20 @@
-//! A real bridge that a test feeds in the plugin's place, with a pane's shell for its Claude Code.
+//! A real bridge that a test feeds in the plugin's place, for tests that have no need of Claude Code.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
 
-use crate::harness::Desk;
+use super::desk::Desk;
 
 pub struct StandIn {
     bridge: Child,
-    orders: BufReader<ChildStdout>,
+    /// Outside tmux, the process that stands for Claude Code. In tmux that is the pane's shell.
+    host: Option<Child>,
+    from_bridge: BufReader<ChildStdout>,
+    /// Every order so far but the acknowledgements.
+    orders: Vec<Value>,
     session: String,
     sent: u64,
 }
@@ -25,14 +29,31 @@ impl StandIn {
         let format = "#{pane_pid} #{socket_path},#{pid},0";
         let found = desk.run(&["tmux", "-L", server, "display-message", "-p", "-t", pane, format]).success();
         let (host, tmux) = found.trim_end().split_once(' ').unwrap();
-        let mut command = desk.command("pw");
-        command.args(["bridge", "--host", host]).env("TMUX", tmux).env("TMUX_PANE", pane);
-        let mut bridge = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let orders = BufReader::new(bridge.stdout.take().unwrap());
-        let mut stand_in = Self { bridge, orders, session: format!("00000000-0000-4000-8000-{host:0>12}"), sent: 0 };
+        let session = format!("00000000-0000-4000-8000-{host:0>12}");
+        let mut stand_in = Self::new(desk.command("pw").env("TMUX", tmux).env("TMUX_PANE", pane), host, &session);
         stand_in.tell(json!({"type": "hello", "interactive": true, "cwd": desk.root.join(project)}));
         stand_in.measure(context, 1_000_000, 650_000);
         stand_in
+    }
+
+    /// An interactive conversation outside tmux, in a project of the same name.
+    pub fn outside(desk: &Desk, session: &str) -> Self {
+        Self::outside_as(desk, session, &mut desk.command("pw"))
+    }
+
+    pub fn outside_as(desk: &Desk, session: &str, pw: &mut Command) -> Self {
+        let host = desk.command("sleep").arg("600").spawn().unwrap();
+        let mut stand_in = Self::new(pw, &host.id().to_string(), session);
+        stand_in.host = Some(host);
+        stand_in.tell(json!({"type": "hello", "interactive": true, "cwd": desk.project.join(session)}));
+        stand_in
+    }
+
+    fn new(pw: &mut Command, host: &str, session: &str) -> Self {
+        pw.args(["bridge", "--host", host]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut bridge = pw.spawn().unwrap();
+        let from_bridge = BufReader::new(bridge.stdout.take().unwrap());
+        Self { bridge, host: None, from_bridge, orders: Vec::new(), session: session.to_owned(), sent: 0 }
     }
 
     pub fn measure(&mut self, context: u64, window: u64, compacts_at: u64) {
@@ -66,6 +87,27 @@ impl StandIn {
         self.tell(json!({"type": "hello", "interactive": true, "cwd": "/"}));
     }
 
+    pub fn spend(&mut self, turn: &str, output: u64) {
+        let usage = json!({"output_tokens": output, "model": "claude-opus-5-5"});
+        self.tell(json!({"type": "turn_end", "turnId": turn, "reason": "answer", "usage": usage}));
+    }
+
+    /// A reply that came with this share of the week used.
+    pub fn week(&mut self, percent: u32) {
+        self.spend(&format!("week {}", self.sent), 1);
+        let limits = json!([{"kind": "seven_day", "percentUsed": percent}]);
+        self.tell(json!({"type": "measure", "reading": {"rateLimits": limits}}));
+    }
+
+    /// Waits for an order that has this text in it.
+    #[track_caller]
+    pub fn expect_order(&mut self, desk: &Desk, text: &str) {
+        desk.until_true(&format!("an order with {text}"), || {
+            self.send(json!({"type": "turn_start"}));
+            self.orders.iter().any(|order| order.to_string().contains(text))
+        });
+    }
+
     /// Returns once the bridge has left tmux.
     pub fn end(mut self) {
         self.send(json!({"type": "end", "reason": "prompt_input_exit"}));
@@ -79,23 +121,32 @@ impl StandIn {
         }
     }
 
+    pub fn write(&mut self, bytes: &[u8]) {
+        self.bridge.stdin.as_ref().unwrap().write_all(bytes).unwrap();
+    }
+
     fn send(&mut self, mut fact: Value) {
         self.sent += 1;
-        let at = UNIX_EPOCH.elapsed().unwrap().as_millis();
-        let Value::Object(envelope) = json!({"v": 1, "session": self.session, "at": at, "seq": self.sent, "ack": true})
-        else {
-            unreachable!()
-        };
-        fact.as_object_mut().unwrap().extend(envelope);
-        writeln!(self.bridge.stdin.as_ref().unwrap(), "{fact}").unwrap();
-        let mut orders = (&mut self.orders).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        assert!(orders.any(|order| order["seq"] == self.sent), "the bridge ended");
+        let at = UNIX_EPOCH.elapsed().unwrap().as_millis() as u64;
+        let envelope = json!({"v": 1, "session": self.session, "at": at, "seq": self.sent, "ack": true});
+        fact.as_object_mut().unwrap().extend(envelope.as_object().unwrap().clone());
+        self.write(format!("{fact}\n").as_bytes());
+        for line in (&mut self.from_bridge).lines() {
+            let order: Value = serde_json::from_str(&line.unwrap()).unwrap();
+            if order["seq"] == self.sent {
+                return;
+            }
+            self.orders.push(order);
+        }
+        panic!("the bridge ended");
     }
 }
 
 impl Drop for StandIn {
     fn drop(&mut self) {
-        self.bridge.kill().ok();
-        self.bridge.wait().ok();
+        for child in self.host.iter_mut().chain([&mut self.bridge]) {
+            child.kill().ok();
+            child.wait().ok();
+        }
     }
 }

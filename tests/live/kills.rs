@@ -109,7 +109,7 @@ fn an_upgrade_under_a_running_session_keeps_the_band_the_keys_and_the_count() {
     desk.keys(&["C-b", "a", "q"]);
     desk.until_true("the pane to close", || desk.side_panes().is_empty());
     desk.type_line("/agentes");
-    desk.expect(&["100 tok"]);
+    desk.expect(&["100 tok", "Panel abierto"]);
     desk.signal(bridge, Signal::KILL);
     gate.open();
 
@@ -171,5 +171,5 @@ fn with_no_pw_to_start_claude_code_says_so_once_and_works() {
 
     desk.turn(claude, "run:main", "an answer");
 
-    assert_eq!(desk.expect(&["pw setup"]).matches("pw is not running").count(), 1);
+    assert_eq!(desk.expect(&["pw setup"]).matches("pw program is not running").count(), 1);
 }

@@ -5,8 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
-use super::plugin_stand_in::Plugin;
-use crate::harness::{Desk, Gate, Step};
+use crate::harness::{Desk, Gate, StandIn, Step};
 
 const NOTIFY: &str = r#"notify_command = ["sh", "-c", "printf '%s\n' \"$0\" >>\"$HOME/notices\""]"#;
 
@@ -71,8 +70,8 @@ fn the_popup_lists_every_session_and_jumps_to_another_tmux_session() {
 
     desk.keys(&["C-b", "a", "s"]);
     desk.expect(&["› app", "70.001", "Intro ir"]);
-    let mut outside = Plugin::start(&desk, "elsewhere");
-    outside.ask(json!({"type": "state", "state": {"status": "waiting", "waitingFor": "input needed"}}));
+    let mut outside = StandIn::outside(&desk, "elsewhere");
+    outside.tell(json!({"type": "state", "state": {"status": "waiting", "waitingFor": "input needed"}}));
     desk.expect(&["elsewhere", "respuesta", "› app"]);
 
     desk.keys(&["Up", "Enter"]);
@@ -86,7 +85,7 @@ fn the_popup_lists_every_session_and_jumps_to_another_tmux_session() {
 fn a_limit_that_passes_ninety_percent_is_told_once_for_all_sessions() {
     let desk = Desk::new().set_up(NOTIFY);
     desk.api.script("main", [Step::say("answer").usage(1, 5, 70_000, 0)]);
-    let mut other = Plugin::start(&desk, "other");
+    let mut other = StandIn::outside(&desk, "other");
     other.week(89);
     let claude = desk.start(160, &[]);
     desk.expect(&["89% usado"]);
@@ -111,14 +110,14 @@ fn each_account_has_its_own_limits_and_an_idle_sessions_stale_reading_does_not_w
         band.lines().nth(1).unwrap().split_whitespace().nth(1).unwrap().to_owned()
     };
     let start = |account: &str, session| {
-        Plugin::start_as(&desk, session, desk.command("pw").env("CLAUDE_CONFIG_DIR", desk.home.join(account)))
+        StandIn::outside_as(&desk, session, desk.command("pw").env("CLAUDE_CONFIG_DIR", desk.home.join(account)))
     };
     let (mut idle, mut busy, mut foreign) = (start("a", "idle"), start("a", "busy"), start("b", "foreign"));
     idle.week(48);
     foreign.week(15);
     busy.week(61);
 
-    idle.ask(json!({"type": "measure", "reading": {"rateLimits": [{"kind": "seven_day", "percentUsed": 48}]}}));
+    idle.tell(json!({"type": "measure", "reading": {"rateLimits": [{"kind": "seven_day", "percentUsed": 48}]}}));
 
     assert_eq!(["a", "b", "c"].map(week_of), ["61%", "15%", "—"]);
 }

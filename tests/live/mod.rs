@@ -5,7 +5,6 @@ mod conversations;
 mod counting;
 mod kills;
 mod many;
-mod plugin_stand_in;
 mod recall;
 mod storage;
 

@@ -5,9 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
-use super::plugin_stand_in::Plugin;
 use super::rows;
-use crate::harness::{Desk, Step};
+use crate::harness::{Desk, StandIn, Step};
 
 fn quiet() -> Desk {
     let desk = Desk::new();
@@ -18,12 +17,12 @@ fn quiet() -> Desk {
 #[test]
 fn a_malformed_or_unknown_fact_is_logged_and_the_rest_goes_on() {
     let desk = quiet();
-    let mut plugin = Plugin::start(&desk, "s");
+    let mut plugin = StandIn::outside(&desk, "s");
     plugin.spend("one", 400);
 
     plugin.write(b"not json\n\n[1]\n\xff\xfe\n{\"v\":1}\n");
-    plugin.ask(json!({"type": "novel"}));
-    plugin.ask(json!({"type": "turn_end", "turnId": 7}));
+    plugin.tell(json!({"type": "novel"}));
+    plugin.tell(json!({"type": "turn_end", "turnId": 7}));
     plugin.spend("two", 60);
     plugin.spend("two", 60);
 
@@ -59,7 +58,7 @@ fn a_full_disk_stops_no_bridge_and_what_fitted_is_readable() {
     // Past 1,024 bytes, each write to a file fails as it would with no space left.
     let mut limited = desk.command("sh");
     limited.args(["-c", r#"trap '' XFSZ; ulimit -f 2; exec pw "$@""#, "sh"]);
-    let mut plugin = Plugin::start_as(&desk, "s", &mut limited);
+    let mut plugin = StandIn::outside_as(&desk, "s", &mut limited);
 
     (0..40).for_each(|turn| plugin.spend(&turn.to_string(), 1));
 
@@ -75,12 +74,12 @@ fn a_full_disk_stops_no_bridge_and_what_fitted_is_readable() {
 fn a_journal_of_a_newer_format_is_refused_by_name_and_never_touched() {
     let (desk, text) = (quiet(), "{\"pw_journal\":99}\n{\"something\":\"new\"}\n");
     let journal = desk.write(desk.state().join("journals/s.jsonl"), text);
-    let mut plugin = Plugin::start(&desk, "s");
+    let mut plugin = StandIn::outside(&desk, "s");
     plugin.spend("one", 400);
 
     plugin.expect_order(&desk, "s.jsonl tiene el formato 99");
     assert!(desk.pw(&["show", "s"]).failure().contains("s.jsonl tiene el formato 99"));
-    plugin.ask(json!({"type": "end", "reason": "exit"}));
+    plugin.end();
     assert_eq!(fs::read_to_string(journal).unwrap(), text);
 }
 
@@ -151,7 +150,7 @@ fn old_journals_are_pruned_when_a_session_starts_and_nothing_else_is() {
         fs::File::open(path).unwrap().set_modified(SystemTime::now() - Duration::from_secs(91 * 86_400)).unwrap();
     }
 
-    let _plugin = Plugin::start(&desk, "s");
+    let _plugin = StandIn::outside(&desk, "s");
 
     desk.until_true("the old journal to go", || !old.exists());
     assert!(kept.iter().all(|path| path.exists()));

@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use super::stand_in::StandIn;
 use super::*;
-use crate::harness::Step;
+use crate::harness::{StandIn, Step};
 
 const OWN_ROW: &str = "[main] ";
 

@@ -1,7 +1,7 @@
 //! `pw band`
 
-use super::stand_in::StandIn;
 use super::*;
+use crate::harness::StandIn;
 
 #[test]
 fn it_prints_the_band_plain_in_colour_or_for_tmux() {

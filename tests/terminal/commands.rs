@@ -1,8 +1,7 @@
 //! `/agentes` and `/tokens-compact`, typed in Claude Code, at tmux's prompt and in a shell.
 
-use super::stand_in::StandIn;
 use super::*;
-use crate::harness::{Gate, Step};
+use crate::harness::{Gate, StandIn, Step};
 
 const VALID: &str = "valen: agentes, tareas";
 

@@ -1,8 +1,7 @@
 //! Dragging the threshold's mark, which tmux can report from 3.3a.
 
-use super::stand_in::StandIn;
 use super::*;
-use crate::harness::{Mouse, Step};
+use crate::harness::{Mouse, StandIn, Step};
 
 const MOUSE: &str = "set -g mouse on";
 

@@ -5,8 +5,8 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::json;
 
-use super::stand_in::StandIn;
 use super::*;
+use crate::harness::StandIn;
 
 /// What means something to tmux's parser, its formats, its styles, strftime or a shell.
 const PIECES: [&str; 26] = [

@@ -1,7 +1,7 @@
 //! The key table.
 
-use super::stand_in::StandIn;
 use super::*;
+use crate::harness::StandIn;
 
 #[test]
 fn keys_open_turn_and_close_the_pane_without_moving_the_focus() {

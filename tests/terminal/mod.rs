@@ -10,7 +10,6 @@ mod escaping;
 mod keys;
 mod pane;
 mod setup;
-mod stand_in;
 mod status_line;
 mod tpm;
 mod uninstall;

@@ -1,8 +1,7 @@
 //! When the side pane opens and closes, and what the mouse does in it.
 
-use super::stand_in::StandIn;
 use super::*;
-use crate::harness::Mouse;
+use crate::harness::{Mouse, StandIn};
 
 #[test]
 fn it_opens_by_itself_at_144_columns_and_not_at_143() {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::stand_in::StandIn;
 use super::*;
+use crate::harness::StandIn;
 
 fn plugins(desk: &Desk) -> Vec<Value> {
     desk.run(&["claude", "plugin", "list", "--json"]).json().as_array().unwrap().clone()

@@ -1,7 +1,7 @@
 //! The user's own status line, while the band is under it and after.
 
-use super::stand_in::StandIn;
 use super::*;
+use crate::harness::StandIn;
 
 const BAND: [&str; 2] = ["Contexto: 111.000", "Semana:"];
 

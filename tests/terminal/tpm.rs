@@ -1,7 +1,7 @@
 //! `pw.tmux`, run from tmux.conf as TPM runs it.
 
-use super::stand_in::StandIn;
 use super::*;
+use crate::harness::StandIn;
 
 const RUN: &str = concat!("run-shell '", env!("CARGO_MANIFEST_DIR"), "/pw.tmux'");
 

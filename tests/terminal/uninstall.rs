@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::stand_in::StandIn;
 use super::*;
+use crate::harness::StandIn;
 
 const OWN: &str = "set -g mouse on\nset -g automatic-rename off\nbind g display-message mine\n\
                    set-hook -g session-created 'set -g @made 1'\nset -s command-alias[50] 'mine=list-panes'";

@@ -71,9 +71,9 @@ impl Facts<'_> {
         self.limits.standing(Window::FiveHours, self.now)
     }
 
-    /// With no session and no reading, nothing says that the account has no limits.
+    /// Limits come with a reply, so until there is one nothing says that the account has none.
     fn pays_by_use(&self) -> bool {
-        self.card.is_some() && !self.limits.are_in_force(self.now) && self.week().is_none()
+        self.card.is_some_and(|card| card.spend > 0) && !self.limits.are_in_force(self.now) && self.week().is_none()
     }
 }
 
