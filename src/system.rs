@@ -19,9 +19,14 @@ pub fn is_alive(pid: u32) -> bool {
     pid.is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())
 }
 
-/// Says whether the process ended within the time. One that nobody has reaped yet has ended.
+/// One that nobody has reaped yet has ended.
+pub fn has_ended(pid: u32) -> bool {
+    look_at(pid, Process::status).is_none_or(|status| status == ProcessStatus::Zombie)
+}
+
+/// Says whether the process ended within the time.
 pub fn wait_for_end(pid: u32, patience: Duration) -> bool {
-    wait_until(patience, || look_at(pid, Process::status).is_none_or(|status| status == ProcessStatus::Zombie))
+    wait_until(patience, || has_ended(pid))
 }
 
 /// For short waits on other processes. Says whether the condition came true in time.

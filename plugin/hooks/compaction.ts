@@ -10,6 +10,7 @@ const KEEP =
 const UNSET = 'unset'
 
 let summary: string | undefined
+let wanted: string | undefined
 
 export function withKeepInstruction(instructions?: string): string {
   return instructions === undefined || instructions.trim() === '' ? KEEP : `${instructions}\n\n${KEEP}`
@@ -30,6 +31,7 @@ export function report($: EngineInterface, result: SessionCompactResult, trigger
 
 /** Sets Claude Code's compaction window, or with none restores the one that the process started with. */
 export async function setWindow($: EngineInterface, window?: string): Promise<void> {
+  wanted = window
   // Children and a reloaded plugin inherit pw's value, so the user's own is kept beside it.
   let original = await $.env.get('PW_ORIGINAL_COMPACT_WINDOW')
   if (original === undefined) {
@@ -38,4 +40,9 @@ export async function setWindow($: EngineInterface, window?: string): Promise<vo
     await $.env.set('PW_ORIGINAL_COMPACT_WINDOW', original)
   }
   await $.env.set('CLAUDE_CODE_AUTO_COMPACT_WINDOW', window ?? (original === UNSET ? undefined : original))
+}
+
+/** Whenever Claude Code saves its settings, as `/model` does, it applies their variables again, over pw's. */
+export async function holdWindow($: EngineInterface): Promise<void> {
+  if (wanted !== undefined && wanted !== (await $.env.get('CLAUDE_CODE_AUTO_COMPACT_WINDOW'))) await setWindow($, wanted)
 }

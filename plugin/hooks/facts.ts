@@ -1,6 +1,7 @@
 // Asks Claude Code for what the bridge wants to know.
 
 import type { EngineInterface } from 'claude-code'
+import { holdWindow } from './compaction.ts'
 import { ignore, speakFor, tell } from './link.ts'
 import type { Fact } from './wire.ts'
 
@@ -20,6 +21,7 @@ async function reading($: EngineInterface, inFull: boolean): Promise<Record<stri
 /** Sends a reading, dated when it was taken, and dropped if the conversation changed meanwhile. */
 export function measure($: EngineInterface, inFull: boolean): Promise<void> {
   const send = async (): Promise<void> => {
+    await holdWindow($)
     const [at, session] = [Date.now(), await $.session.id()]
     const taken = await reading($, inFull)
     if (session === (await $.session.id())) tell($, { type: 'measure', at, session, reading: taken })

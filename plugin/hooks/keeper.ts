@@ -8,24 +8,25 @@ import { record } from './link.ts'
 const PING = 'pw cache ping: use no tools, do not think it over, and answer with the single word "ok".'
 
 export async function keep($: EngineInterface, task: 'ping' | 'compact', before: number): Promise<void> {
-  const session = await $.session.id()
+  // Dated by its start, so that an order which a new prompt overtakes counts for the pause before that prompt.
+  const [at, session] = [Date.now(), await $.session.id()]
   let isDone = false
   try {
     // The machine may have slept, or the user come back, since the order was given.
     const { state } = await $.session.info()
     if (Date.now() < before && (state?.status ?? 'idle') === 'idle') {
-      isDone = await (task === 'ping' ? ping($, session) : compact($))
+      isDone = await (task === 'ping' ? ping($, session, at) : compact($))
     }
   } finally {
     await measure($, false)
-    record($, { type: 'kept', session, isDone })
+    record($, { type: 'kept', session, at, isDone })
   }
 }
 
-async function ping($: EngineInterface, session: string): Promise<boolean> {
+async function ping($: EngineInterface, session: string, at: number): Promise<boolean> {
   // No `effort`: on some models another one than the session's misses the cache.
   const result = await $.model.fork({ prompt: PING })
-  if ('usage' in result) record($, { type: 'pinged', session, usage: result.usage })
+  if ('usage' in result) record($, { type: 'pinged', session, at, usage: result.usage })
   return result.isAnswered || result.reason === 'empty-reply'
 }
 

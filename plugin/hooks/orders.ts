@@ -16,9 +16,15 @@ const COMMANDS: readonly Command[] = [
 let routes: Routes = {}
 let registered = ''
 
+/** Claude Code takes `General Purpose` and `general_purpose` for `general-purpose`. */
+function bare(type: string): string {
+  return type.toLowerCase().replaceAll(/[\s_-]/g, '')
+}
+
 export function routeFor(type: string): Route {
-  const key = type.toLowerCase()
-  return (Object.hasOwn(routes, key) ? routes[key] : routes['*']) ?? {}
+  const keys = Object.keys(routes)
+  const key = keys.find(one => one === type.toLowerCase()) ?? keys.find(one => bare(one) === bare(type))
+  return routes[key ?? '*'] ?? {}
 }
 
 export async function ensureCommands($: EngineInterface): Promise<void> {

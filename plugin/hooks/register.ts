@@ -85,8 +85,10 @@ export const register: Register = on => {
     return next(e)
   })
 
-  on('turn.complete', ($, e, next) => {
+  on('turn.complete', async ($, e, next) => {
     record($, { type: 'turn_end', turnId: e.turnId, agentId: e.agentId, reason: e.reason, usage: e.usage })
+    // `claude -p` ends its children before `session.end`, so this may be the last chance to send the cost.
+    if (!isInteractive && e.agentId === undefined) await measure($, false)
     return next(e)
   })
 

@@ -13,9 +13,11 @@ use crate::model::agents::Agent;
 use crate::model::card::State;
 use crate::model::event::Event;
 use crate::model::session::Session;
-use crate::model::{HOUR, Millis, threshold};
-use crate::store::live;
+use crate::model::threshold::{self, SHIPPED};
+use crate::model::{HOUR, Millis};
+use crate::store::{live, shared};
 use crate::system;
+use crate::text::number;
 
 /// How long the bridge before this one is given to notice that it is relieved.
 const HANDOVER: Duration = Duration::from_millis(300);
@@ -73,6 +75,14 @@ impl Bridge {
         self.measured(at, &hello.reading);
         if self.presence.is_none() && hello.interactive {
             self.presence = Presence::find(&self.context, self.card.host, None);
+        }
+        // After `pw attach` or an installation from a marketplace, nothing on the screen has said so.
+        if hello.interactive && self.context.settings.threshold == SHIPPED && shared::introduce(&self.context.paths) {
+            self.notice(&say!(
+                "Las sesiones compactan en {} tokens. Cámbialo con /tokens-compact N; /tokens-compact 0 se lo deja a Claude Code.",
+                "Sessions compact at {} tokens. Change that with /tokens-compact N; /tokens-compact 0 leaves it to Claude Code.",
+                number(SHIPPED, self.context.lang)
+            ));
         }
     }
 

@@ -196,7 +196,7 @@ impl Presence {
             .filter(|other| pane.is_wanted && other.host.is_none())
             .find_map(|other| panes.side_of(other));
         prepared.map_or(Ok(()), |side| {
-            tmux.close_pane(&side.id).and_then(|()| side::open(&context.paths, launcher, &self.place, None))
+            tmux.close_pane(side).and_then(|()| side::open(&context.paths, launcher, &self.place, None))
         })
     }
 }

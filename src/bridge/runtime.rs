@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use rustix::process::{self, Signal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -26,10 +28,8 @@ use crate::watch::Watch;
 
 /// How often a bridge looks for itself where the system refuses it a watch.
 const BLIND_EVERY: Millis = SECOND;
-/// A killed process closes its pipes a moment before it is gone.
+/// Claude Code leaves its registry a moment before it is gone.
 const HOST_ENDS_IN: Duration = Duration::from_millis(500);
-/// After `/reload-plugins` a new bridge comes at once, and the band need not blink.
-const SUCCESSOR_COMES_IN: Duration = Duration::from_secs(1);
 
 enum Input {
     Line(Vec<u8>),
@@ -129,7 +129,9 @@ fn send_orders(bridge: &mut Bridge) {
 
 fn is_still_followed(bridge: &Bridge) -> bool {
     let host = bridge.card.host;
-    system::is_alive(host) && registry::path(&bridge.context.paths.claude, host).exists()
+    bridge.presence.as_ref().is_none_or(|presence| presence.is_attached)
+        && system::is_alive(host)
+        && registry::path(&bridge.context.paths.claude, host).exists()
 }
 
 fn finish(bridge: &mut Bridge) {
@@ -137,11 +139,28 @@ fn finish(bridge: &mut Bridge) {
     if bridge.is_relieved {
         return;
     }
-    match bridge.farewell {
-        Some(true) => _ = system::wait_until(SUCCESSOR_COMES_IN, || bridge.seat.bridge() != Some(std::process::id())),
-        Some(false) => bridge.close(now()),
-        None if system::wait_for_end(bridge.card.host, HOST_ENDS_IN) => bridge.close(now()),
-        None => {}
+    if bridge.farewell == Some(false) || system::has_ended(bridge.card.host) {
+        bridge.close(now());
+    } else if bridge.card.read_only {
+        if system::wait_for_end(bridge.card.host, HOST_ENDS_IN) {
+            bridge.close(now());
+        }
+    } else if hand_over(bridge).is_ok() {
+        return;
     }
     bridge.leave();
+}
+
+/// Claude Code 2.1.358 closes the wire in the same way when it exits and when it reloads the plugin, waits for the
+/// bridge, and kills it half a second later. So another process stays to see which it was.
+fn hand_over(bridge: &mut Bridge) -> Result<()> {
+    bridge.changed(None, now());
+    bridge.write_histories(now());
+    bridge.save();
+    let mut command = Command::new(&bridge.launcher.program);
+    command.args(["bridge", "--host", &bridge.card.host.to_string(), "--after", &std::process::id().to_string(), "--"]);
+    command.args(bridge.current.iter().chain(&bridge.earlier).map(|conversation| &conversation.session.id));
+    // The lock goes along, so that the seat is never free.
+    let lock = bridge.lock.as_ref().context("no seat")?.try_clone()?;
+    Ok(command.stdin(lock).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().map(drop)?)
 }

@@ -34,6 +34,10 @@ pub struct Args {
     /// This is the first pane of the tmux session that `pw attach` made.
     #[arg(long, hide = true)]
     launch: bool,
+
+    /// The `pw attach` that made it has seen to the plugin.
+    #[arg(long, hide = true)]
+    has_plugin: bool,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
@@ -45,9 +49,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         origin.is_some() || io::stdin().is_terminal(),
         say!("fuera de tmux, `pw attach` necesita un terminal", "outside tmux, `pw attach` needs a terminal")
     );
-    let Some(origin) = origin else { return in_new_session(&launcher, &args.claude) };
-
-    let has_plugin = setup::ensure(context, &launcher).map_err(|error| warn(&format!("{error:#}"))).is_ok();
+    let has_plugin =
+        args.has_plugin || setup::ensure(context, &launcher).map_err(|error| warn(&format!("{error:#}"))).is_ok();
+    let Some(origin) = origin else { return in_new_session(&launcher, &args.claude, has_plugin) };
     warn_of_faults(context);
     if args.launch {
         system::wait_until(CLIENT_COMES_IN, || {
@@ -76,12 +80,13 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 }
 
 /// A server that already runs has an environment of its own, so this one's goes along.
-fn in_new_session(launcher: &Launcher, claude: &[String]) -> Result<()> {
+fn in_new_session(launcher: &Launcher, claude: &[String], has_plugin: bool) -> Result<()> {
     let readable =
         env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
     let environment: Vec<_> = readable.filter(|(name, _)| !NOT_PASSED_ON.contains(&name.as_str())).collect();
-    let own = [&launcher.program, "attach", "--launch", "--"].map(str::to_owned);
+    let own = [&launcher.program, "attach", "--launch"].into_iter().chain(has_plugin.then_some("--has-plugin"));
+    let argv: Vec<_> = own.chain(["--"]).map(str::to_owned).chain(claude.iter().cloned()).collect();
     let tmux = Tmux::default();
-    let session = tmux.new_session("claude", &environment, &[&own, claude].concat())?;
-    Err(tmux.command(&["attach-session", "-t", &session]).env_remove("TMUX").exec()).context("tmux")
+    let session = tmux.new_session("claude", &environment, &argv)?;
+    Err(tmux.command(&["attach-session", "-t", &session]).exec()).context("tmux")
 }

@@ -41,6 +41,11 @@ pub struct Args {
         "The tmux pane from which it is seen. In #(…), pass #{{pane_id}}"
     ))]
     pane: Option<String>,
+
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=2), help = say!(
+        "Solo la fila 1 o la 2, ya que #(…) muestra una sola línea", "Only row 1 or 2, as #(…) shows a single line"
+    ))]
+    row: Option<u8>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
@@ -54,7 +59,8 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         Format::Ansi => ansi::coloured,
         Format::Plain => |line: &Line| line.to_string(),
     };
-    print(&rows.iter().map(paint).collect::<Vec<_>>().join("\n"))
+    let wanted = rows.iter().zip(1..).filter(|(_, number)| args.row.is_none_or(|row| row == *number));
+    print(&wanted.map(|(row, _)| paint(row)).collect::<Vec<_>>().join("\n"))
 }
 
 /// The session that the band would show. tmux is asked only when the cards leave room for doubt.

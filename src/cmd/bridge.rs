@@ -5,6 +5,7 @@ use std::os::unix::process::parent_id;
 use anyhow::Result;
 
 use crate::bridge::{self, Options};
+use crate::control::sweep;
 use crate::store::context::Context;
 
 #[derive(clap::Args)]
@@ -15,8 +16,18 @@ pub struct Args {
     /// Follow the session in this tmux pane through its transcript alone.
     #[arg(long, requires = "host")]
     follow: Option<String>,
+    /// Only clear up after the bridge with this process id.
+    #[arg(long, requires = "host")]
+    after: Option<u32>,
+    /// The ids of the conversations that it had open.
+    #[arg(requires = "after")]
+    conversations: Vec<String>,
 }
 
 pub fn run(context: Context, args: Args) -> Result<()> {
-    bridge::run(context, &Options { host: args.host.unwrap_or_else(parent_id), follow: args.follow })
+    let host = args.host.unwrap_or_else(parent_id);
+    match args.after {
+        Some(bridge) => sweep::after_bridge(&context, host, bridge, &args.conversations),
+        None => bridge::run(context, &Options { host, follow: args.follow }),
+    }
 }

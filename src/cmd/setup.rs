@@ -17,6 +17,7 @@ pub fn run(context: &Context) -> Result<()> {
         print(&say!("El plugin ya está al día: nada cambia.", "The plugin is up to date: nothing changed."))?;
         print(&threshold(context))?;
     }
+    shared::introduce(&context.paths);
     if let Err(error) = tmux::check_version() {
         warn(&format!("{error:#}"));
     }

@@ -122,16 +122,19 @@ fn press(
     client: Option<&str>,
     key: Key,
 ) -> Result<Option<String>> {
+    let subject = origin.subject();
     let request = match key {
         Key::Agents | Key::Tasks | Key::Routes | Key::Session => Request::Open(Some(Tab::ALL[key as usize])),
-        Key::Toggle if origin.panes.side_of(origin.subject()).is_none() => Request::Open(None),
+        Key::Toggle if !origin.panes.side_of(subject).is_some_and(|side| side.is_beside(subject)) => {
+            Request::Open(None)
+        }
         Key::Toggle | Key::Close => Request::Close,
         Key::Cache => Request::Cache(Some(!context.settings.keep_cache)),
         Key::Lower | Key::Raise => {
             return threshold::nudge(context, origin.card(&context.paths).as_ref(), matches!(key, Key::Raise))
                 .map(Some);
         }
-        Key::Next => return jump::to_next(&context.paths, &origin.subject().id, client).map(|()| None),
+        Key::Next => return jump::to_next(&context.paths, &subject.id, client).map(|()| None),
     };
     carry_out(context, launcher, origin, request)
 }

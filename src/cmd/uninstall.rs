@@ -11,6 +11,7 @@ use super::print;
 use crate::control::{install, wiring};
 use crate::store::context::Context;
 use crate::store::live::{self, Errand, Seat};
+use crate::store::paths::Paths;
 use crate::store::shared;
 use crate::system;
 use crate::tmux::Tmux;
@@ -38,18 +39,28 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         wiring::unwire(context, &tmux)?;
         print(&say!("Quitado del servidor de tmux {}.", "Removed from the tmux server {}.", tmux.socket()))?;
     }
+    // Claude Code may be gone already, and that is no reason to keep the data.
+    let removed = remove_plugin(paths, cards.iter().any(|card| !card.read_only));
+    leave_or_purge(paths, args.purge).and(removed)
+}
+
+fn remove_plugin(paths: &Paths, is_in_use: bool) -> Result<()> {
     print(&match install::uninstall(paths)? {
         true => say!("Plugin quitado de Claude Code.", "Removed the plugin from Claude Code."),
         false => say!("El plugin no estaba instalado.", "The plugin was not installed."),
     })?;
-    if cards.iter().any(|card| !card.read_only) {
+    if is_in_use {
         print(&say!(
             "Las sesiones abiertas lo conservan hasta que terminen o escribas /reload-plugins.",
             "Open sessions keep it until they end or you type /reload-plugins."
         ))?;
     }
+    Ok(())
+}
+
+fn leave_or_purge(paths: &Paths, purge: bool) -> Result<()> {
     let (settings, state) = (paths.settings.display(), paths.state.display());
-    if !args.purge {
+    if !purge {
         return print(&say!(
             "Tus datos siguen en {state} y {settings}; --purge los borra.",
             "Your data stays in {state} and {settings}; --purge deletes it."

@@ -9,6 +9,7 @@ use crate::model::event::Event;
 use crate::model::request::Request;
 use crate::store::context::Context;
 use crate::store::journal::Journal;
+use crate::store::live::{self, Errand, Seat};
 use crate::store::paths::Paths;
 use crate::store::settings;
 use crate::system;
@@ -33,6 +34,9 @@ pub fn run(context: &Context, launcher: &Launcher, target: &Target, request: Req
     Ok(match request {
         Request::Open(tab) => {
             side::open(paths, launcher, place()?, tab)?;
+            for card in live::cards(paths).iter().filter(|card| card.place == target.place && !card.attached) {
+                Seat::of(paths, card.host).post(Errand::Attach)?;
+            }
             say!("Panel abierto.", "The pane is open.")
         }
         Request::Close => {

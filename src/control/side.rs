@@ -9,19 +9,25 @@ use crate::model::request::Tab;
 use crate::store::paths::Paths;
 use crate::store::place::Spot;
 use crate::tmux::Launcher;
+use crate::tmux::side::NARROWEST_OWNER;
 
 /// A narrower window has no room to spare for a pane that nobody asked for.
 const OPENS_BY_ITSELF_FROM: u16 = 144;
 
-/// Opens the side pane of the pane at `place` unless it is open, on this tab or on its last one.
+/// Brings a side pane into sight beside the pane at `place`, on this tab or on its last one.
 pub fn open(paths: &Paths, launcher: &Launcher, place: &Place, tab: Option<Tab>) -> Result<()> {
     if let Some(tab) = tab {
         Spot::of(paths, place).set_tab(tab)?;
     }
     let _turn = take_turn(paths);
     let owner = Origin::of(place)?;
-    if owner.panes.side_of(&owner.pane).is_none() {
-        owner.tmux.open_side(launcher, &owner.pane, false)?;
+    match owner.panes.side_of(&owner.pane) {
+        Some(side) if side.is_beside(&owner.pane) => {}
+        Some(side) if side.window == owner.pane.window => owner.tmux.toggle_zoom(side)?,
+        left_behind => {
+            left_behind.map(|side| owner.tmux.close_pane(side)).transpose()?;
+            owner.tmux.open_side(launcher, &owner.pane, false)?;
+        }
     }
     settle(&owner)
 }
@@ -31,7 +37,8 @@ pub fn open_by_itself(paths: &Paths, launcher: &Launcher, place: &Place) -> Resu
     let _turn = take_turn(paths);
     let owner = Origin::of(place)?;
     let (pane, is_open) = (&owner.pane, owner.panes.side_of(&owner.pane).is_some());
-    if is_open || pane.settled_for == pane.host || pane.window_width < OPENS_BY_ITSELF_FROM {
+    let has_room = pane.window_width >= OPENS_BY_ITSELF_FROM && pane.width >= NARROWEST_OWNER;
+    if is_open || pane.settled_for == pane.host || !has_room {
         return Ok(());
     }
     owner.tmux.open_side(launcher, pane, true)?;
@@ -41,7 +48,7 @@ pub fn open_by_itself(paths: &Paths, launcher: &Launcher, place: &Place) -> Resu
 pub fn close(place: &Place) -> Result<()> {
     let owner = Origin::of(place)?;
     settle(&owner)?;
-    owner.panes.side_of(&owner.pane).map_or(Ok(()), |side| owner.tmux.close_pane(&side.id))
+    owner.panes.side_of(&owner.pane).map_or(Ok(()), |side| owner.tmux.close_pane(side))
 }
 
 fn settle(owner: &Origin) -> Result<()> {

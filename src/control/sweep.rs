@@ -1,10 +1,13 @@
-//! Clearing up after sessions whose bridge was killed before it could.
+//! Clearing up after sessions whose bridge could not.
+
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::conversation::Conversation;
 use super::subject::Origin;
 use super::wiring;
+use crate::model::Millis;
 use crate::model::card::{Card, Place};
 use crate::store::context::Context;
 use crate::store::live::{self, Seat};
@@ -12,16 +15,37 @@ use crate::store::{journal, place};
 use crate::system;
 use crate::tmux::Tmux;
 
+/// How long Claude Code may take to exit, or to start another bridge.
+const HOST_DECIDES_IN: Duration = Duration::from_secs(3);
+
 pub fn sweep(context: &Context) {
     for seat in Seat::all(&context.paths) {
         let Some(_held) = seat.hold_if_abandoned() else { continue };
-        if let Some(card) = seat.last_card() {
-            // Its tmux server may be gone too, and its journal unwritable; the seat goes all the same.
-            card.place.iter().for_each(|place| _ = vacate(context, place, card.host));
-            close(context, &card).ok();
+        if let Some(card) = clear(context, &seat) {
+            // Its journal may be unwritable.
+            close(context, &card, &card.session_id, None).ok();
         }
-        seat.remove();
     }
+}
+
+/// For a bridge that has lost its wire, with these conversations open: clears up unless another takes its seat.
+pub fn after_bridge(context: &Context, host: u32, bridge: u32, conversations: &[String]) -> Result<()> {
+    let (seat, at) = (Seat::of(&context.paths, host), system::now());
+    let has_successor = || seat.bridge().is_some_and(|pid| pid != bridge);
+    system::wait_until(HOST_DECIDES_IN, || has_successor() || system::has_ended(host));
+    let Some(card) = (!has_successor()).then(|| clear(context, &seat)).flatten() else { return Ok(()) };
+    conversations.iter().try_for_each(|id| close(context, &card, id, Some(at)))
+}
+
+/// Takes a session out of tmux and off the list. Returns its last card.
+fn clear(context: &Context, seat: &Seat) -> Option<Card> {
+    let card = seat.last_card();
+    if let Some(Card { place: Some(place), attached: true, .. }) = &card {
+        // Its tmux server may be gone too; the seat goes all the same.
+        vacate(context, place, seat.host).ok();
+    }
+    seat.remove();
+    card
 }
 
 /// Takes a session's band away, unless another session has the pane by now.
@@ -33,13 +57,14 @@ pub fn vacate(context: &Context, place: &Place, host: u32) -> Result<()> {
     wiring::arrange(context, &tmux)
 }
 
-fn close(context: &Context, card: &Card) -> Result<()> {
-    if system::is_alive(card.host) || live::is_open(&context.paths, &card.session_id) {
+/// If nobody saw it end, it ended with its last work.
+fn close(context: &Context, card: &Card, id: &str, at: Option<Millis>) -> Result<()> {
+    if !system::has_ended(card.host) || live::is_open(&context.paths, id) {
         return Ok(());
     }
-    let mut conversation = Conversation::open(&context.paths, &card.session_id, None);
+    let mut conversation = Conversation::open(&context.paths, id, None);
     conversation.catch_up(None);
-    conversation.end(conversation.session.active_at);
+    conversation.end(at.unwrap_or_default().max(conversation.session.active_at));
     if card.interactive && !card.read_only {
         conversation.write_history(context, system::now())?;
     }

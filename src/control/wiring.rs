@@ -42,7 +42,7 @@ pub fn unwire(context: &Context, tmux: &Tmux) -> Result<()> {
     tmux.unwire(&panes)?;
     for side in panes.all.iter().filter(|pane| pane.owner.is_some()) {
         // One that is in two tmux sessions is listed twice.
-        tmux.close_pane(&side.id).ok();
+        tmux.close_pane(side).ok();
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use tempfile::TempDir;
 use super::Role;
 use crate::model::routes::Routes;
 use crate::store::paths::Paths;
-use crate::store::settings;
+use crate::store::{settings, shared};
 use crate::system;
 use crate::text::Lang;
 use crate::tmux::{Tmux, private};
@@ -62,6 +62,7 @@ impl Stage {
             file.set("model_limits", false);
             file.set_routes(&Routes::recommended());
         })?;
+        shared::introduce(&paths);
         // A tmux around the demo would take the usual prefix for itself.
         let prefix = if Tmux::from_env().is_some() { "C-g" } else { "C-b" };
         let configuration = self.home.join("tmux.conf");

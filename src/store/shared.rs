@@ -51,3 +51,9 @@ pub fn machine(paths: &Paths) -> Shared<Machine> {
 pub fn servers(paths: &Paths) -> Shared<BTreeSet<Server>> {
     Shared::at(paths.state.join("servers.json"))
 }
+
+/// Notes that the user has been told of the threshold. Says whether this is the first time.
+pub fn introduce(paths: &Paths) -> bool {
+    let mark = paths.state.join("introduced");
+    !mark.exists() && files::replace(&mark, b"").is_ok()
+}

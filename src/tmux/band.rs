@@ -82,7 +82,9 @@ impl Pushed {
                 );
             }
         }
-        script.words(&["show-options", "-g", "status"]).words(&["show-options", "-g", "status-format"]);
+        for option in ["status", "status-format"] {
+            script.words(&["show-options", "-g", option]).words(&["show-options", "-t", pane, option]);
+        }
         if !key.is_empty() {
             script.words(&["list-keys", "-T", "prefix", "--", key]);
         }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{Scope, Script, Tmux};
+use super::{Scope, Script, Tmux, literal};
 use crate::model::Millis;
 use crate::text::one_line;
 
@@ -18,8 +18,8 @@ impl Tmux {
     pub fn tell(&self, client: Option<&str>, text: &str, shown_for: Millis) -> Result<()> {
         let listed = || self.run(Script::default().words(&["list-clients", "-F", "#{client_name}"]));
         let clients = client.map_or_else(listed, |client| Ok(client.to_owned()))?;
-        // Through an option the text is not expanded, but some versions still read styles in it.
-        let text = format!("pw: {}", one_line(text).replace("#[", "# ["));
+        // Through an option the text is not expanded, but styles are still read in it.
+        let text = format!("pw: {}", literal(&one_line(text)));
         let show = |flags: &[Vec<&str>]| {
             let mut script = Script::default();
             script.set(Scope::Global, "@pw_message", &text);

@@ -42,11 +42,14 @@ pub struct Tmux {
 }
 
 impl Tmux {
-    /// The server that this process runs in.
+    /// The server that this process runs in. A terminal that was started from tmux may outlive it.
     pub fn from_env() -> Option<Self> {
         let variable = env::var("TMUX").ok()?;
         let [_session, pid, socket] = variable.rsplitn(3, ',').collect::<Vec<_>>()[..] else { return None };
-        Some(Self { socket: Some(socket.to_owned()), pid: Some(pid.parse().ok()?) })
+        Some(Self {
+            socket: Some(socket.to_owned()),
+            pid: Some(pid.parse().ok().filter(|pid| system::is_alive(*pid))?),
+        })
     }
 
     pub fn of(server: &Server) -> Self {
@@ -70,6 +73,9 @@ impl Tmux {
         let tmux = tmux_interface::Tmux::new().force_utf8();
         let mut command =
             self.socket.iter().fold(tmux, |tmux, socket| tmux.socket_path(socket.as_str())).into_command();
+        if self.socket.is_none() {
+            command.env_remove("TMUX");
+        }
         command.args(args);
         command
     }

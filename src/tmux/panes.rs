@@ -17,7 +17,9 @@ pub struct Pane {
     pub pid: u32,
     pub width: u16,
     pub window_width: u16,
+    /// Its window shows only the active pane.
     pub is_zoomed: bool,
+    pub is_active: bool,
     pub is_in_sight: bool,
     /// The Claude Code whose band it holds.
     pub host: Option<u32>,
@@ -46,8 +48,8 @@ impl Tmux {
     pub fn panes(&self) -> Result<Panes> {
         let format = format!(
             "#{{pane_id}}|#{{window_id}}|#{{session_id}}|#{{pane_pid}}|#{{pane_width}}|#{{window_width}}|\
-             #{{window_zoomed_flag}}|{IN_SIGHT}|#{{@pw_host}}|#{{@pw_used}}|#{{@pw_settled}}|#{{@pw_owner}}|\
-             #{{@pw_wanted}}|#{{@pw_rows}}|#{{@pw_marked}}"
+             #{{window_zoomed_flag}}|#{{pane_active}}|{IN_SIGHT}|#{{@pw_host}}|#{{@pw_used}}|#{{@pw_settled}}|\
+             #{{@pw_owner}}|#{{@pw_wanted}}|#{{@pw_rows}}|#{{@pw_marked}}"
         );
         let mut script = Script::default();
         script.words(&["display-message", "-p", "server|#{pid}|#{start_time}|#{socket_path}"]);
@@ -79,6 +81,7 @@ fn pane(line: &str) -> Option<Pane> {
         width: next()?.parse().ok()?,
         window_width: next()?.parse().ok()?,
         is_zoomed: next()? == "1",
+        is_active: next()? == "1",
         is_in_sight: next()? == "1",
         host: next()?.parse().ok(),
         used_at: next()?.parse().unwrap_or_default(),
@@ -88,6 +91,17 @@ fn pane(line: &str) -> Option<Pane> {
         has_rows: !next()?.is_empty(),
         is_window_marked: !next()?.is_empty(),
     })
+}
+
+impl Pane {
+    pub fn is_behind_a_zoom(&self) -> bool {
+        self.is_zoomed && !self.is_active
+    }
+
+    /// Whether it shows whenever `other` does.
+    pub fn is_beside(&self, other: &Pane) -> bool {
+        self.window == other.window && !self.is_behind_a_zoom()
+    }
 }
 
 impl Panes {

@@ -26,7 +26,9 @@ struct Own {
     /// The session's own value of `status`.
     status: Option<String>,
     /// The indexes in the session's own `status-format`.
-    formats: Vec<String>,
+    formats: BTreeSet<String>,
+    /// Those of them that pw has no copy of yet.
+    fresh: Vec<String>,
     /// How many rows the user's status line has.
     height: u8,
 }
@@ -78,11 +80,9 @@ impl Tmux {
             ),
             None => unset_theme(script, session).unset(session, "@pw_latest"),
         };
-        let own = self.own_status(id, has_rows)?;
-        if !has_rows {
-            own.keep(script, session);
-        }
-        own.restore_formats(script, session);
+        let own = self.own_status(id)?;
+        own.keep(script, session);
+        own.restore_formats(script.unset(session, "@pw_status"), session);
         let rows = wanted.map_or(0, |wanted| wanted.rows.min(MOST_ROWS - own.height));
         match (rows, &own.status) {
             (0, Some(status)) => _ = script.set(session, "status", status),
@@ -97,41 +97,53 @@ impl Tmux {
                     &own.height.to_string(),
                 )
             }
-            None => self.own_options(session)?.iter().for_each(|name| _ = script.unset(session, name)),
+            None => {
+                let copies = own.fresh.iter().map(|index| format!("@pw_own_{index}"));
+                self.own_options(session)?.into_iter().chain(copies).for_each(|name| _ = script.unset(session, &name))
+            }
         }
         Ok(())
     }
 
-    fn own_status(&self, session: &str, is_kept: bool) -> Result<Own> {
+    /// What was kept, under whatever the session has that pw did not put there.
+    fn own_status(&self, session: &str) -> Result<Own> {
+        let is_copy = |index| format!("#{{?#{{==:#{{status-format[{index}]}},#{{@pw_own_{index}}}}},{index},}}");
+        let copies: String = (0..MOST_ROWS).map(is_copy).collect();
         let mut script = Script::default();
-        script.words(&["show-options", "-gv", "status"]).print(session, "#{@pw_own_status}|#{@pw_own_formats}");
+        script.words(&["show-options", "-gv", "status"]);
+        script.print(
+            session,
+            &format!("#{{@pw_own_status}}|#{{@pw_own_formats}}|#{{@pw_status}}|#{{?@pw_status,{copies},}}"),
+        );
         for option in ["status", "status-format"] {
             script.words(&["show-options", "-t", session, option]);
         }
         let printed = self.attempt(&script)?.text;
         let mut lines = printed.lines();
         let global = lines.next().unwrap_or_default();
-        let (kept_status, kept_formats) = lines.next().and_then(|line| line.split_once('|')).unwrap_or_default();
-        let (status, formats): (_, Vec<&str>) = if is_kept {
-            (Some(kept_status).filter(|status| !status.is_empty()), kept_formats.split_whitespace().collect())
-        } else {
-            let indexes =
-                lines.clone().filter_map(|line| Some(line.strip_prefix("status-format[")?.split_once(']')?.0));
-            (lines.find_map(|line| line.strip_prefix("status ")), indexes.collect())
-        };
+        let mut notes = lines.next().unwrap_or_default().split('|');
+        let [kept_status, kept_formats, pws_status, copies] = [(); 4].map(|()| notes.next().unwrap_or_default());
+        let status = lines.clone().find_map(|line| line.strip_prefix("status "));
+        let status =
+            if status == Some(pws_status) { Some(kept_status).filter(|kept| !kept.is_empty()) } else { status };
+        let indexes = lines
+            .filter(|line| !line.contains("@pw_row_"))
+            .filter_map(|line| Some(line.strip_prefix("status-format[")?.split_once(']')?.0));
+        let fresh: Vec<String> = indexes.filter(|index| !copies.contains(index)).map(str::to_owned).collect();
+        let formats = kept_formats.split_whitespace().map(str::to_owned).chain(fresh.clone()).collect();
         let height = match status.unwrap_or(global) {
             "off" => 0,
             other => other.parse().unwrap_or(1).min(MOST_ROWS),
         };
-        Ok(Own { status: status.map(str::to_owned), formats: formats.into_iter().map(str::to_owned).collect(), height })
+        Ok(Own { status: status.map(str::to_owned), formats, fresh, height })
     }
 }
 
 impl Own {
     fn keep(&self, script: &mut Script, session: Scope) {
         script.set(session, "@pw_own_status", self.status.as_deref().unwrap_or_default());
-        script.set(session, "@pw_own_formats", &self.formats.join(" "));
-        self.formats.iter().for_each(|index| copy_out(script, session, index));
+        script.set(session, "@pw_own_formats", &Vec::from_iter(self.formats.clone()).join(" "));
+        self.fresh.iter().for_each(|index| copy_out(script, session, index));
     }
 
     fn restore_formats(&self, script: &mut Script, session: Scope) {
@@ -151,7 +163,8 @@ impl Own {
             script.set(session, &format!("status-format[{index}]"), &format!("#{{E:@pw_row_{name}}}"));
         }
         let height = self.height + rows;
-        script.set(session, "status", &if height == 1 { "on".to_owned() } else { height.to_string() });
+        let status = if height == 1 { "on".to_owned() } else { height.to_string() };
+        script.set(session, "status", &status).set(session, "@pw_status", &status);
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Launcher, Scope, Script, Tmux};
 
 const WIDTH: u16 = 48;
 /// Half of this, less the border, is the least that either pane is of use in.
-const NARROWEST_OWNER: u16 = 41;
+pub const NARROWEST_OWNER: u16 = 41;
 
 impl Tmux {
     /// Splits `owner`, and leaves the focus where it is.
@@ -37,8 +37,14 @@ impl Tmux {
         self.run(Script::default().set(side, "@pw_owner", &owner.id).set(side, "remain-on-exit", "off")).map(drop)
     }
 
-    pub fn close_pane(&self, pane: &str) -> Result<()> {
-        self.run(Script::default().add(&KillPane::new().target_pane(pane).build())).map(drop)
+    /// tmux ends a zoom when any pane of the window closes, so it is put back.
+    pub fn close_pane(&self, pane: &Pane) -> Result<()> {
+        self.run(Script::default().add(&KillPane::new().target_pane(&pane.id).build()))?;
+        if pane.is_behind_a_zoom() { self.toggle_zoom(pane) } else { Ok(()) }
+    }
+
+    pub fn toggle_zoom(&self, in_window_of: &Pane) -> Result<()> {
+        self.run(Script::default().words(&["resize-pane", "-Z", "-t", &in_window_of.window])).map(drop)
     }
 
     /// Notes that the side pane is not to open by itself again while this Claude Code runs.

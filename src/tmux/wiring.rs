@@ -1,6 +1,6 @@
 //! What pw adds to a whole server: the band's formats, the keys, the slash commands and the hooks.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::band::Options;
 use super::escape::quoted;
@@ -63,7 +63,8 @@ impl Tmux {
             script.words(&["bind-key", "-n", PRESS, "if-shell", "-F", ON_FIRST_ROW, GRAB]);
         }
         self.release_key(&mut script, wiring.key)?;
-        if !wiring.key.is_empty() && self.key_binding(wiring.key)? == Binding::Free {
+        let binding = (!wiring.key.is_empty()).then(|| self.key_binding(wiring.key)).transpose();
+        if let Ok(Some(Binding::Free)) = binding {
             script.set(Scope::Global, "@pw_bound", wiring.key).words(&[
                 "bind-key",
                 "-N",
@@ -73,7 +74,7 @@ impl Tmux {
                 ENTER_TABLE,
             ]);
         }
-        self.run(&script).map(drop)
+        self.run(&script).and(binding).map(drop)
     }
 
     /// Leaves keys, aliases, hooks and options as they were before pw, once its rows are gone.
@@ -111,6 +112,13 @@ impl Tmux {
 
     fn binding(&self, table: &str, key: &str, is_ours: fn(&str) -> bool) -> Result<Binding> {
         let listed = self.attempt(Script::default().words(&["list-keys", "-T", table, "--", key]))?.text;
+        ensure!(
+            !listed.starts_with("invalid key"),
+            say!(
+                "tmux no conoce la tecla «{key}»: en los ajustes, escríbela como key = \"C-g\"",
+                "tmux does not know the key \"{key}\": in the settings, write it like key = \"C-g\""
+            )
+        );
         Ok(match listed.lines().find(|line| line.starts_with("bind-key")) {
             Some(line) if is_ours(line.trim_end()) => Binding::Ours,
             Some(_) => Binding::TheUsers,

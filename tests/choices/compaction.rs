@@ -22,7 +22,6 @@ fn a_manual_compaction_keeps_both_instructions_and_saves_clean_markdown() {
 
     desk.type_line("/compact keep the names");
     desk.expect(&["Compacted", "Resumen guardado en", "Contexto: —"]);
-    println!("LOOK\n{}", desk.screen());
     let prompt = desk.api.requests_for(COMPACTION)[0].prompt();
     assert!(prompt.find("keep the names").unwrap() < prompt.find(KEEP).unwrap());
     assert_eq!(fs::read_to_string(&summaries(&desk)[0]).unwrap(), "# Work\n\n1. Read `a<b>.rs`\n2. Añadir\n");
@@ -66,7 +65,6 @@ fn a_compaction_that_fails_leaves_nothing_behind() {
 
     desk.type_line("/compact");
     desk.expect(&["no summary today"]);
-    println!("LOOK\n{}", desk.screen());
     let session = desk.session_id(claude);
     quit(&desk, claude);
 
@@ -89,7 +87,6 @@ fn where_the_project_cannot_be_written_the_files_go_to_pws_folder_and_the_user_i
         let file = desk.until(folder, || desk.files(desk.state().join(folder), "md").pop());
         desk.expect(&[file.to_str().unwrap()]);
     }
-    println!("LOOK\n{}", desk.screen());
 }
 
 #[test]

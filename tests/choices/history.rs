@@ -46,7 +46,6 @@ fn each_conversation_has_one_file_which_is_what_pw_show_prints() {
     desk.turn(claude, "run:third", "planned third");
     quit(&desk, claude);
     let text = fs::read_to_string(&first).unwrap();
-    println!("LOOK {first:?} {second:?}\n{text}\n{}", fs::read_to_string(&second).unwrap());
     assert_eq!(text, desk.pw(&["show", &session]).success());
     assert!(["Tras reanudar", "buscar usos", "**Turnos:** 2"].iter().all(|part| text.contains(part)), "{text}");
     assert!(!text.contains("Otra conversación"));

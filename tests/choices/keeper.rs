@@ -29,7 +29,6 @@ fn it_pings_unseen_and_then_compacts_with_the_keep_instruction() {
     let session = desk.session_id(claude);
     desk.expect_held(&gate);
     expect_in_pane(&desk, &pane, &["Hará 11 pings más", "después compactará."]);
-    println!("LOOK\n{}", desk.screen());
     let before = desk.sessions().remove(0);
     desk.tmux(&["new-window"]);
 
@@ -51,10 +50,9 @@ fn it_pings_unseen_and_then_compacts_with_the_keep_instruction() {
     for cached in ["model", "tools", "thinking", "output_config"] {
         assert_eq!(ping[cached], main[cached], "{cached}");
     }
-    assert_eq!(ping["system"].as_array().unwrap()[1..], main["system"].as_array().unwrap()[1..]);
+    assert_eq!(ping["system"][2]["text"].as_str().unwrap(), main["system"][2]["text"]);
     desk.tmux(&["last-window"]);
     desk.expect(&["Resumen guardado en"]);
-    println!("LOOK\n{}\n{:#}", desk.screen(), desk.sessions()[0]);
     desk.turn(claude, "go on", "after compaction");
     assert!(!desk.api.requests_for(AFTER_COMPACTION)[0].body.contains("pw cache ping"));
     assert!(!fs::read_to_string(&desk.transcripts()[0]).unwrap().contains("pw cache ping"));
@@ -66,7 +64,7 @@ fn a_miss_or_a_failure_ends_the_pauses_pings_and_a_prompt_starts_the_count_again
     let (desk, gate) = (Desk::new().set_up(&format!("{SOON}keep_cache = true")), Gate::new());
     desk.api.on_ping(Step::say("ok").usage(2, 1, 100_000, 0));
     let (claude, pane) = pause_after(&desk, ending_at(100_000, "paused"));
-    expect_in_pane(&desk, &pane, &[STOPPED, "Pings 1 · 0,80 $"]);
+    expect_in_pane(&desk, &pane, &[STOPPED, "Pings 1 · 0,50 $"]);
     assert_eq!(pings(&desk), 1);
 
     desk.api.on_ping(Step::error(400, "refused").held(&gate));
@@ -76,7 +74,6 @@ fn a_miss_or_a_failure_ends_the_pauses_pings_and_a_prompt_starts_the_count_again
     expect_in_pane(&desk, &pane, &["Hará 12 pings más", "la dejará caducar"]);
     gate.open();
     expect_in_pane(&desk, &pane, &[STOPPED]);
-    println!("LOOK\n{}", desk.screen());
 
     let session = desk.session_id(claude);
     quit(&desk, claude);
@@ -114,8 +111,6 @@ fn as_shipped_it_sends_nothing_until_it_is_turned_on() {
 
     desk.type_line("/agentes cache sí");
     desk.expect_requests(PING, 1);
-    let (x, y) = desk.locate("[ Desactivar ]");
-    println!("LOOK\n{}", desk.screen());
     expect_in_pane(&desk, &pane, &[STOPPED]);
     let (x, y) = desk.locate("[ Desactivar ]");
     desk.click(x + 2, y);

@@ -57,7 +57,6 @@ fn expect_the_same_tab(desk: &Desk, mut script: Vec<Step>, agents_list: Step) {
     let texts = ["1/3", "✓ 1 hecha · ● 1 en curso · ○ 1 pendiente", "✓ Medir", "● Cambiar", "→ en curso ○ Probar"];
     let tab = expect_in_pane(desk, &open_tab(desk, "tareas"), &texts);
     assert!(!tab.contains("Ajeno"), "{tab}");
-    println!("LOOK\n{}", desk.screen());
 }
 
 #[test]
@@ -101,7 +100,6 @@ fn a_malformed_call_gets_an_error_and_the_plan_stays() {
     let claude = desk.start(140, &[]);
 
     desk.turn(claude, "run:main", "planned");
-    println!("LOOK\n{}", desk.screen());
 
     let last = desk.api.requests_for("main").pop().unwrap().json();
     let blocks = last["messages"].as_array().unwrap().iter().filter_map(|message| message["content"].as_array());
@@ -180,10 +178,8 @@ fn titles_and_prompts_stay_text_everywhere() {
     expect_in_pane(&desk, &open_tab(&desk, "tareas"), &[as_text, "end"]);
     expect_in_pane(&desk, &open_tab(&desk, "agentes"), &[as_text, "<b>x</b> | #(touch ran)"]);
     let listed = desk.pw(&["sessions"]).success();
-    println!("LOOK\n{}\n{listed}", desk.screen());
     quit(&desk, claude);
     let history = std::fs::read_to_string(&histories(&desk)[0]).unwrap();
-    println!("{history}");
     assert!(!listed.contains(['\x1b', '\x07']) && !history.contains(['\x1b', '\x07']));
     assert!(history.contains(r"a\|b \<img src=x\>") && history.contains(r"\<b\>x"), "{history}");
     assert!(!desk.project.join("ran").exists() && !desk.home.join("ran").exists());

@@ -26,7 +26,6 @@ fn the_pane_edits_the_table_by_click_and_key_and_shows_the_saving() {
         desk.click(x + 2, y);
     };
     expect("revisor heredar* heredar*");
-    println!("LOOK\n{}", desk.screen());
 
     click("[ Recomendados ]");
     expect("Explore haiku low general-purpose sonnet medium Plan opus high");
@@ -43,7 +42,6 @@ fn the_pane_edits_the_table_by_click_and_key_and_shows_the_saving() {
     desk.turn(claude, "run:main", "launched");
     // 50,000 out and 50,000 written for an hour: $1.40 on Opus 5.5, and $0.035 on Haiku 5.5.
     expect("haiku-5-5 100.000 tok");
-    println!("LOOK\n{}\n{}", desk.screen(), fs::read_to_string(desk.settings_path()).unwrap());
     expect("Ahorro estimado: 1,3");
 
     click("[ Todo heredar ]");
@@ -59,7 +57,6 @@ fn pw_route_sets_a_row_and_names_a_bad_value_with_the_valid_ones() {
     desk.pw(&["route", "*", "sonnet"]).success();
     assert_eq!([row(&desk, "Explore"), row(&desk, "Plan")], ["haiku low", "sonnet heredar (como *)"]);
     let settings = fs::read_to_string(desk.settings_path()).unwrap();
-    println!("LOOK\n{}\n{settings}", desk.pw(&["route"]).success());
 
     let model = desk.pw(&["route", "Explore", "gpt"]).failure();
     assert!(model.contains("«gpt»; valen: inherit, haiku, sonnet, opus, fable"), "{model}");

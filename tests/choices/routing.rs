@@ -66,7 +66,8 @@ fn a_type_never_set_follows_the_rest_and_one_set_to_inherit_does_not() {
 
     let routes = launch(&desk, &["revisor", "Plan", "general-purpose", "Explore"].map(of_type));
 
-    assert_eq!(routes, ["opus/high", "haiku/low", "opus/high", "opus/max", "sonnet/high"]);
+    assert_eq!(routes[4], launch(&Desk::new(), &[json!({"subagent_type": "Explore", "model": "sonnet"})])[1]);
+    assert_eq!(routes, ["opus/high", "haiku/low", "opus/high", "opus/max", "sonnet/medium"]);
 }
 
 #[test]

@@ -40,7 +40,6 @@ fn a_threshold_set_in_a_running_session_compacts_there_in_mid_turn() {
     assert_eq!((&shown["compactions"][0]["summary_path"], &shown["turns"]), (&path.into(), &1.into()));
     desk.expect(&[&format!("Resumen guardado en {path}")]);
     expect_in_pane(&desk, &open_tab(&desk, "sesion"), &["Compactaciones", "305.0", path]);
-    println!("LOOK\n{}", desk.screen());
     expect_exact_spend(&desk, &session);
     assert_eq!(desk.log(), "");
 }
@@ -64,7 +63,6 @@ fn zero_gives_the_point_back_and_a_bad_value_changes_nothing() {
     desk.type_line("/tokens-compact 0");
     desk.expect(&["Umbral: lo decide Claude Code."]);
     expect_point(&desk, &session, own_point);
-    println!("LOOK {own_point}\n{}", desk.screen());
     assert!(desk.api.requests().is_empty());
 }
 
@@ -125,7 +123,6 @@ fn the_mark_follows_the_models_window() {
     desk.type_line("/tokens-compact");
     desk.expect(&["Umbral: 650.000 tokens. Esta sesión compacta en 167.000: la ventana del modelo es de 200.000."]);
     let on_small_window = mark();
-    println!("LOOK\n{}", desk.screen());
 
     desk.type_line("/model opus");
     desk.shown(&session, |shown| shown["compacts_at"] == 650_000 && shown["window"] == 1_000_000);

@@ -32,7 +32,6 @@ fn the_week_of_the_model_in_use_is_shown_and_asked_for_once_per_account() {
     desk.start(160, &["--model", "fable"]);
     desk.expect(&["Semana Fable: 12% usado"]);
     expect_in_pane(&desk, &open_tab(&desk, "sesion"), &["Semana 80%", "Semana Fable 12%"]);
-    println!("LOOK\n{}", desk.screen());
     desk.type_line("/model opus");
     desk.expect(&["80% usado"]);
     desk.expect_gone(&["Semana Fable:"]);

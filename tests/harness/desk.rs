@@ -138,6 +138,8 @@ impl DeskBuilder {
             // Without it, Claude Code puts its sockets and task files in /tmp, beside the developer's own.
             ("CLAUDE_CODE_TMPDIR", text(&tmp)),
             ("ANTHROPIC_BASE_URL", api.url()),
+            // Tests count on its prices, and Claude Code's default model is not always the same.
+            ("ANTHROPIC_MODEL", "claude-opus-5-5".to_owned()),
             ("CLAUDE_CODE_OAUTH_TOKEN", "made-up".to_owned()),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1".to_owned()),
         ];

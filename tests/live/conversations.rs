@@ -26,6 +26,7 @@ fn clear_starts_afresh_and_a_resume_goes_on() {
     desk.type_line("/exit");
     desk.expect_gone(&["Contexto:"]);
     desk.until_true("pw and Claude Code to end", || desk.pw_pids().is_empty() && desk.claude_pids().is_empty());
+    assert!(desk.pw_json(&["show", &first, "--json"])["closed_at"].is_string() && !desk.screen().contains("pw setup"));
 
     let claude = desk.claude_with_band(&["--resume", &first]);
     desk.expect(&["Contexto: 90.005", "sesión: 90.055"]);

@@ -55,7 +55,7 @@ fn claude_code_works_on_while_its_bridge_is_stopped() {
     desk.expect(&["all over", "finished"]);
     desk.expect_status(claude, "idle");
     desk.type_line("/tokens-compact");
-    desk.expect(&["pw no está en marcha", "sesión: 111"]);
+    desk.expect(&["pw program is not running", "sesión: 111"]);
 
     desk.signal(bridge, Signal::CONT);
     expect_all_counted_once(&desk, claude);
@@ -109,7 +109,7 @@ fn an_upgrade_under_a_running_session_keeps_the_band_the_keys_and_the_count() {
     desk.keys(&["C-b", "a", "q"]);
     desk.until_true("the pane to close", || desk.side_panes().is_empty());
     desk.type_line("/agentes");
-    desk.expect(&["100 tok", "Panel abierto"]);
+    desk.until_true("the pane to open", || desk.side_panes().len() == 1);
     desk.signal(bridge, Signal::KILL);
     gate.open();
 

@@ -1,1 +1,5 @@
-//! The demo, the manual page and the completions.
+//! What a newcomer meets: the demo, the manual pages, and the repository as a marketplace.
+
+mod demo;
+mod manual;
+mod marketplace;

@@ -18,13 +18,6 @@ fn expect_claude(desk: &Desk) -> u32 {
     pid
 }
 
-/// The real Claude Code under an older number, with no plugin ever installed in it.
-fn pass_claude_off_as(desk: &Desk, version: &str) {
-    let real = fs::read_link(desk.bin.join("claude")).unwrap();
-    let real = shlex::try_quote(real.to_str().unwrap()).unwrap();
-    desk.stub("claude", &format!("[ \"$1\" = --version ] && exec echo '{version} (Claude Code)'\nexec {real} \"$@\""));
-}
-
 #[test]
 fn inside_tmux_it_prepares_the_window_for_the_next_session() {
     let desk = in_tmux(200, "", "auto_attach = false");
@@ -67,9 +60,7 @@ fn outside_tmux_it_starts_claude_code_with_everything_and_ends_with_it() {
     desk.open_shell(160);
     desk.type_line("pw attach");
     let claude = expect_claude(&desk);
-    println!("{}", desk.screen());
-    desk.expect(&["650.000", "/tokens-compact 0"]);
-    println!("{}", desk.screen());
+    desk.expect(&["compactan en 650.000"]);
     assert_eq!(desk.pane_format(&desk.side_panes()[0], "#{pane_width}"), "48");
     desk.turn(claude, "run:one", "first done");
     press(&desk, "4");
@@ -103,10 +94,13 @@ fn a_session_without_the_plugin_is_followed_and_counted_once_when_the_plugin_arr
     script(&desk);
     let claude = desk.claude(&[]);
     desk.turn(claude, "run:one", "first done");
-    assert!(desk.pw_in("%0", &["attach"]).success().contains("/reload-plugins"));
-    desk.expect(&["Contexto: 222.007", "sesión: 2.807", "solo lectura", "Semana:   —", TABS]);
-    println!("{}", desk.screen());
+    // A Claude Code that runs may load a plugin as soon as it is installed, so at first there is none.
+    let real = pass_claude_off_as(&desk, "2.1.100");
+    desk.pw_in("%0", &["attach"]).success();
+    desk.expect(&["Contexto: 222.007", "sesión: 2.807", "solo lectura", "Coste API: ~0,08 $", TABS]);
 
+    desk.stub("claude", &format!("exec {real} \"$@\""));
+    assert!(desk.pw(&["setup"]).success().contains("/reload-plugins"));
     desk.type_line("/reload-plugins");
     desk.expect_gone(&["solo lectura"]);
     desk.turn(claude, "run:two", "second done");

@@ -7,7 +7,6 @@ fn it_gives_the_fix_for_each_problem_and_fails_until_none_is_left() {
     let desk = in_tmux(120, "bind a display-message mine", "threshold = 5");
     let ill = desk.pw_in("%0", &["doctor"]);
     let problems: Vec<&str> = ill.stdout.lines().filter(|line| line.starts_with('✗')).collect();
-    println!("{}", ill.stdout);
     assert_eq!(problems.len(), 3, "{}", ill.stdout);
     for (problem, fix) in problems.iter().zip(["key = \"g\"", "`pw setup`", "200.000"]) {
         assert!(problem.contains(fix), "{problem}");

@@ -76,6 +76,6 @@ fn a_folder_and_a_step_stay_text_in_notices_the_pane_and_the_list() {
     session.wait_for_the_user();
     desk.expect(&[&format!("pw: La sesión de {NAME} te espera")]);
     press(&desk, "s");
-    desk.expect(&["esperando", "#(touch made)#["]);
+    desk.expect(&["espera: permiso", "#(touch made)#["]);
     assert!(!desk.project.join("made").exists() && !desk.home.join("made").exists());
 }

@@ -98,7 +98,8 @@ fn keys_list_the_sessions_and_go_to_the_one_that_waits() {
     press(&desk, "s");
     desk.expect(&["tienda", "almacen"]);
     desk.keys(&["q"]);
-    desk.expect_gone(&["tienda"]);
+    desk.expect_gone(&["tienda", "┌"]);
+    desk.until_true("the popup to close", || desk.pw_pids_of("sessions").is_empty());
 
     first.wait_for_the_user();
     press(&desk, "n");

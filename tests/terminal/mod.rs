@@ -57,3 +57,11 @@ fn press(desk: &Desk, key: &str) {
 fn assert_one_line(text: &str, holding: &str) {
     assert!(text.lines().count() == 1 && text.contains(holding), "not one line with {holding:?}:\n{text}");
 }
+
+/// Puts the real Claude Code under an older number, so that no plugin is installed in it. Returns its quoted path.
+fn pass_claude_off_as(desk: &Desk, version: &str) -> String {
+    let real = fs::read_link(desk.bin.join("claude")).unwrap();
+    let real = shlex::try_quote(real.to_str().unwrap()).unwrap();
+    desk.stub("claude", &format!("[ \"$1\" = --version ] && exec echo '{version} (Claude Code)'\nexec {real} \"$@\""));
+    real.into_owned()
+}

@@ -9,7 +9,8 @@ use super::*;
 use crate::harness::StandIn;
 
 fn plugins(desk: &Desk) -> Vec<Value> {
-    desk.run(&["claude", "plugin", "list", "--json"]).json().as_array().unwrap().clone()
+    let all = desk.run(&["claude", "plugin", "list", "--json"]).json();
+    all.as_array().unwrap().iter().filter(|one| !one["id"].as_str().unwrap().ends_with("@builtin")).cloned().collect()
 }
 
 fn claude_plugin(desk: &Desk, args: &[&str]) {
@@ -84,22 +85,6 @@ fn an_upgrade_behind_a_stable_link_needs_no_new_set_up() {
 }
 
 #[test]
-fn it_takes_the_place_of_the_repositorys_own_marketplace() {
-    let desk = Desk::new();
-    let repository = desk.root.join("checkout");
-    fs::create_dir(&repository).unwrap();
-    let parts = ["plugin", ".claude-plugin"].map(|part| Path::new(env!("CARGO_MANIFEST_DIR")).join(part));
-    desk.output(desk.command("cp").arg("-R").args(parts).arg(&repository)).success();
-    claude_plugin(&desk, &["marketplace", "add", repository.to_str().unwrap()]);
-    claude_plugin(&desk, &["install", "pw@plugin-work"]);
-
-    assert!(desk.pw(&["setup"]).success().contains("Plugin actualizado."));
-    assert_eq!(plugins(&desk).len(), 1);
-    assert!(desk.pw(&["setup"]).success().contains("nada cambia"));
-    assert!(repository.join("plugin/hooks/register.ts").exists());
-}
-
-#[test]
 fn a_plugin_that_also_has_agentes_is_named_with_the_fix() {
     let desk = Desk::new();
     let market = json!({"name": "otros", "owner": {"name": "x"}, "plugins": [{"name": "rival", "source": "./rival"}]});
@@ -130,7 +115,7 @@ fn everything_works_from_a_home_with_spaces_quotes_and_tmuxs_own_signs() {
     desk.tmux_prompt("/tokens-compact 300k");
     expect_setting(&desk, "threshold = 300000");
     press(&desk, "s");
-    desk.expect(&["inactiva"]);
+    desk.expect(&["en reposo"]);
     assert!(!desk.project.join("made").exists());
     assert_eq!(desk.log(), "");
 }

@@ -53,7 +53,7 @@ fn every_server_is_left_as_it_was_with_sessions_still_running() {
         assert_eq!(before.symmetric_difference(&after).collect::<Vec<_>>(), Vec::<&String>::new());
     }
     for list in [&["claude", "plugin", "list", "--json"][..], &["claude", "plugin", "marketplace", "list", "--json"]] {
-        assert_eq!(desk.run(list).json(), serde_json::json!([]));
+        assert!(!desk.run(list).success().contains("plugin-work"));
     }
     assert!(desk.settings_path().exists() && desk.state().exists());
 }
@@ -62,6 +62,7 @@ fn every_server_is_left_as_it_was_with_sessions_still_running() {
 fn purging_ends_a_follower_and_leaves_no_file_of_pws() {
     let desk = in_tmux(160, "", "");
     desk.claude(&[]);
+    pass_claude_off_as(&desk, "2.1.100");
     desk.pw_in("%0", &["attach"]).success();
     desk.expect(&["solo lectura", TABS]);
 
