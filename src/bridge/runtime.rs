@@ -28,14 +28,15 @@ use crate::watch::Watch;
 
 /// How often a bridge looks for itself where the system refuses it a watch.
 const BLIND_EVERY: Millis = SECOND;
-/// Claude Code leaves its registry a moment before it is gone.
-const HOST_ENDS_IN: Duration = Duration::from_millis(500);
+/// From the wire's end until Claude Code signals the bridge, replaces it or is gone.
+const HOST_ACTS_IN: Duration = Duration::from_secs(1);
 
 enum Input {
     Line(Vec<u8>),
     Changed(Option<PathBuf>),
     Usage(Result<String>),
     Closed,
+    Signalled,
 }
 
 pub fn run(context: Context, options: &Options) -> Result<()> {
@@ -52,6 +53,7 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
         bridge.presence = Presence::find(&bridge.context, options.host, Some(pane));
     }
     let (mut is_open, mut is_asking, mut has_pruned, mut last_look) = (true, false, false, now());
+    let mut is_signalled = false;
     while is_open && !bridge.is_relieved {
         if watch.aim(bridge.aims()) || (watch.is_blind() && (now() - last_look).abs() >= BLIND_EVERY) {
             last_look = now();
@@ -80,12 +82,13 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
                     bridge.heard_usage(text, now());
                 }
                 Input::Closed => is_open = false,
+                Input::Signalled => (is_open, is_signalled) = (false, true),
             }
         }
         paths.iter().for_each(|path| bridge.changed(path.as_deref(), now()));
         is_open &= !bridge.card.read_only || is_still_followed(&bridge);
     }
-    finish(&mut bridge);
+    finish(&mut bridge, || is_signalled || inputs.try_iter().any(|input| matches!(input, Input::Signalled)));
     if is_asking {
         // The group is this process and its `claude -p /usage`.
         process::kill_process_group(process::getpid(), Signal::TERM).ok();
@@ -95,7 +98,7 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
 
 fn listen(sender: &Sender<Input>, has_wire: bool) -> Result<()> {
     let (mut signals, on_signal, on_line) = (Signals::new([SIGHUP, SIGINT, SIGTERM])?, sender.clone(), sender.clone());
-    thread::spawn(move || signals.forever().try_for_each(|_| on_signal.send(Input::Closed)));
+    thread::spawn(move || signals.forever().try_for_each(|_| on_signal.send(Input::Signalled)));
     if has_wire {
         thread::spawn(move || {
             let forward = |line: Line| {
@@ -134,25 +137,25 @@ fn is_still_followed(bridge: &Bridge) -> bool {
         && registry::path(&bridge.context.paths.claude, host).exists()
 }
 
-fn finish(bridge: &mut Bridge) {
+fn finish(bridge: &mut Bridge, is_signalled: impl Fn() -> bool) {
     send_orders(bridge);
-    if bridge.is_relieved {
+    let (host, seat, is_over) = (bridge.card.host, bridge.seat.clone(), bridge.farewell == Some(false));
+    let has_successor = || seat.bridge().is_some_and(|pid| pid != std::process::id());
+    system::wait_until(HOST_ACTS_IN, || is_over || is_signalled() || has_successor() || system::has_ended(host));
+    if has_successor() {
         return;
     }
-    if bridge.farewell == Some(false) || system::has_ended(bridge.card.host) {
+    if is_over || system::has_ended(host) {
         bridge.close(now());
-    } else if bridge.card.read_only {
-        if system::wait_for_end(bridge.card.host, HOST_ENDS_IN) {
-            bridge.close(now());
-        }
-    } else if hand_over(bridge).is_ok() {
+    } else if !bridge.card.read_only && hand_over(bridge).is_ok() {
         return;
     }
     bridge.leave();
 }
 
-/// Claude Code 2.1.358 closes the wire in the same way when it exits and when it reloads the plugin, waits for the
-/// bridge, and kills it half a second later. So another process stays to see which it was.
+/// Whether it exits or only reloads the plugin, Claude Code 2.1.358 closes the wire with no last word, lists the
+/// bridge's children, signals them all, and waits half a second before it kills them. So a process that starts after
+/// the signal stays to see which it was.
 fn hand_over(bridge: &mut Bridge) -> Result<()> {
     bridge.changed(None, now());
     bridge.write_histories(now());

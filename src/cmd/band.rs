@@ -83,5 +83,8 @@ fn card(context: &Context, pane: Option<String>) -> Result<Option<Card>> {
     }
     let pane = pane.map_or_else(|| tmux.active_pane(), Ok)?;
     let origin = Origin::at(tmux, &pane)?;
-    Ok(origin.card(&context.paths))
+    // One that is not attached has left no note in tmux.
+    let is_in_window =
+        |card: &Card| origin.panes.in_window(&origin.pane).any(|pane| card.place == Some(origin.panes.place(pane)));
+    Ok(origin.card(&context.paths).or_else(|| here.into_iter().rfind(is_in_window)))
 }

@@ -75,9 +75,10 @@ fn a_miss_or_a_failure_ends_the_pauses_pings_and_a_prompt_starts_the_count_again
     gate.open();
     expect_in_pane(&desk, &pane, &[STOPPED]);
 
-    let session = desk.session_id(claude);
+    // Claude Code itself tries a refused request again in other forms.
+    let (session, sent) = (desk.session_id(claude), pings(&desk));
     quit(&desk, claude);
-    assert_eq!(pings(&desk), 2);
+    assert_eq!(pings(&desk), sent);
     expect_exact_spend(&desk, &session);
 }
 
