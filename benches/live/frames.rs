@@ -29,7 +29,8 @@ const TABS: [Tab; 3] = [Tab::Agents, Tab::Routes, Tab::Session];
 const FLAT: f64 = 1.5;
 
 pub fn run() -> Vec<Row> {
-    let events: [(&str, fn(&mut Pane)); 3] =
+    type Happening = fn(&mut Pane);
+    let events: [(&str, Happening); 3] =
         [("no new event", |_| {}), ("after a reply", Pane::reply), ("after an agent's start or end", Pane::turn_over)];
     let row = |(name, event)| {
         let ratio = |[few, many]: &[Duration; 2]| many.div_duration_f64(*few);

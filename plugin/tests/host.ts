@@ -1,3 +1,4 @@
+// @ts-nocheck -- Tests have no types, and `claude plugin validate` would check them.
 // Claude Code and `pw bridge` as the plugin sees them, in memory.
 
 import { mock } from 'claude-code/testing'

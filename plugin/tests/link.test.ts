@@ -1,3 +1,4 @@
+// @ts-nocheck -- Tests have no types, and `claude plugin validate` would check them.
 import { expect, test } from 'claude-code/testing'
 import { start } from './host.ts'
 

@@ -82,7 +82,9 @@ impl Stage {
     fn clear(&self) {
         if !system::wait_until(ENDS_IN, || self.processes().is_empty()) {
             system::wait_until(ENDS_IN, || {
-                self.processes().into_iter().map(|pid| kill_process(pid, Signal::KILL)).count() == 0
+                let left = self.processes();
+                left.iter().for_each(|pid| _ = kill_process(*pid, Signal::KILL));
+                left.is_empty()
             });
         }
     }

@@ -24,7 +24,8 @@ fn it_opens_by_itself_at_144_columns_and_not_at_143() {
 #[test]
 fn once_closed_in_any_way_it_stays_closed_until_asked_for() {
     let desk = in_tmux(160, "", "");
-    let ways: [&dyn Fn(&str, &str); 4] = [
+    type Way<'a> = &'a dyn Fn(&str, &str);
+    let ways: [Way; 4] = [
         &|owner, _| _ = desk.pw_in(owner, &["agentes", "cerrar"]).success(),
         &|_, _| press(&desk, "q"),
         &|_, side| _ = desk.tmux(&["send-keys", "-t", side, "q"]),

@@ -57,7 +57,7 @@ pub fn stand_in_for_tmux() -> Option<ExitCode> {
     let mut args = env::args_os();
     args.next().filter(|name| Path::new(name).ends_with("tmux"))?;
     let root = PathBuf::from(env::var_os("TMUX_TMPDIR").expect("only a desk has this link"));
-    let ended = Command::new(root.join(REAL)).args(args).spawn().and_then(|mut tmux| tmux.wait4()).unwrap();
+    let ended = Command::new(root.join(REAL)).args(args).spawn().and_then(Wait4::wait4).unwrap();
     let line = format!("{} {}\n", parent_id(), (ended.rusage.utime + ended.rusage.stime).as_micros());
     File::options().append(true).open(root.join(LOG)).and_then(|mut log| log.write_all(line.as_bytes())).unwrap();
     Some(if ended.status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -22,7 +22,6 @@ pub struct Run {
 pub fn run(command: &mut Command) -> Run {
     clock::stop_if_interrupted();
     let (began, mut printed) = (Instant::now(), String::new());
-    #[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
     let mut child = command.stdout(Stdio::piped()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     child.stdout.take().unwrap().read_to_string(&mut printed).unwrap();
     let ended = child.wait4().unwrap();
