@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{ending_at, expect_in_pane, histories, open_tab, planning, quit};
-use crate::harness::{Desk, Step};
+use crate::harness::{Desk, Gate, Step};
 
 fn plans(desk: &Desk, script: &str, title: &str) {
     desk.api.script(script, [planning(&[(title, "completed")]), ending_at(30_000, &format!("planned {script}"))]);
@@ -21,18 +21,18 @@ fn each_conversation_has_one_file_which_is_what_pw_show_prints() {
     let launch =
         planning(&[("Medir", "in_progress")]).usage(7, 80, 20_000, 0).agent("Explore", "buscar usos", "search");
     desk.api.script("first", [launch, ending_at(30_000, "launched")]);
-    desk.api.script("search", [Step::say("found").usage(10, 240, 9_300, 0)]);
+    let gate = Gate::new();
+    desk.api.script("search", [Step::say("found").usage(10, 240, 9_300, 0).held(&gate)]);
     plans(&desk, "second", "Otra conversación");
     plans(&desk, "third", "Tras reanudar");
     let claude = desk.start(160, &[]);
     let session = desk.session_id(claude);
 
-    desk.turn(claude, "run:first", "launched");
+    desk.type_line("run:first");
+    desk.finish_agent_after(claude, "launched", &gate);
     let first = desk.until("a history file", || histories(&desk).pop());
     expect_in_file(&desk, &first, "9.550");
     expect_in_pane(&desk, &open_tab(&desk, "sesion"), &[first.to_str().unwrap()]);
-    desk.expect(&["● ok"]);
-    desk.expect_status(claude, "idle");
 
     desk.type_line("/clear");
     desk.expect_gone(&["launched"]);

@@ -50,7 +50,9 @@ fn expect_the_same_tab(desk: &Desk, mut script: Vec<Step>, agents_list: Step) {
     desk.turn(claude, "run:main", "planned");
 
     let shown = desk.shown(&desk.session_id(claude), |shown| {
-        shown["agents"][0]["status"] == "done" && shown["agents"][0]["model"].is_string()
+        shown["agents"][0]["status"] == "done"
+            && shown["agents"][0]["model"].is_string()
+            && shown["steps"][1]["status"] == "running"
     });
     let steps: Vec<_> = shown["steps"].as_array().unwrap().iter().map(|s| json!([s["title"], s["status"]])).collect();
     assert_eq!(json!(steps), json!([["Medir", "done"], ["Cambiar", "running"], ["Probar", "pending"]]));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::desk::Desk;
-use super::script::Step;
+use super::script::{Gate, Step};
 
 impl Desk {
     /// Runs `pw setup` with these settings. `/usage` is off, as it costs seconds of processor time.
@@ -40,6 +40,15 @@ impl Desk {
     pub fn turn(&self, pid: u32, prompt: &str, last_reply: &str) {
         self.type_line(prompt);
         self.expect(&[last_reply]);
+        self.expect_status(pid, "idle");
+    }
+
+    /// Lets an agent end once the turn that launched it is over, and waits out the turn that its end starts.
+    #[track_caller]
+    pub fn finish_agent_after(&self, pid: u32, last_reply: &str, gate: &Gate) {
+        self.expect(&[last_reply]);
+        gate.open();
+        self.expect(&["● ok"]);
         self.expect_status(pid, "idle");
     }
 

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::rows;
-use crate::harness::{AFTER_COMPACTION, COMPACTION, Desk, Step};
+use crate::harness::{AFTER_COMPACTION, COMPACTION, Desk, Gate, Step};
 
 fn todos(second: &str) -> Value {
     let todo = |title, status| json!({"content": title, "activeForm": title, "status": status});
@@ -26,13 +26,15 @@ fn the_transcript_alone_gives_what_the_live_record_does_but_for_the_compactions_
         "main",
         [launch.tool("mcp__pw__plan", plan("in_progress")), Step::say("off").usage(3, 100, 500, 62_000)],
     );
-    desk.api.script("search", [Step::say("found").usage(10, 240, 9_300, 0)]);
+    let gate = Gate::new();
+    desk.api.script("search", [Step::say("found").usage(10, 240, 9_300, 0).held(&gate)]);
     desk.api.on_compaction(Step::summary("So far.").usage(4, 700, 0, 62_000));
     let finish = Step::say("finishing").usage(1, 20, 9_000, 0).tool("mcp__pw__plan", plan("completed"));
     desk.api.script(AFTER_COMPACTION, [finish, Step::say("all over").usage(2, 30, 100, 9_000)]);
     let claude = desk.start(120, &[]);
     let session = desk.session_id(claude);
-    desk.turn(claude, "run:main", "● ok");
+    desk.type_line("run:main");
+    desk.finish_agent_after(claude, "● off", &gate);
     desk.turn(claude, "/compact", "Compacted");
     desk.expect(&["Contexto: —"]);
     desk.type_line("/exit");

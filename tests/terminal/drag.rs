@@ -54,11 +54,13 @@ fn a_drag_stays_in_range_and_may_end_off_the_band_or_in_one_flick() {
     desk.expect(&["tienda ▸ Contexto: 100.000"]);
     let (x, y) = pull_left(&desk, 2);
     desk.mouse(Mouse::Move, 0, y);
-    desk.mouse(Mouse::Move, x, 20);
-    desk.mouse(Mouse::Release, x, 20);
     if !can_drag(&desk) {
+        // With pw or without, tmux 3.2a crashes if a drag goes from a status line at the top into a pane.
+        desk.mouse(Mouse::Release, 0, y);
         return expect_no_change(&desk);
     }
+    desk.mouse(Mouse::Move, x, 20);
+    desk.mouse(Mouse::Release, x, 20);
     expect_setting(&desk, "threshold = 200000");
 
     desk.expect(&["pw: Umbral"]);

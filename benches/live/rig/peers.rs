@@ -64,12 +64,12 @@ impl Peer {
         });
         let input = File::open(desk.write(desk.root.join("status.json"), input.to_string())).unwrap();
         let meter::Run { cpu, printed, .. } = meter::run(self.command.stdin(input));
-        // Both round to thousands with one decimal.
+        // Both round to thousands with one decimal, and CCometixLine adds the last reply's output.
         let context = transcript.context as f64 / 1e3;
         let figures = printed.split(|c: char| !c.is_ascii_digit() && !".k".contains(c));
         let is_right = figures
             .filter_map(|figure| figure.strip_suffix('k')?.parse::<f64>().ok())
-            .any(|thousands| (thousands - context).abs() < 0.1);
+            .any(|thousands| (-0.1..2.1).contains(&(thousands - context)));
         assert!(is_right, "{} does not show a context of {}: {printed}", self.name, transcript.context);
         cpu
     }
