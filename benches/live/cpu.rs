@@ -23,6 +23,8 @@ pub fn run() -> Vec<Row> {
     let server = desk.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap();
     let processes = [host.bridge, host.open_pane(), server];
     let mut peers = [Peer::ccline(&desk), Peer::ccstatusline(&desk)].map(|peer| (peer, Samples::default()));
+    // ccstatusline finds the last reply by its time, and many of those so far share a millisecond.
+    host.transcript.reply();
     terminal.expect_spend(host.spend());
     // A first run writes its themes and fills the page cache.
     peers.iter_mut().for_each(|(peer, _)| _ = peer.refresh(&desk, &host.transcript));
