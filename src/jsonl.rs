@@ -17,6 +17,14 @@ pub enum Line<'a> {
 pub fn read_lines(mut input: impl BufRead, mut each: impl FnMut(Line)) -> io::Result<u64> {
     let (mut finished, mut line) = (0, Vec::new());
     loop {
+        // Most lines are whole in the buffer, and need no copy.
+        if let Some(whole) = input.fill_buf().ok().and_then(|held| Some(&held[..=memchr::memchr(b'\n', held)?])) {
+            let length = whole.len();
+            hand_over(whole, length, &mut each);
+            input.consume(length);
+            finished += length as u64;
+            continue;
+        }
         let mut length = 0;
         loop {
             line.clear();
@@ -32,11 +40,15 @@ pub fn read_lines(mut input: impl BufRead, mut each: impl FnMut(Line)) -> io::Re
             }
         }
         finished += length as u64;
-        match line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).trim_ascii() {
-            _ if length > LONGEST_LINE => each(Line::TooLong),
-            [] => {}
-            text => each(Line::Whole(text)),
-        }
+        hand_over(&line, length, &mut each);
+    }
+}
+
+fn hand_over(line: &[u8], length: usize, each: &mut impl FnMut(Line)) {
+    match line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii() {
+        _ if length > LONGEST_LINE => each(Line::TooLong),
+        [] => {}
+        text => each(Line::Whole(text)),
     }
 }
 

@@ -27,7 +27,9 @@ impl Watch {
     /// `on_change` gets the path that changed, or `None` if changes were lost.
     pub fn new(on_change: impl Fn(Option<PathBuf>) + Send + 'static) -> Self {
         let forward = move |event: notify::Result<Event>| match event {
-            Ok(event) if !event.need_rescan() => event.paths.into_iter().for_each(|path| on_change(Some(path))),
+            Ok(event) if !event.need_rescan() => {
+                event.paths.into_iter().filter(|path| !is_draft(path)).for_each(|path| on_change(Some(path)))
+            }
             _ => on_change(None),
         };
         // With any wider mask, reading a file wakes its reader.
@@ -65,6 +67,11 @@ impl Watch {
     pub fn is_blind(&self) -> bool {
         self.watcher.is_none() || self.has_failed
     }
+}
+
+/// A file that is about to take another's name.
+fn is_draft(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "pw-draft")
 }
 
 #[cfg(test)]

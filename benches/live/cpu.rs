@@ -22,14 +22,15 @@ pub fn run() -> Vec<Row> {
     let (mut calls, mut host) = (Calls::note(&desk), Host::with_large_transcript(&desk));
     let server = desk.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap();
     let processes = [host.bridge, host.open_pane(), server];
-    let mut peers = [Peer::ccline(&desk), Peer::ccstatusline(&desk)].map(|peer| (peer, Samples::default()));
+    let mut peers =
+        [Peer::ccline, Peer::ccline_from_npm, Peer::ccstatusline].map(|peer| (peer(&desk), Samples::default()));
     // ccstatusline finds the last reply by its time, and many of those so far share a millisecond.
     host.transcript.reply();
     terminal.expect_spend(host.spend());
     // A first run writes its themes and fills the page cache.
     peers.iter_mut().for_each(|(peer, _)| _ = peer.refresh(&desk, &host.transcript));
 
-    let mut samples = <[Samples; 6]>::default();
+    let (mut samples, mut floor) = (<[Samples; 6]>::default(), Samples::default());
     for _ in 0..ROUNDS {
         calls.take();
         let before = processes.map(meter::cpu);
@@ -46,6 +47,11 @@ pub fn run() -> Vec<Row> {
         for (samples, used) in samples.iter_mut().zip([own, own + server, bridge, pane, tmux, server]) {
             samples.add(used / UPDATES_IN_ROUND);
         }
+        for _ in 0..REFRESHES_IN_ROUND {
+            clock::pause(REST_MILLIS);
+            desk.run(&["tmux", "set-option", "-g", "@floor", "1"]).success();
+            floor.add(calls.take().pop().expect("the call was noted").cpu);
+        }
         for (peer, samples) in &mut peers {
             (0..REFRESHES_IN_ROUND).for_each(|_| samples.add(peer.refresh(&desk, &host.transcript)));
         }
@@ -55,10 +61,12 @@ pub fn run() -> Vec<Row> {
     let [own, with_server, parts @ ..] = samples.map(|samples| samples.median());
     let mut peers = peers.map(|(peer, samples)| (samples.median(), peer.name));
     peers.sort();
-    let [(least, faster), (most, slower)] = peers;
+    let [(least, faster), (more, second), (most, slower)] = peers;
     vec![
         Row::versus("CPU per update: bridge, pane and tmux calls", own, faster, least).at_most(0.2),
-        Row::versus("The same, against the slower peer", own, slower, most),
+        Row::versus("The same", own, second, more),
+        Row::versus("The same", own, slower, most),
+        Row::versus("A bare `tmux set-option`, the least for a push", floor.median(), faster, least),
         Row::versus("The same with the tmux server", with_server, faster, least),
         Row::new("Its parts: bridge / pane / tmux calls / tmux server", parts.map(time).join(" / ")),
     ]

@@ -47,6 +47,8 @@ pub struct Options {
 
 struct Bridge {
     context: Context,
+    /// The settings file, and where its links ended when it was last read.
+    settings_files: [PathBuf; 2],
     launcher: Launcher,
     seat: Seat,
     /// Held for as long as the session is to count as live.
@@ -79,6 +81,7 @@ impl Bridge {
     fn new(context: Context, options: &Options, now: Millis) -> Self {
         let (host, account) = (options.host, context.paths.account());
         Self {
+            settings_files: settings::files(&context.paths),
             launcher: Launcher::from_env(),
             seat: Seat::of(&context.paths, host),
             lock: None,
@@ -111,19 +114,16 @@ impl Bridge {
 
     fn aims(&self) -> Vec<Aim> {
         let paths = &self.context.paths;
-        let settings = self.settings_files().into_iter().filter_map(|file| file.parent().map(Path::to_owned));
+        let settings = self.settings_files.iter().filter_map(|file| file.parent().map(Path::to_owned));
         let registry = self.card.read_only.then(|| registry::folder(&paths.claude));
         let own = [paths.shared(), self.seat.inbox()].into_iter().chain(settings).chain(registry);
         let conversations = self.current.iter().chain(&self.earlier).flat_map(|one| one.transcripts.folders());
         own.map(|folder| (folder, false)).chain(conversations).collect()
     }
 
-    fn settings_files(&self) -> [PathBuf; 2] {
-        [self.context.paths.settings.clone(), settings::target(&self.context.paths)]
-    }
-
-    /// Looks at a path that has changed, or with `None` at everything.
-    fn changed(&mut self, path: Option<&Path>, now: Millis) {
+    /// Looks at a path that has changed, or with `None` at everything. Says whether there may be news: most lines
+    /// of a transcript are none, and the project's other sessions write theirs in the same folder.
+    fn changed(&mut self, path: Option<&Path>, now: Millis) -> bool {
         let is_in = |folder: &Path| path.is_none_or(|path| path.starts_with(folder));
         let is_named = |start: &str| {
             path.is_none_or(|path| {
@@ -148,14 +148,20 @@ impl Bridge {
             self.read_registry(now);
         }
         let is_transcript = path.is_some_and(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-        if !is_transcript && path.is_none_or(|path| self.settings_files().iter().any(|file| file == path)) {
+        if !is_transcript && path.is_none_or(|path| self.settings_files.iter().any(|file| file == path)) {
             self.timers.postpone(Timer::Settings, now + SETTINGS_SETTLE_IN);
         }
         let before = self.current.as_ref().map(|current| current.session.active_at);
-        self.current.iter_mut().chain(&mut self.earlier).for_each(|conversation| conversation.catch_up(path));
+        let mut is_news = !is_transcript;
+        for conversation in self.current.iter_mut().chain(&mut self.earlier) {
+            let revision = conversation.session.revision;
+            conversation.catch_up(path);
+            is_news |= conversation.session.revision != revision;
+        }
         if self.current.as_ref().map(|current| current.session.active_at) != before {
             self.worked(now);
         }
+        is_news
     }
 
     fn read_inbox(&mut self) {
@@ -174,6 +180,7 @@ impl Bridge {
     }
 
     fn reload_settings(&mut self) {
+        self.settings_files = settings::files(&self.context.paths);
         if !self.context.reload() {
             return;
         }

@@ -53,13 +53,15 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
         bridge.presence = Presence::find(&bridge.context, options.host, Some(pane));
     }
     let (mut is_open, mut is_asking, mut has_pruned, mut last_look) = (true, false, false, now());
-    let mut is_signalled = false;
+    let (mut is_signalled, mut has_news) = (false, true);
     while is_open && !bridge.is_relieved {
         if watch.aim(bridge.aims()) || (watch.is_blind() && (now() - last_look).abs() >= BLIND_EVERY) {
             last_look = now();
-            bridge.changed(None, last_look);
+            has_news |= bridge.changed(None, last_look);
         }
-        settle(&mut bridge);
+        if has_news || bridge.timers.next().is_some_and(|at| at <= now()) {
+            settle(&mut bridge);
+        }
         if std::mem::take(&mut bridge.asking.is_due) {
             is_asking = true;
             let sender = sender.clone();
@@ -73,7 +75,9 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
         let wait = bridge.timers.next().map_or(longest, |at| (at - now()).clamp(0, longest));
         let first = inputs.recv_timeout(Duration::from_millis(wait as u64)).ok();
         let mut paths = BTreeSet::new();
+        has_news = first.is_none();
         for input in first.into_iter().chain(inputs.try_iter().take(4096)) {
+            has_news |= !matches!(input, Input::Changed(_));
             match input {
                 Input::Line(line) => bridge.hear(&line, now(), &mut send_orders),
                 Input::Changed(path) => _ = paths.insert(path),
@@ -85,7 +89,7 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
                 Input::Signalled => (is_open, is_signalled) = (false, true),
             }
         }
-        paths.iter().for_each(|path| bridge.changed(path.as_deref(), now()));
+        paths.iter().for_each(|path| has_news |= bridge.changed(path.as_deref(), now()));
         is_open &= !bridge.card.read_only || is_still_followed(&bridge);
     }
     finish(&mut bridge, || is_signalled || inputs.try_iter().any(|input| matches!(input, Input::Signalled)));

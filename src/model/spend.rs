@@ -8,16 +8,24 @@ use super::usage::Usage;
 use super::{Millis, digest};
 
 /// Requests that are priced alike.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Lot {
-    pub model: String,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lot<Name = String> {
+    pub model: Name,
     pub long: bool,
     pub usage: Usage,
 }
 
-impl Lot {
+impl Lot<&str> {
+    /// Adds it to the one like it. Finding a price is slow, and a thousand agents use only a few models.
+    pub fn add_to(self, pool: &mut Vec<Self>) {
+        match pool.iter_mut().find(|lot| (lot.long, lot.model) == (self.long, self.model)) {
+            Some(lot) => lot.usage += self.usage,
+            None => pool.push(self),
+        }
+    }
+
     pub fn cost(&self, prices: &Prices) -> Option<f64> {
-        self.cost_on(&self.model, prices)
+        self.cost_on(self.model, prices)
     }
 
     pub fn cost_on(&self, model: &str, prices: &Prices) -> Option<f64> {
@@ -45,9 +53,10 @@ impl Thread {
         self.lots.iter().map(|lot| lot.usage).sum::<Usage>() + (self.floor - self.replies)
     }
 
-    pub fn lots(&self) -> impl Iterator<Item = Lot> {
-        let unseen = Lot { model: self.floor_model.clone(), long: false, usage: self.floor - self.replies };
-        self.lots.iter().cloned().chain([unseen]).filter(|lot| !lot.usage.is_empty())
+    pub fn lots(&self) -> impl Iterator<Item = Lot<&str>> {
+        let unseen = Lot { model: self.floor_model.as_str(), long: false, usage: self.floor - self.replies };
+        let seen = self.lots.iter().map(|lot| Lot { model: lot.model.as_str(), long: lot.long, usage: lot.usage });
+        seen.chain([unseen]).filter(|lot| !lot.usage.is_empty())
     }
 
     pub fn raise_floor(&mut self, total: &Charge) {

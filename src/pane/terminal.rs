@@ -18,6 +18,8 @@ use crate::model::{Millis, SECOND};
 use crate::watch::{Aim, Watch};
 
 const HANG_UP_SEEN_IN: Duration = Duration::from_secs(1);
+/// The bridge writes the journal and then the card, and one frame does for both.
+const WRITES_COME_IN: Duration = Duration::from_millis(2);
 
 pub enum Input {
     Terminal(Event),
@@ -62,6 +64,9 @@ impl Screen {
         let is_blind = self.watch.is_blind();
         let wait = Duration::from_millis(longest.clamp(1, if is_blind { SECOND } else { Millis::MAX }) as u64);
         let first = self.inputs.recv_timeout(wait).ok();
+        if matches!(first, Some(Input::Changed(_))) {
+            thread::sleep(WRITES_COME_IN);
+        }
         first
             .into_iter()
             .chain(self.inputs.try_iter().take(4096))

@@ -1,6 +1,6 @@
 //! What the side pane shows, kept in step with the files that it comes from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::terminal::has_colour;
 use crate::model::Millis;
@@ -27,6 +27,7 @@ struct Followed {
 pub struct Watched {
     pub context: Context,
     pub spot: Spot,
+    settings_files: [PathBuf; 2],
     followed: Option<Followed>,
     limits: Shared<Limits>,
     /// Why the last thing that the user asked for was not done.
@@ -37,14 +38,16 @@ pub struct Watched {
 impl Watched {
     pub fn new(context: Context, spot: Spot) -> Self {
         let limits = shared::limits(&context.paths, &context.paths.account());
-        let mut watched = Self { context, spot, followed: None, limits, failure: None, faults: Vec::new() };
+        let settings_files = settings::files(&context.paths);
+        let mut watched =
+            Self { context, spot, settings_files, followed: None, limits, failure: None, faults: Vec::new() };
         watched.changed(None);
         watched
     }
 
     pub fn aims(&self) -> Vec<Aim> {
         let paths = &self.context.paths;
-        let settings = [paths.settings.clone(), settings::target(paths)].map(|file| file.parent().map(Path::to_owned));
+        let settings = self.settings_files.each_ref().map(|file| file.parent().map(Path::to_owned));
         let followed = self.followed.iter().flat_map(|one| [one.journal.path.clone(), one.seat.folder.clone()]);
         let all = [self.spot.folder.clone(), paths.shared()]
             .into_iter()
@@ -58,7 +61,8 @@ impl Watched {
         let is_in = |place: &Path| path.is_none_or(|path| path.starts_with(place));
         let paths = self.context.paths.clone();
         let mut is_ours = false;
-        if is_in(&paths.settings) || is_in(&settings::target(&paths)) {
+        if self.settings_files.iter().any(|file| is_in(file)) {
+            self.settings_files = settings::files(&paths);
             is_ours |= self.context.reload();
         }
         if let Some(occupant) = is_in(&self.spot.folder).then(|| self.spot.occupant()).flatten() {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
@@ -31,13 +32,17 @@ fn folder_of(path: &Path) -> &Path {
 /// A private file with these contents, beside `path` and ready to take its name.
 pub fn draft(path: &Path, contents: &[u8]) -> Result<NamedTempFile> {
     private_folder(folder_of(path))?;
-    let written = NamedTempFile::new_in(folder_of(path)).and_then(|mut file| file.write_all(contents).map(|()| file));
-    written.with_context(|| cannot_write(path))
+    let file = tempfile::Builder::new().suffix(".pw-draft").tempfile_in(folder_of(path));
+    file.and_then(|mut file| file.write_all(contents).map(|()| file)).with_context(|| cannot_write(path))
 }
 
 /// Replaces a file in one step.
 pub fn replace(path: &Path, contents: &[u8]) -> Result<()> {
-    draft(path, contents)?.persist(path).map(drop).map_err(|failure| failure.error).with_context(|| cannot_write(path))
+    put(draft(path, contents)?, path)
+}
+
+fn put(draft: NamedTempFile, path: &Path) -> Result<()> {
+    draft.persist(path).map(drop).map_err(|failure| failure.error).with_context(|| cannot_write(path))
 }
 
 /// Opens a private file for adding to its end, and makes it if need be.
@@ -66,8 +71,10 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
+/// Swaps the new file with the old where it can. Renaming over a file makes ext4 go to the disk each time.
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    replace(path, &serde_json::to_vec(value)?)
+    let draft = draft(path, &serde_json::to_vec(value)?)?;
+    renameat_with(CWD, draft.path(), CWD, path, RenameFlags::EXCHANGE).or_else(|_| put(draft, path))
 }
 
 /// Changes a state file that several processes share. It is written only if the change made a difference.

@@ -48,11 +48,11 @@ impl Journal {
     /// Hands over what other processes have added since the last call. A missing journal is an empty one.
     pub fn read(&mut self, take: &mut dyn FnMut(Record)) -> Result<()> {
         let outcome = self.tail.read(&self.path, |line| {
-            let bytes = if let Line::Whole(bytes) = line { bytes } else { &[] };
-            match serde_json::from_slice(bytes) {
+            let text = if let Line::Whole(bytes) = line { str::from_utf8(bytes).unwrap_or_default() } else { "" };
+            match serde_json::from_str(text) {
                 _ if self.format > FORMAT => {}
                 Ok(record) => take(record),
-                Err(_) => match serde_json::from_slice::<Header>(bytes) {
+                Err(_) => match serde_json::from_str::<Header>(text) {
                     Ok(header) => self.format = header.pw_journal,
                     Err(_) => self.skipped += 1,
                 },

@@ -31,7 +31,7 @@ pub fn excerpt(text: &str, most: usize) -> String {
 }
 
 pub fn width(text: &str) -> usize {
-    text.graphemes(true).map(UnicodeWidthStr::width).sum()
+    if text.is_ascii() { text.width() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
 }
 
 /// At most `cells` wide, cut between whole characters, with `…` where something went.

@@ -38,17 +38,20 @@ impl Peer {
         let system = if consts::OS == "macos" { "darwin" } else { consts::OS };
         let processor = if consts::ARCH == "aarch64" { "arm64" } else { "x64" };
         let command = desk.command(installed(&format!("@cometix/ccline-{system}-{processor}/ccline")));
-        Self { name: "CCometixLine", command }
+        Self { name: "CCometixLine's binary", command }
+    }
+
+    /// The `ccline` that npm puts on the `PATH`.
+    pub fn ccline_from_npm(desk: &Desk) -> Self {
+        Self { name: "CCometixLine through npm's launcher", command: node(desk, "@cometix/ccline/bin/ccline.js") }
     }
 
     pub fn ccstatusline(desk: &Desk) -> Self {
         let line = json!([{"id": "1", "type": "context-length"}, {"id": "2", "type": "tokens-total"}]);
         desk.write(".config/ccstatusline/settings.json", json!({"version": 4, "lines": [line]}).to_string());
-        let path = env::var_os("PATH").unwrap_or_default();
-        let node = env::split_paths(&path).map(|folder| folder.join("node")).find(|node| node.is_file());
-        let mut command = desk.command(node.expect("Node.js is missing"));
+        let mut command = node(desk, "ccstatusline/dist/ccstatusline.js");
         // Without the width, it starts `ps` again and again in search of a terminal.
-        command.arg(installed("ccstatusline/dist/ccstatusline.js")).env("CCSTATUSLINE_WIDTH", COLUMNS.to_string());
+        command.env("CCSTATUSLINE_WIDTH", COLUMNS.to_string());
         Self { name: "ccstatusline", command }
     }
 
@@ -73,6 +76,14 @@ impl Peer {
         assert!(is_right, "{} does not show a context of {}: {printed}", self.name, transcript.context);
         cpu
     }
+}
+
+fn node(desk: &Desk, script: &str) -> Command {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let node = env::split_paths(&path).map(|folder| folder.join("node")).find(|node| node.is_file());
+    let mut command = desk.command(node.expect("Node.js is missing"));
+    command.arg(installed(script));
+    command
 }
 
 fn installed(file: &str) -> PathBuf {

@@ -107,7 +107,7 @@ impl Session {
     pub fn by_model(&self, prices: &Prices) -> BTreeMap<String, (Usage, Option<f64>)> {
         let mut models = BTreeMap::new();
         for lot in self.lots() {
-            let (usage, cost) = models.entry(prices::short_name(&lot.model)).or_insert((Usage::default(), Some(0.0)));
+            let (usage, cost) = models.entry(prices::short_name(lot.model)).or_insert((Usage::default(), Some(0.0)));
             *usage += lot.usage;
             *cost = cost.zip(lot.cost(prices)).map(|(sum, more)| sum + more);
         }
@@ -116,11 +116,15 @@ impl Session {
 
     /// What the routed agents' tokens would have cost on their parents' models, less what they did.
     pub fn routing_saving(&self, prices: &Prices) -> Option<f64> {
-        let savings = self.agents.iter().filter_map(|agent| {
-            let parent = agent.facts.routed_from.as_deref()?;
-            let saving = |lot: Lot| Some(lot.cost_on(parent, prices)? - lot.cost(prices)?);
-            self.spend.thread(agent.thread).lots().map(saving).sum::<Option<f64>>()
-        });
+        let mut by_parent = BTreeMap::<&str, Vec<Lot<&str>>>::new();
+        for agent in self.agents.iter() {
+            if let Some(parent) = &agent.facts.routed_from {
+                let pool = by_parent.entry(parent).or_default();
+                self.spend.thread(agent.thread).lots().for_each(|lot| lot.add_to(pool));
+            }
+        }
+        let lots = by_parent.iter().flat_map(|(parent, pool)| pool.iter().map(move |lot| (parent, lot)));
+        let savings = lots.filter_map(|(parent, lot)| Some(lot.cost_on(parent, prices)? - lot.cost(prices)?));
         savings.reduce(|sum, more| sum + more)
     }
 
@@ -178,9 +182,11 @@ impl Session {
         has_steps || self.agents.iter().next().is_some() || !self.compactions.is_empty()
     }
 
-    fn lots(&self) -> impl Iterator<Item = Lot> {
+    fn lots(&self) -> impl Iterator<Item = Lot<&str>> {
         let threads = std::iter::once(MAIN).chain(self.agents.iter().map(|agent| agent.thread));
-        threads.flat_map(|thread| self.spend.thread(thread).lots())
+        let mut pool = Vec::new();
+        threads.flat_map(|thread| self.spend.thread(thread).lots()).for_each(|lot| lot.add_to(&mut pool));
+        pool.into_iter()
     }
 
     /// A reading from the wire holds until the conversation is taken up without the plugin.

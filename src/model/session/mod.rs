@@ -84,14 +84,11 @@ impl Session {
             return false;
         }
         self.revision += 1;
-        self.groups_revision += u64::from(matches!(
-            event,
-            Event::Prompt { .. }
-                | Event::Agent { .. }
-                | Event::AgentRan { .. }
-                | Event::AgentEnded { .. }
-                | Event::Cleared
-        ));
+        self.groups_revision += u64::from(match event {
+            Event::Prompt { .. } | Event::Agent { .. } | Event::Cleared => true,
+            Event::AgentRan { .. } | Event::AgentEnded { .. } => self.cleared_at.is_some(),
+            _ => false,
+        });
         match event {
             Event::Began { project } => {
                 let is_earlier = self.started_at.is_none_or(|start| at < start);

@@ -48,8 +48,13 @@ pub fn remember(paths: &Paths) -> Result<()> {
     Ok(())
 }
 
+/// The paths at which the settings can change.
+pub fn files(paths: &Paths) -> [PathBuf; 2] {
+    [paths.settings.clone(), target(paths)]
+}
+
 /// The file that a change lands in: the end of any chain of links, whether or not it exists yet.
-pub fn target(paths: &Paths) -> PathBuf {
+fn target(paths: &Paths) -> PathBuf {
     let follow = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
     let end = std::iter::successors(Some(paths.settings.clone()), follow).take(40).last().unwrap_or_default();
     end.canonicalize().unwrap_or(end)
