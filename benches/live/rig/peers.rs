@@ -2,6 +2,7 @@
 
 use std::env::{self, consts};
 use std::fs::File;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -37,7 +38,10 @@ impl Peer {
         desk.write(".claude/ccline/config.toml", CCLINE_SETTINGS);
         let system = if consts::OS == "macos" { "darwin" } else { consts::OS };
         let processor = if consts::ARCH == "aarch64" { "arm64" } else { "x64" };
-        let command = desk.command(installed(&format!("@cometix/ccline-{system}-{processor}/ccline")));
+        // Where its install script puts it, and its launcher looks first.
+        let link = desk.home.join(".claude/ccline/ccline");
+        symlink(installed(&format!("@cometix/ccline-{system}-{processor}/ccline")), &link).unwrap();
+        let command = desk.command(link);
         Self { name: "CCometixLine's binary", command }
     }
 
