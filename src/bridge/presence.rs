@@ -134,6 +134,7 @@ impl Presence {
         let was_wiring = std::mem::take(&mut self.needs_wiring);
         if was_wiring {
             wiring::arrange(context, &tmux)?;
+            self.surroundings = Some(tmux.surroundings(&self.place.pane, &context.settings.key)?);
         } else if has_moved || !seen.is_held {
             (self.needs_wiring, self.pushed) = (true, Pushed::default());
         }

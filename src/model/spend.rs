@@ -16,14 +16,6 @@ pub struct Lot<Name = String> {
 }
 
 impl Lot<&str> {
-    /// Adds it to the one like it. Finding a price is slow, and a thousand agents use only a few models.
-    pub fn add_to(self, pool: &mut Vec<Self>) {
-        match pool.iter_mut().find(|lot| (lot.long, lot.model) == (self.long, self.model)) {
-            Some(lot) => lot.usage += self.usage,
-            None => pool.push(self),
-        }
-    }
-
     pub fn cost(&self, prices: &Prices) -> Option<f64> {
         self.cost_on(self.model, prices)
     }

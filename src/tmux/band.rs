@@ -58,9 +58,7 @@ impl Pushed {
         key: &str,
     ) -> Result<Seen> {
         let mut script = Script::default();
-        script
-            .print(pane, &format!("#{{?@pw_host,held,}} #{{?{IN_SIGHT},seen,}}"))
-            .print(pane, "#{window_id} #{session_id}");
+        script.print(pane, &format!("#{{?@pw_host,held,}} #{{?{IN_SIGHT},seen,}}"));
         let changed: Vec<(&String, &String)> =
             options.iter().filter(|(name, value)| self.0.get(*name) != Some(value)).collect();
         for (name, value) in &changed {
@@ -82,13 +80,7 @@ impl Pushed {
                 );
             }
         }
-        for option in ["status", "status-format"] {
-            script.words(&["show-options", "-g", option]).words(&["show-options", "-t", pane, option]);
-        }
-        if !key.is_empty() {
-            script.words(&["list-keys", "-T", "prefix", "--", key]);
-        }
-        // It also fails for a key that is not bound, which is only one more thing to notice.
+        show_surroundings(&mut script, pane, key);
         let printed = tmux.attempt(&script).inspect_err(|_| self.0.clear())?.text;
         let (first, surroundings) = printed.split_once('\n').unwrap_or_default();
         self.0 = options;
@@ -98,6 +90,15 @@ impl Pushed {
             surroundings: digest(surroundings),
         })
     }
+}
+
+/// The script then fails for a key that is not bound, which is only one more thing to notice.
+fn show_surroundings<'s>(script: &'s mut Script, pane: &str, key: &str) -> &'s mut Script {
+    script.print(pane, "#{window_id} #{session_id}");
+    for option in ["status", "status-format"] {
+        script.words(&["show-options", "-g", option]).words(&["show-options", "-t", pane, option]);
+    }
+    if key.is_empty() { script } else { script.words(&["list-keys", "-T", "prefix", "--", key]) }
 }
 
 pub(super) fn mark_window(script: &mut Script, pane: &str) {
@@ -120,6 +121,11 @@ pub(super) fn unset_theme<'s>(script: &'s mut Script, scope: Scope) -> &'s mut S
 }
 
 impl Tmux {
+    /// What the next push will see, if nothing changes.
+    pub fn surroundings(&self, pane: &str, key: &str) -> Result<u64> {
+        Ok(digest(&self.attempt(show_surroundings(&mut Script::default(), pane, key))?.text))
+    }
+
     /// The names of the options that pw has set in a scope.
     pub(super) fn own_options(&self, scope: Scope) -> Result<Vec<String>> {
         let flags = match scope {

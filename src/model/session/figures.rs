@@ -1,17 +1,14 @@
 //! The figures that are read off a session.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Prompt, Session};
+use super::{Bill, Prompt, Session};
 use crate::model::Millis;
 use crate::model::agents::{Agent, Status};
 use crate::model::event::StepStatus;
 use crate::model::plan::Step;
 use crate::model::prices::{self, Prices};
-use crate::model::spend::{Lot, MAIN, Thread};
-use crate::model::usage::Usage;
+use crate::model::spend::{MAIN, Thread};
 
 /// Dollars at API prices.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,35 +94,10 @@ impl Session {
         let reported =
             self.reported_cost.filter(|(at, _)| *at >= self.active_at || self.current_gauge(Some(())).is_some());
         let estimate = || {
-            let usd = self.lots().map(|lot| lot.cost(prices)).sum::<Option<f64>>()?;
+            let usd = Bill::of(self).total(prices)?;
             (self.total_spend() > 0).then_some(Cost { usd, is_estimate: true })
         };
         reported.map(|(_, usd)| Cost { usd, is_estimate: false }).or_else(estimate)
-    }
-
-    /// Tokens and cost under each model's short name. A model with no price has no cost.
-    pub fn by_model(&self, prices: &Prices) -> BTreeMap<String, (Usage, Option<f64>)> {
-        let mut models = BTreeMap::new();
-        for lot in self.lots() {
-            let (usage, cost) = models.entry(prices::short_name(lot.model)).or_insert((Usage::default(), Some(0.0)));
-            *usage += lot.usage;
-            *cost = cost.zip(lot.cost(prices)).map(|(sum, more)| sum + more);
-        }
-        models
-    }
-
-    /// What the routed agents' tokens would have cost on their parents' models, less what they did.
-    pub fn routing_saving(&self, prices: &Prices) -> Option<f64> {
-        let mut by_parent = BTreeMap::<&str, Vec<Lot<&str>>>::new();
-        for agent in self.agents.iter() {
-            if let Some(parent) = &agent.facts.routed_from {
-                let pool = by_parent.entry(parent).or_default();
-                self.spend.thread(agent.thread).lots().for_each(|lot| lot.add_to(pool));
-            }
-        }
-        let lots = by_parent.iter().flat_map(|(parent, pool)| pool.iter().map(move |lot| (parent, lot)));
-        let savings = lots.filter_map(|(parent, lot)| Some(lot.cost_on(parent, prices)? - lot.cost(prices)?));
-        savings.reduce(|sum, more| sum + more)
     }
 
     /// Request groups, oldest first.
@@ -180,13 +152,6 @@ impl Session {
     pub fn has_history(&self) -> bool {
         let has_steps = !self.plan.steps().is_empty() || self.plan.earlier().next().is_some();
         has_steps || self.agents.iter().next().is_some() || !self.compactions.is_empty()
-    }
-
-    fn lots(&self) -> impl Iterator<Item = Lot<&str>> {
-        let threads = std::iter::once(MAIN).chain(self.agents.iter().map(|agent| agent.thread));
-        let mut pool = Vec::new();
-        threads.flat_map(|thread| self.spend.thread(thread).lots()).for_each(|lot| lot.add_to(&mut pool));
-        pool.into_iter()
     }
 
     /// A reading from the wire holds until the conversation is taken up without the plugin.

@@ -1,12 +1,14 @@
 //! The reducer: events in, one conversation's state out. An event seen twice counts once, and late ones find
 //! their place by their time, so recovery is simply reading everything again.
 
+mod bill;
 mod figures;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeSet, HashSet};
 
+pub use bill::Bill;
 pub use figures::{Cost, Group};
 
 use super::agents::{Agents, Status};

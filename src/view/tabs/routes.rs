@@ -12,6 +12,7 @@ use super::sheet::Sheet;
 use super::wrap::whole;
 use super::{Scene, Target};
 use crate::model::routes::{Column, INHERIT, REST};
+use crate::model::session::Bill;
 use crate::model::usage::Usage;
 use crate::text::{Lang, UNKNOWN, money, one_line, pad_right, width};
 
@@ -37,9 +38,9 @@ pub struct ByModel {
 pub fn page<'a>(scene: &'a Scene, cursor: &'a Cursor, memo: &'a mut Memo<ByModel>) -> Page<'a> {
     let (types, prices, lang) = (scene.agent_types(), &scene.settings.prices, scene.lang);
     let spent = scene.session.map(|session| {
-        memo.get(session, prices, || ByModel {
-            models: session.by_model(prices),
-            saving: session.routing_saving(prices),
+        memo.get(session, prices, || {
+            let bill = Bill::of(session);
+            ByModel { models: bill.by_model(prices), saving: bill.routing_saving(prices) }
         })
     });
     let longest = types.iter().map(|kind| 2 + width(&name(kind, lang))).max().unwrap_or_default();
