@@ -55,7 +55,9 @@ impl Desk {
     }
 
     fn pids(&self, wanted: impl Fn(&Running) -> bool) -> Vec<u32> {
-        let mut pids: Vec<_> = self.processes().into_iter().filter(wanted).map(|process| process.pid).collect();
+        let list = || -> Vec<_> { self.processes().into_iter().filter(&wanted).map(|process| process.pid).collect() };
+        // One listing can miss both a process that ends and the one that it has just started.
+        let mut pids = Some(list()).filter(|pids| !pids.is_empty()).unwrap_or_else(list);
         pids.sort_unstable();
         pids
     }
