@@ -23,3 +23,4 @@ jobs:
           rustup toolchain install "$version" --profile minimal --component clippy,rustfmt
           rustup default "$version"
       - run: .ci/run
+      - run: scripts/check-package

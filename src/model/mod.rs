@@ -1,6 +1,7 @@
 //! What pw knows and decides. Nothing here reads a file or a clock: time is an argument.
 
 pub mod agents;
+pub mod bill;
 pub mod card;
 pub mod event;
 pub mod keeper;

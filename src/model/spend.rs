@@ -2,28 +2,11 @@
 
 use std::collections::HashMap;
 
+use super::bill::{Bill, Lot};
 use super::event::{Charge, Reply};
-use super::prices::{self, Prices};
+use super::prices;
 use super::usage::Usage;
 use super::{Millis, digest};
-
-/// Requests that are priced alike.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lot<Name = String> {
-    pub model: Name,
-    pub long: bool,
-    pub usage: Usage,
-}
-
-impl Lot<&str> {
-    pub fn cost(&self, prices: &Prices) -> Option<f64> {
-        self.cost_on(self.model, prices)
-    }
-
-    pub fn cost_on(&self, model: &str, prices: &Prices) -> Option<f64> {
-        Some(prices.of(model)?.cost(self.usage, self.long))
-    }
-}
 
 /// The main thread or one agent.
 #[derive(Debug, Default)]
@@ -34,6 +17,10 @@ pub struct Thread {
     /// The sum of its turns' totals: a floor for `replies`, which lag behind or never come without a transcript.
     floor: Usage,
     floor_model: String,
+    /// Not until it is known to be an agent's: totals are also told for Claude Code's own forks.
+    pub is_billed: bool,
+    /// Its parent's model, if the routing table chose its own.
+    pub routed_from: Option<String>,
     /// Of its latest reply.
     pub model: Option<String>,
     pub effort: Option<String>,
@@ -45,10 +32,10 @@ impl Thread {
         self.lots.iter().map(|lot| lot.usage).sum::<Usage>() + (self.floor - self.replies)
     }
 
-    pub fn lots(&self) -> impl Iterator<Item = Lot<&str>> {
+    fn billed_lots(&self) -> impl Iterator<Item = Lot<&str>> {
         let unseen = Lot { model: self.floor_model.as_str(), long: false, usage: self.floor - self.replies };
         let seen = self.lots.iter().map(|lot| Lot { model: lot.model.as_str(), long: lot.long, usage: lot.usage });
-        seen.chain([unseen]).filter(|lot| !lot.usage.is_empty())
+        seen.chain([unseen]).filter(|lot| self.is_billed && !lot.usage.is_empty())
     }
 
     pub fn raise_floor(&mut self, total: &Charge) {
@@ -69,7 +56,7 @@ impl Thread {
 }
 
 /// Where a reply is counted now.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Counted {
     thread: u32,
     lot: u32,
@@ -80,13 +67,15 @@ struct Counted {
 pub struct Spend {
     threads: Vec<Thread>,
     counted: HashMap<u64, Counted>,
+    pub bill: Bill,
 }
 
 pub const MAIN: usize = 0;
 
 impl Default for Spend {
     fn default() -> Self {
-        Self { threads: vec![Thread::default()], counted: HashMap::new() }
+        let main = Thread { is_billed: true, ..Thread::default() };
+        Self { threads: vec![main], counted: HashMap::new(), bill: Bill::default() }
     }
 }
 
@@ -95,18 +84,26 @@ impl Spend {
         &self.threads[index]
     }
 
-    pub fn thread_mut(&mut self, index: usize) -> &mut Thread {
+    /// Changes a thread, which it makes if need be, and keeps the bill in step.
+    pub fn change<R>(&mut self, index: usize, change: impl FnOnce(&mut Thread) -> R) -> R {
         if index >= self.threads.len() {
             self.threads.resize_with(index + 1, Thread::default);
         }
-        &mut self.threads[index]
+        let thread = &mut self.threads[index];
+        for lot in thread.billed_lots() {
+            let sum = self.bill.sum_for(thread.routed_from.as_deref(), lot);
+            *sum = *sum - lot.usage;
+        }
+        let result = change(thread);
+        thread.billed_lots().for_each(|lot| *self.bill.sum_for(thread.routed_from.as_deref(), lot) += lot.usage);
+        result
     }
 
     /// Counts a sighting of a reply, and says whether it told anything new.
     pub fn count(&mut self, at: Millis, thread: usize, reply: &Reply) -> bool {
         let (key, mut owner, mut usage) = (digest(&reply.id), thread, reply.usage);
         let in_turn_totals = |usage| if reply.context.is_some() { usage } else { Usage::default() };
-        if let Some(old) = self.counted.get(&key) {
+        if let Some(old) = self.counted.get(&key).copied() {
             usage = usage.merge(old.usage);
             // A fork's file repeats its parent's reply, unfinished: the reply is the thread's that has it whole.
             if thread != MAIN && reply.usage.output <= old.usage.output {
@@ -115,18 +112,20 @@ impl Spend {
             if (owner, usage) == (old.thread as usize, old.usage) {
                 return false;
             }
-            let before = &mut self.threads[old.thread as usize];
-            before.lots[old.lot as usize].usage = before.lots[old.lot as usize].usage - old.usage;
-            before.replies = before.replies - in_turn_totals(old.usage);
+            self.change(old.thread as usize, |before| {
+                before.lots[old.lot as usize].usage = before.lots[old.lot as usize].usage - old.usage;
+                before.replies = before.replies - in_turn_totals(old.usage);
+            });
         }
-        let thread = self.thread_mut(owner);
-        let lot = thread.add(&reply.model, usage);
-        thread.replies += in_turn_totals(usage);
-        if reply.context.is_some() && Some(at) >= thread.replied_at {
-            thread.replied_at = Some(at);
-            thread.model.get_or_insert_default().clone_from(&reply.model);
-            thread.effort.clone_from(&reply.effort);
-        }
+        let lot = self.change(owner, |thread| {
+            thread.replies += in_turn_totals(usage);
+            if reply.context.is_some() && Some(at) >= thread.replied_at {
+                thread.replied_at = Some(at);
+                thread.model.get_or_insert_default().clone_from(&reply.model);
+                thread.effort.clone_from(&reply.effort);
+            }
+            thread.add(&reply.model, usage)
+        });
         self.counted.insert(key, Counted { thread: owner as u32, lot: lot as u32, usage });
         true
     }

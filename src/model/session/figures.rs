@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bill, Prompt, Session};
+use super::{Prompt, Session};
 use crate::model::Millis;
 use crate::model::agents::{Agent, Status};
 use crate::model::event::StepStatus;
@@ -76,11 +76,11 @@ impl Session {
     }
 
     pub fn agents_spend(&self) -> u64 {
-        self.spend_of_all(self.agents.iter())
+        self.total_spend().saturating_sub(self.main_spend())
     }
 
     pub fn total_spend(&self) -> u64 {
-        self.main_spend().saturating_add(self.agents_spend())
+        self.spend.bill.spend()
     }
 
     /// The model and effort that ran, or the model that it started on until it has replied.
@@ -93,10 +93,7 @@ impl Session {
     pub fn cost(&self, prices: &Prices) -> Option<Cost> {
         let reported =
             self.reported_cost.filter(|(at, _)| *at >= self.active_at || self.current_gauge(Some(())).is_some());
-        let estimate = || {
-            let usd = Bill::of(self).total(prices)?;
-            (self.total_spend() > 0).then_some(Cost { usd, is_estimate: true })
-        };
+        let estimate = || Some(Cost { usd: self.spend.bill.cost(prices)?, is_estimate: true });
         reported.map(|(_, usd)| Cost { usd, is_estimate: false }).or_else(estimate)
     }
 

@@ -1,14 +1,12 @@
 //! The reducer: events in, one conversation's state out. An event seen twice counts once, and late ones find
 //! their place by their time, so recovery is simply reading everything again.
 
-mod bill;
 mod figures;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeSet, HashSet};
 
-pub use bill::Bill;
 pub use figures::{Cost, Group};
 
 use super::agents::{Agents, Status};
@@ -130,20 +128,23 @@ impl Session {
             }
             Event::TurnTotal(total) => {
                 let thread = self.thread(total.agent.as_deref());
-                self.spend.thread_mut(thread).raise_floor(total);
+                self.spend.change(thread, |thread| thread.raise_floor(total));
                 self.work(at, thread);
             }
             Event::Summarised(charge) | Event::Pinged(charge) => {
                 let thread = self.thread(charge.agent.as_deref());
-                self.spend.thread_mut(thread).add(&charge.model, charge.usage);
+                self.spend.change(thread, |thread| thread.add(&charge.model, charge.usage));
                 if matches!(event, Event::Pinged(_)) {
                     self.pings.push((at, charge.clone()));
                 }
             }
             Event::KeeperStopped => self.keeper_stopped_at = self.keeper_stopped_at.max(Some(at)),
             Event::Agent { id, facts } => {
-                self.thread(Some(id));
-                return self.agents.entry(id).learn(at, facts);
+                let agent = self.agents.entry(id);
+                let is_news = agent.learn(at, facts);
+                let routed_from = agent.facts.routed_from.clone();
+                self.spend.change(agent.thread, |thread| (thread.is_billed, thread.routed_from) = (true, routed_from));
+                return is_news;
             }
             Event::AgentRan { id } => return self.agents.entry(id).mark(at, Status::Running),
             Event::AgentEnded { id, failed } => {
@@ -210,9 +211,7 @@ impl Session {
     }
 
     fn thread(&mut self, agent: Option<&str>) -> usize {
-        let thread = agent.map_or(MAIN, |id| self.agents.entry(id).thread);
-        self.spend.thread_mut(thread);
-        thread
+        agent.map_or(MAIN, |id| self.agents.entry(id).thread)
     }
 
     fn work(&mut self, at: Millis, thread: usize) {

@@ -122,7 +122,7 @@ fn clearing_hides_what_has_ended_until_it_changes() {
 fn the_saving_is_the_same_tokens_at_the_parents_prices() {
     let facts = AgentFacts { routed_from: Some(OPUS.into()), ..AgentFacts::default() };
     let events = [Event::Agent { id: "a".into(), facts }, reply("m", Some("a"), "sonnet-5-5", [0, 1_000_000, 0, 0])];
-    assert_eq!(super::Bill::of(&session(0, (0..).zip(events))).routing_saving(&Prices::default()), Some(10.0));
+    assert_eq!(session(0, (0..).zip(events)).spend.bill.routing_saving(&Prices::default()), Some(10.0));
 }
 
 #[test]
@@ -172,6 +172,7 @@ proptest! {
             assert!(records.iter().all(|record| !session.apply(record)));
             assert_eq!(session.groups().iter().map(|group| group.agents.len()).sum::<usize>(), session.agents.iter().count());
             assert!(session.plan.duration(100_000) >= 0);
+            assert_eq!(session.total_spend(), session.main_spend() + session.spend_of_all(session.agents.iter()));
             let row = |agent: &crate::model::agents::Agent| {
                 (agent.id.clone(), agent.status, agent.duration(100_000), session.spend_of(agent))
             };

@@ -4,7 +4,6 @@ use super::Page;
 use super::markdown::Heading::{Left, Right};
 use super::markdown::{code, literal, table};
 use crate::model::prices::short_name;
-use crate::model::session::Bill;
 use crate::text::{UNKNOWN, date_and_time, duration, local, money, number, number_or_unknown};
 
 pub fn overview(page: &Page) -> Vec<String> {
@@ -46,7 +45,7 @@ pub fn overview(page: &Page) -> Vec<String> {
 }
 
 pub fn models(page: &Page) -> Vec<String> {
-    let (lang, models) = (page.lang, Bill::of(page.session).by_model(page.prices));
+    let (lang, models) = (page.lang, page.session.spend.bill.by_model(page.prices));
     if models.is_empty() {
         return Vec::new();
     }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::model::agents::Agent;
 use crate::model::card::{Card, State};
 use crate::model::plan::Step;
-use crate::model::session::{Bill, Compaction, Group, Session};
+use crate::model::session::{Compaction, Group, Session};
 use crate::model::settings::Settings;
 use crate::model::usage::Usage;
 use crate::model::{Millis, SECOND};
@@ -34,7 +34,7 @@ pub fn session(session: &Session, settings: &Settings, now: Millis) -> Value {
         "cost_usd": cost.map(|cost| cost.usd),
         "cost_is_estimate": cost.map(|cost| cost.is_estimate),
         "spent": {"total": session.total_spend(), "main": session.main_spend(), "agents": session.agents_spend()},
-        "models": Value::from_iter(Bill::of(session).by_model(&settings.prices).into_iter().map(model)),
+        "models": Value::from_iter(session.spend.bill.by_model(&settings.prices).into_iter().map(model)),
         "groups": Value::from_iter(groups.iter().map(|one| group(session, one))),
         "agents": Value::from_iter(agents),
         "steps": Value::from_iter(session.plan.steps().iter().map(|one| step(one, now))),

@@ -6,7 +6,6 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::Span;
 
 use super::colours::tone;
-use super::memo::Memo;
 use super::scroll::{Page, Scroll};
 use super::sheet::{Row, Sheet};
 use super::{Cursor, Scene, Target, agents, routes, session, tasks};
@@ -25,8 +24,6 @@ pub struct View {
     pub is_asking: bool,
     scrolls: [Scroll; 4],
     outline: agents::Outline,
-    by_model: Memo<routes::ByModel>,
-    totals: Memo<session::Totals>,
 }
 
 #[derive(Default)]
@@ -53,8 +50,8 @@ impl View {
         let mut page = match tab {
             Tab::Agents => agents::page(scene, &mut self.outline, scroll),
             Tab::Tasks => tasks::page(scene),
-            Tab::Routes => routes::page(scene, &self.cursor, &mut self.by_model),
-            Tab::Session => session::page(scene, &mut self.totals),
+            Tab::Routes => routes::page(scene, &self.cursor),
+            Tab::Session => session::page(scene),
         };
         // Notices stay in sight unless they would crowd the tab out; then they scroll with it.
         let mut pinned = Sheet::new(width);

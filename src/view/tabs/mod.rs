@@ -4,7 +4,6 @@ mod agents;
 mod cache;
 mod colours;
 mod layout;
-mod memo;
 mod routes;
 mod scroll;
 mod session;

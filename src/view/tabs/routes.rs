@@ -1,19 +1,14 @@
 //! Tab 3: the routing table, its presets, and what each model has cost.
 
-use std::collections::BTreeMap;
-
 use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use super::agents::tokens;
-use super::memo::Memo;
 use super::scroll::Page;
 use super::sheet::Sheet;
 use super::wrap::whole;
 use super::{Scene, Target};
 use crate::model::routes::{Column, INHERIT, REST};
-use crate::model::session::Bill;
-use crate::model::usage::Usage;
 use crate::text::{Lang, UNKNOWN, money, one_line, pad_right, width};
 
 const CELL: usize = 8;
@@ -29,20 +24,8 @@ pub struct Cursor {
     pub column: Column,
 }
 
-#[derive(Default)]
-pub struct ByModel {
-    models: BTreeMap<String, (Usage, Option<f64>)>,
-    saving: Option<f64>,
-}
-
-pub fn page<'a>(scene: &'a Scene, cursor: &'a Cursor, memo: &'a mut Memo<ByModel>) -> Page<'a> {
-    let (types, prices, lang) = (scene.agent_types(), &scene.settings.prices, scene.lang);
-    let spent = scene.session.map(|session| {
-        memo.get(session, prices, || {
-            let bill = Bill::of(session);
-            ByModel { models: bill.by_model(prices), saving: bill.routing_saving(prices) }
-        })
-    });
+pub fn page<'a>(scene: &'a Scene, cursor: &'a Cursor) -> Page<'a> {
+    let (types, lang) = (scene.agent_types(), scene.lang);
     let longest = types.iter().map(|kind| 2 + width(&name(kind, lang))).max().unwrap_or_default();
     Page::new(types.len() + 2, move |index, sheet| {
         let names = Some(longest.min(sheet.width.saturating_sub(VALUES))).filter(|cells| *cells >= LEAST_NAME);
@@ -53,7 +36,7 @@ pub fn page<'a>(scene: &'a Scene, cursor: &'a Cursor, memo: &'a mut Memo<ByModel
         match types.get(index) {
             Some(kind) => write_route(sheet, scene, kind, names, selected),
             None if index == types.len() => write_presets(sheet, selected, lang),
-            None => write_spent(sheet, spent, lang),
+            None => write_spent(sheet, scene),
         }
     })
 }
@@ -111,22 +94,23 @@ fn write_presets(sheet: &mut Sheet, selected: Option<Column>, lang: Lang) {
     ]);
 }
 
-fn write_spent(sheet: &mut Sheet, spent: Option<&ByModel>, lang: Lang) {
+fn write_spent(sheet: &mut Sheet, scene: &Scene) {
+    let (prices, lang) = (&scene.settings.prices, scene.lang);
     sheet.heading(lang.pick("Por modelo", "By model"));
-    let Some(spent) = spent.filter(|spent| !spent.models.is_empty()) else {
+    let Some(bill) = scene.session.map(|session| &session.spend.bill).filter(|bill| bill.spend() > 0) else {
         return sheet.text(lang.pick(
             "Aquí aparecerán los tokens y el coste de cada modelo, y lo que ahorra el enrutado.",
             "Each model's tokens and cost will appear here, and what routing saves.",
         ));
     };
     let end = sheet.width.min(44);
-    for (model, (usage, cost)) in &spent.models {
+    for (model, (usage, cost)) in &bill.by_model(prices) {
         let cost = cost.map_or_else(|| tr!(lang, "sin precio", "no price"), |usd| money(usd, lang));
         let figures = [(tokens(usage.spend(), lang), end.saturating_sub(12)), (cost, end)];
         sheet.figures("".into(), one_line(model).into(), figures);
     }
     let amount = |usd: f64| whole(money(usd.abs(), lang));
-    let (label, amount) = match spent.saving {
+    let (label, amount) = match bill.routing_saving(prices) {
         Some(usd) if usd < 0.0 => (lang.pick("Sobrecoste estimado: ", "Estimated extra cost: "), amount(usd).red()),
         saving => {
             let amount = saving.map_or(UNKNOWN.into(), |usd| amount(usd).green());

@@ -3,7 +3,6 @@
 use ratatui::style::Stylize;
 use ratatui::text::Span;
 
-use super::memo::Memo;
 use super::scroll::Page;
 use super::sheet::{Sheet, next_whole};
 use super::wrap::whole;
@@ -11,7 +10,7 @@ use super::{Scene, cache};
 use crate::model::event::StepStatus;
 use crate::model::limits::{Standing, Window};
 use crate::model::prices::short_name;
-use crate::model::session::{Compaction, Cost, Session};
+use crate::model::session::{Compaction, Session};
 use crate::model::{MINUTE, Millis};
 use crate::text::{
     UNKNOWN, date_and_time, minutes, moment, money, number, number_or_unknown, one_line, pad_left, percent, roughly,
@@ -21,17 +20,8 @@ use crate::view::band::{context_colour, share_colour};
 /// The entries that come before the compactions, each of which is one more.
 const BLOCKS: usize = 6;
 
-#[derive(Default)]
-pub struct Totals {
-    turns: usize,
-    agents: usize,
-    running: usize,
-    agents_spend: u64,
-    cost: Option<Cost>,
-}
-
-pub fn page<'a>(scene: &'a Scene, memo: &'a mut Memo<Totals>) -> Page<'a> {
-    let (prices, lang) = (&scene.settings.prices, scene.lang);
+pub fn page<'a>(scene: &'a Scene) -> Page<'a> {
+    let lang = scene.lang;
     let Some(session) = scene.session else {
         return Page::new(1, move |_, sheet| {
             sheet.text(lang.pick(
@@ -42,22 +32,15 @@ pub fn page<'a>(scene: &'a Scene, memo: &'a mut Memo<Totals>) -> Page<'a> {
             cache::write(sheet, scene);
         });
     };
-    let totals = memo.get(session, prices, || Totals {
-        turns: session.turns(),
-        agents: session.agents.iter().count(),
-        running: session.agents.running().count(),
-        agents_spend: session.agents_spend(),
-        cost: session.cost(prices),
-    });
     Page::new(BLOCKS + session.compactions.len() + 1, move |index, sheet| match index {
-        0 => write_start(sheet, scene, session, totals),
+        0 => write_start(sheet, scene, session),
         1 => {
             write_context(sheet, scene, session);
-            write_spend(sheet, scene, session, totals);
+            write_spend(sheet, scene, session);
         }
         2 => write_limits(sheet, scene),
         3 => cache::write(sheet, scene),
-        4 => write_work(sheet, scene, session, totals),
+        4 => write_work(sheet, scene, session),
         5 => {
             sheet.heading(lang.pick("Compactaciones", "Compactions"));
             if session.compactions.is_empty() {
@@ -71,7 +54,7 @@ pub fn page<'a>(scene: &'a Scene, memo: &'a mut Memo<Totals>) -> Page<'a> {
     })
 }
 
-fn write_start(sheet: &mut Sheet, scene: &Scene, session: &Session, totals: &Totals) {
+fn write_start(sheet: &mut Sheet, scene: &Scene, session: &Session) {
     let lang = scene.lang;
     sheet.text(lang.pick("Sesión", "Session").bold());
     let age = session.started_at.map(|start| scene.clock(session) - start);
@@ -87,7 +70,7 @@ fn write_start(sheet: &mut Sheet, scene: &Scene, session: &Session, totals: &Tot
     sheet.changing(tick, |sheet| sheet.field(lang.pick("Inicio", "Started"), [start.into()]));
     let model = session.model().map_or(UNKNOWN.to_owned(), |model| one_line(&short_name(model)));
     sheet.field(lang.pick("Modelo", "Model"), [model.into()]);
-    sheet.field(lang.pick("Turnos", "Turns"), [number(totals.turns as u64, lang).into()]);
+    sheet.field(lang.pick("Turnos", "Turns"), [number(session.turns() as u64, lang).into()]);
 }
 
 fn write_context(sheet: &mut Sheet, scene: &Scene, session: &Session) {
@@ -126,18 +109,20 @@ fn sparkline(trail: &[(Millis, Option<u64>)], cells: usize) -> Vec<Span<'static>
     (0..cells).map(bar).collect()
 }
 
-fn write_spend(sheet: &mut Sheet, scene: &Scene, session: &Session, totals: &Totals) {
+fn write_spend(sheet: &mut Sheet, scene: &Scene, session: &Session) {
     let (lang, main) = (scene.lang, session.main_spend());
-    let total = main.saturating_add(totals.agents_spend);
+    let total = session.total_spend();
     let figure = number(total, lang);
     sheet.field(lang.pick("Gasto", "Spend"), [figure.clone().bold()]);
-    let parts = [(lang.pick("  principal", "  main"), main), (lang.pick("  agentes", "  agents"), totals.agents_spend)];
+    let parts =
+        [(lang.pick("  principal", "  main"), main), (lang.pick("  agentes", "  agents"), session.agents_spend())];
     for (label, part) in parts {
         let share = if total > 0 { format!(" · {}", share(part, total)) } else { String::new() };
         sheet.field(label, [pad_left(&number(part, lang), figure.len()).into(), share.into()]);
     }
-    let mut cost = vec![totals.cost.map_or(UNKNOWN.to_owned(), |cost| whole(money(cost.usd, lang))).into()];
-    cost.extend(totals.cost.filter(|cost| cost.is_estimate).map(|_| lang.pick(" (estimado)", " (estimate)").dim()));
+    let figure = session.cost(&scene.settings.prices);
+    let mut cost = vec![figure.map_or(UNKNOWN.to_owned(), |cost| whole(money(cost.usd, lang))).into()];
+    cost.extend(figure.filter(|cost| cost.is_estimate).map(|_| lang.pick(" (estimado)", " (estimate)").dim()));
     sheet.field(lang.pick("Coste API", "API cost"), cost);
 }
 
@@ -175,7 +160,7 @@ fn write_limits(sheet: &mut Sheet, scene: &Scene) {
     }
 }
 
-fn write_work(sheet: &mut Sheet, scene: &Scene, session: &Session, totals: &Totals) {
+fn write_work(sheet: &mut Sheet, scene: &Scene, session: &Session) {
     let lang = scene.lang;
     sheet.heading(lang.pick("Trabajo", "Work"));
     let steps = match (session.plan.count(StepStatus::Done), session.plan.steps().len()) {
@@ -183,8 +168,9 @@ fn write_work(sheet: &mut Sheet, scene: &Scene, session: &Session, totals: &Tota
         (done, all) => tr!(lang, "{done} de {all} hechos", "{done} of {all} done"),
     };
     sheet.field(lang.pick("Pasos", "Steps"), [steps.into()]);
-    let running = lang.count(if scene.is_live() { totals.running } else { 0 }, ["en curso"; 2], ["running"; 2]);
-    let agents = format!("{} · {}", number(totals.agents as u64, lang), whole(running));
+    let running =
+        lang.count(if scene.is_live() { session.agents.running().count() } else { 0 }, ["en curso"; 2], ["running"; 2]);
+    let agents = format!("{} · {}", number(session.agents.iter().count() as u64, lang), whole(running));
     sheet.field(lang.pick("Agentes", "Agents"), [agents.into()]);
 }
 
