@@ -10,16 +10,17 @@ const PING = 'pw cache ping: use no tools, do not think it over, and answer with
 export async function keep($: EngineInterface, task: 'ping' | 'compact', before: number): Promise<void> {
   // Dated by its start, so that an order which a new prompt overtakes counts for the pause before that prompt.
   const [at, session] = [Date.now(), await $.session.id()]
-  let isDone = false
+  let [isDone, isPutOff] = [false, false]
   try {
     // The machine may have slept, or the user come back, since the order was given.
     const { state } = await $.session.info()
-    if (Date.now() < before && (state?.status ?? 'idle') === 'idle') {
+    isPutOff = (state?.status ?? 'idle') !== 'idle'
+    if (Date.now() < before && !isPutOff) {
       isDone = await (task === 'ping' ? ping($, session, at) : compact($))
     }
   } finally {
     await measure($, false)
-    record($, { type: 'kept', session, at, isDone })
+    record($, { type: 'kept', session, at, isDone, isPutOff })
   }
 }
 

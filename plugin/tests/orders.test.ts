@@ -50,4 +50,5 @@ test('a ping is dropped if it comes too late or the user is back at work', async
 
   expect(host.pings).toBe(1)
   expect(host.bridges[0].factsOf('kept').map(fact => fact.isDone)).toEqual([false, false, true])
+  expect(host.bridges[0].factsOf('kept').map(fact => fact.isPutOff)).toEqual([false, true, false])
 })

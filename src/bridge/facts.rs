@@ -77,7 +77,8 @@ impl Bridge {
             Fact::Pinged { usage } if !keeper::is_hit(usage.tokens()) => {
                 self.conversation(session).record(&Event::KeeperStopped.at(at))
             }
-            Fact::Kept { is_done } => {
+            Fact::Kept { is_put_off: true, .. } => self.keeper.put_off(now),
+            Fact::Kept { is_done, .. } => {
                 let cache = self.conversation(session).session.gauges.cache;
                 if !self.keeper.goes_on(is_done, cache) {
                     self.conversation(session).record(&Event::KeeperStopped.at(at));

@@ -1,19 +1,29 @@
 //! Turning the cache keeper's intent into orders, one at a time, and judging how each went.
 
 use crate::claude::wire::Order;
-use crate::model::Millis;
 use crate::model::event::Cache;
 use crate::model::keeper::Intent;
+use crate::model::{Millis, SECOND};
 
 #[derive(Default)]
 pub struct Keeper {
     /// The order that the plugin has yet to report on.
     pending: Option<Order>,
+    not_before: Millis,
 }
 
 impl Keeper {
     pub fn is_due(&self, intent: Intent, now: Millis) -> bool {
-        self.pending.is_none() && intent.due_at().is_some_and(|at| at <= now)
+        self.pending.is_none() && self.due_at(intent).is_some_and(|at| at <= now)
+    }
+
+    pub fn due_at(&self, intent: Intent) -> Option<Millis> {
+        Some(intent.due_at()?.max(self.not_before))
+    }
+
+    /// The order was not tried, which is no failure.
+    pub fn put_off(&mut self, now: Millis) {
+        (self.pending, self.not_before) = (None, now + SECOND);
     }
 
     pub fn order(&mut self, intent: Intent, cache: Cache) -> Order {
@@ -46,6 +56,14 @@ mod tests {
         assert_eq!(keeper.order(PING, cache(100)), Order::Ping { before: 100 });
         assert!(!keeper.is_due(PING, 60));
         assert!(keeper.goes_on(true, Some(cache(160))) && keeper.is_due(PING, 60));
+    }
+
+    #[test]
+    fn an_order_that_was_put_off_is_given_again_a_second_later() {
+        let mut keeper = Keeper::default();
+        keeper.order(PING, cache(100));
+        keeper.put_off(60);
+        assert!(!keeper.is_due(PING, 1_059) && keeper.is_due(PING, 1_060));
     }
 
     #[test]

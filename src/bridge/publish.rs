@@ -48,7 +48,7 @@ impl Bridge {
 
     fn run_keeper(&mut self, now: Millis) {
         let (intent, Some(cache)) = (self.card.keeper, self.card.cache) else { return };
-        if let Some(at) = intent.due_at().filter(|at| *at > now) {
+        if let Some(at) = self.keeper.due_at(intent).filter(|at| *at > now) {
             self.timers.by(Timer::Wake, at);
         }
         if !self.keeper.is_due(intent, now) || self.farewell.is_some() {

@@ -13,7 +13,8 @@ fn row(desk: &Desk, kind: &str) -> String {
 
 #[test]
 fn the_pane_edits_the_table_by_click_and_key_and_shows_the_saving() {
-    let desk = Desk::builder().tmux_conf("set -g mouse on").build().set_up("# mine\n");
+    // tmux tells of a double click late, and would then take the focus back to the pane.
+    let desk = Desk::builder().tmux_conf("set -g mouse on\nunbind -n DoubleClick1Pane").build().set_up("# mine\n");
     desk.write(".claude/agents/revisor.md", "---\nname: revisor\ndescription: Reviews\n---\nReview.");
     desk.api.script("main", [Step::default().agent("Explore", "buscar", "search"), ending_at(30_000, "launched")]);
     desk.api.script("search", [Step::say("found").usage(0, 50_000, 50_000, 0)]);

@@ -63,6 +63,9 @@ pub enum Fact {
     /// The keeper's order is over.
     Kept {
         is_done: bool,
+        /// Claude Code was not idle, if only for a slash command.
+        #[serde(default)]
+        is_put_off: bool,
     },
     PlanTool,
     Plan {
