@@ -2,7 +2,8 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::UNIX_EPOCH;
+use std::thread;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
@@ -57,6 +58,8 @@ impl StandIn {
     }
 
     pub fn measure(&mut self, context: u64, window: u64, compacts_at: u64) {
+        // Of two readings of the context in one millisecond, the first stands.
+        thread::sleep(Duration::from_millis(1));
         let reading =
             json!({"tokens": context, "window": window, "model": "claude-opus-5-5", "compaction": {"at": compacts_at}});
         self.tell(json!({"type": "measure", "reading": reading}));
