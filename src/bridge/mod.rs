@@ -2,6 +2,7 @@
 //! pushes the band. Inputs only change its state and set timers; `settle` then brings the world into line.
 
 mod chores;
+mod ending;
 mod facts;
 mod gauges;
 mod hello;
@@ -165,7 +166,7 @@ impl Bridge {
     }
 
     fn read_inbox(&mut self) {
-        self.is_relieved |= self.lock.is_some() && self.seat.bridge().is_some_and(|pid| pid != std::process::id());
+        self.is_relieved |= self.lock.is_some() && self.seat.has_successor_to(std::process::id());
         if self.is_relieved {
             return;
         }

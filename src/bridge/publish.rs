@@ -116,29 +116,4 @@ impl Bridge {
             }
         }
     }
-
-    /// Claude Code has ended, and its agents with it.
-    pub(super) fn close(&mut self, at: Millis) {
-        let goes_on_elsewhere = self.has_twin();
-        self.current.iter_mut().chain(&mut self.earlier).for_each(|conversation| conversation.catch_up(None));
-        let current = self.current.iter_mut().filter(|_| !goes_on_elsewhere);
-        current.chain(&mut self.earlier).for_each(|conversation| conversation.end(at));
-        self.write_histories(at);
-        self.save();
-    }
-
-    /// Takes the session off the list and out of tmux.
-    pub(super) fn leave(&mut self) {
-        if self.lock.is_some() && self.seat.bridge().is_some_and(|pid| pid != std::process::id()) {
-            return;
-        }
-        if let Some(presence) = self.presence.take() {
-            // The server may have gone first.
-            presence.leave(&self.context, self.card.host).ok();
-        }
-        if self.lock.is_some() {
-            self.seat.remove();
-        }
-        self.lock = None;
-    }
 }

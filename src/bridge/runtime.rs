@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use rustix::process::{self, Signal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
@@ -28,8 +26,6 @@ use crate::watch::Watch;
 
 /// How often a bridge looks for itself where the system refuses it a watch.
 const BLIND_EVERY: Millis = SECOND;
-/// From the wire's end until Claude Code signals the bridge, replaces it or is gone.
-const HOST_ACTS_IN: Duration = Duration::from_secs(1);
 
 enum Input {
     Line(Vec<u8>),
@@ -92,7 +88,8 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
         paths.iter().for_each(|path| has_news |= bridge.changed(path.as_deref(), now()));
         is_open &= !bridge.card.read_only || is_still_followed(&bridge);
     }
-    finish(&mut bridge, || is_signalled || inputs.try_iter().any(|input| matches!(input, Input::Signalled)));
+    send_orders(&mut bridge);
+    bridge.finish(|| is_signalled || inputs.try_iter().any(|input| matches!(input, Input::Signalled)));
     if is_asking {
         // The group is this process and its `claude -p /usage`.
         process::kill_process_group(process::getpid(), Signal::TERM).ok();
@@ -139,35 +136,4 @@ fn is_still_followed(bridge: &Bridge) -> bool {
     bridge.presence.as_ref().is_none_or(|presence| presence.is_attached)
         && system::is_alive(host)
         && registry::path(&bridge.context.paths.claude, host).exists()
-}
-
-fn finish(bridge: &mut Bridge, is_signalled: impl Fn() -> bool) {
-    send_orders(bridge);
-    let (host, seat, is_over) = (bridge.card.host, bridge.seat.clone(), bridge.farewell == Some(false));
-    let has_successor = || seat.bridge().is_some_and(|pid| pid != std::process::id());
-    system::wait_until(HOST_ACTS_IN, || is_over || is_signalled() || has_successor() || system::has_ended(host));
-    if has_successor() {
-        return;
-    }
-    if is_over || system::has_ended(host) {
-        bridge.close(now());
-    } else if !bridge.card.read_only && hand_over(bridge).is_ok() {
-        return;
-    }
-    bridge.leave();
-}
-
-/// Whether it exits or only reloads the plugin, Claude Code 2.1.358 closes the wire with no last word, lists the
-/// bridge's children, signals them all, and waits half a second before it kills them. So a process that starts after
-/// the signal stays to see which it was.
-fn hand_over(bridge: &mut Bridge) -> Result<()> {
-    bridge.changed(None, now());
-    bridge.write_histories(now());
-    bridge.save();
-    let mut command = Command::new(&bridge.launcher.program);
-    command.args(["bridge", "--host", &bridge.card.host.to_string(), "--after", &std::process::id().to_string(), "--"]);
-    command.args(bridge.current.iter().chain(&bridge.earlier).map(|conversation| &conversation.session.id));
-    // The lock goes along, so that the seat is never free.
-    let lock = bridge.lock.as_ref().context("no seat")?.try_clone()?;
-    Ok(command.stdin(lock).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().map(drop)?)
 }

@@ -31,9 +31,11 @@ pub fn sweep(context: &Context) {
 /// For a bridge that has lost its wire, with these conversations open: clears up unless another takes its seat.
 pub fn after_bridge(context: &Context, host: u32, bridge: u32, conversations: &[String]) -> Result<()> {
     let (seat, at) = (Seat::of(&context.paths, host), system::now());
-    let has_successor = || seat.bridge().is_some_and(|pid| pid != bridge);
-    system::wait_until(HOST_DECIDES_IN, || has_successor() || system::has_ended(host));
-    let Some(card) = (!has_successor()).then(|| clear(context, &seat)).flatten() else { return Ok(()) };
+    system::wait_until(HOST_DECIDES_IN, || seat.has_successor_to(bridge) || system::has_ended(host));
+    if seat.has_successor_to(bridge) {
+        return Ok(());
+    }
+    let Some(card) = clear(context, &seat) else { return Ok(()) };
     conversations.iter().try_for_each(|id| close(context, &card, id, Some(at)))
 }
 

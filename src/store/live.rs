@@ -65,6 +65,11 @@ impl Seat {
         files::read_json(&self.inbox().join("bridge"))
     }
 
+    /// Whether another bridge has taken the seat since this one.
+    pub fn has_successor_to(&self, bridge: u32) -> bool {
+        self.bridge().is_some_and(|pid| pid != bridge)
+    }
+
     pub fn is_taken(&self) -> bool {
         File::open(self.folder.join("lock")).is_ok_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock)))
     }
