@@ -7,6 +7,9 @@ use std::time::SystemTime;
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
+/// Marks a file that is about to take another's name. Changes to it wake nobody.
+pub const DRAFT_EXTENSION: &str = "pw-draft";
+
 /// A path, with whether what is in its subfolders counts too.
 pub type Aim = (PathBuf, bool);
 
@@ -69,9 +72,8 @@ impl Watch {
     }
 }
 
-/// A file that is about to take another's name.
 fn is_draft(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "pw-draft")
+    path.extension().is_some_and(|extension| extension == DRAFT_EXTENSION)
 }
 
 #[cfg(test)]

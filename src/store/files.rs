@@ -12,6 +12,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
+use crate::watch::DRAFT_EXTENSION;
+
 pub fn cannot_read(path: &Path) -> String {
     say!("no se puede leer {}", "cannot read {}", path.display())
 }
@@ -32,7 +34,7 @@ fn folder_of(path: &Path) -> &Path {
 /// A private file with these contents, beside `path` and ready to take its name.
 pub fn draft(path: &Path, contents: &[u8]) -> Result<NamedTempFile> {
     private_folder(folder_of(path))?;
-    let file = tempfile::Builder::new().suffix(".pw-draft").tempfile_in(folder_of(path));
+    let file = tempfile::Builder::new().suffix(&format!(".{DRAFT_EXTENSION}")).tempfile_in(folder_of(path));
     file.and_then(|mut file| file.write_all(contents).map(|()| file)).with_context(|| cannot_write(path))
 }
 
