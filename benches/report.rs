@@ -3,21 +3,21 @@
 //!     cargo bench --bench report                  1 GB
 //!     cargo bench --bench report -- --scale       and then pw alone on 10 GB
 
+#[allow(dead_code)]
+#[path = "live/rig/clock.rs"]
+mod clock;
 #[path = "../tests/corpus/mod.rs"]
 mod corpus;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use corpus::Truth;
 use serde_json::Value;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use tempfile::TempDir;
 use wait4::Wait4;
 
@@ -53,18 +53,17 @@ struct Cost {
 struct Account {
     home: TempDir,
     truth: Truth,
-    interrupted: Arc<AtomicBool>,
 }
 
 impl Account {
-    fn generate(megabytes: u64, interrupted: &Arc<AtomicBool>) -> Result<Self> {
+    fn generate(megabytes: u64) -> Result<Self> {
         let home = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         let truth = corpus::generate(&home.path().join(".claude"), SEED, megabytes * 1_000_000);
         // Otherwise the first runs would compete with the writing of the corpus.
         rustix::fs::sync();
         let Truth { bytes, files, requests, .. } = truth;
         println!("\n{:.2} GB in {files} files, {requests} requests", bytes as f64 / 1e9);
-        Ok(Self { home, truth, interrupted: interrupted.clone() })
+        Ok(Self { home, truth })
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -73,7 +72,7 @@ impl Account {
 
     /// Runs a daily report, and checks each of its days against the truth.
     fn run(&self, program: &Path, args: &[&str]) -> Result<Cost> {
-        ensure!(!self.interrupted.load(Ordering::Relaxed), "interrupted");
+        clock::stop_if_interrupted();
         let mut command = Command::new(program);
         command.args(args).env_clear().current_dir(self.home.path()).env("TZ", "UTC");
         command.env("HOME", self.home.path()).env("XDG_STATE_HOME", self.path("state"));
@@ -132,13 +131,10 @@ fn speed(name: &str, ours: Cost, peer: Cost, target: f64) -> bool {
 fn main() -> Result<ExitCode> {
     let (options, ccusage) = (Options::parse(), corpus::ccusage());
     // A signal only raises a flag, so that the corpus is still removed.
-    let interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [SIGHUP, SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, interrupted.clone())?;
-    }
+    clock::catch_signals();
     println!("{} cores, medians of {} runs", std::thread::available_parallelism()?, options.rounds);
 
-    let account = Account::generate(options.megabytes, &interrupted)?;
+    let account = Account::generate(options.megabytes)?;
     let [peer, first, second] = race(["ccusage", "pw, first run", "pw, second run"], options.rounds, || {
         let peer = account.run(&ccusage, &["claude", "daily", "--offline", "--json"])?;
         account.pw_twice().map(|[first, second]| [peer, first, second])
@@ -150,7 +146,7 @@ fn main() -> Result<ExitCode> {
     all_met &= speed("second run", second, peer, 30.0);
 
     if options.scale {
-        let account = Account::generate(options.megabytes * 10, &interrupted)?;
+        let account = Account::generate(options.megabytes * 10)?;
         let [large, _] = race(["pw, first run", "pw, second run"], options.rounds, || account.pw_twice())?;
         let (wall, cpu) = (large.wall / first.wall, large.cpu / first.cpu);
         let measured = format!("ten times the bytes: {wall:.1} times the time ({cpu:.1} by CPU time)");

@@ -5,8 +5,9 @@
 use std::fmt::Write;
 use std::io;
 
-use unicode_width::UnicodeWidthChar;
+use vt100::Color;
 
+const MOST_COLUMNS: u16 = 500;
 const CELL_WIDTH: usize = 8;
 const CELL_HEIGHT: usize = 18;
 const MARGIN: usize = 12;
@@ -24,35 +25,17 @@ struct Pen {
     bold: bool,
     dim: bool,
     reversed: bool,
-    struck: bool,
 }
 
 impl Pen {
-    /// Takes the parameters of an SGR sequence.
-    fn set(&mut self, parameters: &str) {
-        let mut codes = parameters.split(';').map(|code| code.parse::<u32>().unwrap_or_default());
-        while let Some(code) = codes.next() {
-            let mut extended = || match codes.next()? {
-                5 => codes.next().map(indexed),
-                _ => Some(codes.by_ref().take(3).fold(0, |rgb, part| rgb << 8 | part)),
-            };
-            match code {
-                0 => *self = Self::default(),
-                1 => self.bold = true,
-                2 => self.dim = true,
-                22 => (self.bold, self.dim) = (false, false),
-                7 | 27 => self.reversed = code == 7,
-                9 | 29 => self.struck = code == 9,
-                30..=37 => self.ink = Some(indexed(code - 30)),
-                90..=97 => self.ink = Some(indexed(code - 82)),
-                40..=47 => self.paper = Some(indexed(code - 40)),
-                38 => self.ink = extended(),
-                48 => self.paper = extended(),
-                39 => self.ink = None,
-                49 => self.paper = None,
-                _ => {}
-            }
-        }
+    fn of(cell: &vt100::Cell) -> Self {
+        let rgb = |colour| match colour {
+            Color::Default => None,
+            Color::Idx(index) => Some(indexed(index.into())),
+            Color::Rgb(red, green, blue) => Some(u32::from_be_bytes([0, red, green, blue])),
+        };
+        let (ink, paper) = (rgb(cell.fgcolor()), rgb(cell.bgcolor()));
+        Self { ink, paper, bold: cell.bold(), dim: cell.dim(), reversed: cell.inverse() }
     }
 
     /// Ink and paper.
@@ -79,18 +62,16 @@ struct Cell {
     pen: Pen,
 }
 
-/// The pen carries over from one row to the next.
-fn cells(row: &str, pen: &mut Pen) -> Vec<Cell> {
-    let (mut cells, mut column, mut characters) = (Vec::new(), 0, row.chars());
-    while let Some(character) = characters.next() {
-        if character == '\x1b' {
-            pen.set(&characters.by_ref().skip(1).take_while(|c| *c != 'm').collect::<String>());
-        } else if let Some(width @ 1..) = character.width() {
-            cells.push(Cell { column, character, pen: *pen });
-            column += width;
-        }
-    }
-    cells
+/// The cells that were written to, row by row.
+fn cells(capture: &str) -> Vec<Vec<Cell>> {
+    let rows: Vec<&str> = capture.lines().collect();
+    let mut terminal = vt100::Parser::new(rows.len() as u16, MOST_COLUMNS, 0);
+    terminal.process(rows.join("\r\n").as_bytes());
+    let cell = |row, column| {
+        let cell = terminal.screen().cell(row, column)?;
+        Some(Cell { column: column.into(), character: cell.contents().chars().next()?, pen: Pen::of(cell) })
+    };
+    (0..rows.len() as u16).map(|row| (0..MOST_COLUMNS).filter_map(|column| cell(row, column)).collect()).collect()
 }
 
 /// The rectangles of a line or a block, as left, top, width and height within its cell.
@@ -142,15 +123,11 @@ fn draw(svg: &mut String, run: &[Cell], top: usize) -> std::fmt::Result {
         }
         writeln!(svg, "</text>")?;
     }
-    if pen.struck {
-        writeln!(svg, r#"<rect x="{left}" y="{}" width="{width}" height="1" fill="{ink}"/>"#, top + CELL_HEIGHT / 2)?;
-    }
     Ok(())
 }
 
 fn main() -> anyhow::Result<()> {
-    let (mut pen, mut body) = (Pen::default(), String::new());
-    let rows: Vec<Vec<Cell>> = io::read_to_string(io::stdin())?.lines().map(|row| cells(row, &mut pen)).collect();
+    let (rows, mut body) = (cells(&io::read_to_string(io::stdin())?), String::new());
     let is_text = |cell: &Cell| shape(cell.character).is_empty();
     let stretches = |cell: &Cell| matches!(shape(cell.character)[..], [[_, _, CELL_WIDTH, _]]);
     let joins = |a: &Cell, b: &Cell| {

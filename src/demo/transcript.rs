@@ -1,6 +1,5 @@
 //! Transcripts, written where and as Claude Code writes them.
 
-use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +8,7 @@ use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 
 use crate::model::Millis;
-use crate::store::files::cannot_write;
+use crate::store::files::{self, cannot_write};
 
 pub struct Transcript {
     /// The main thread's file.
@@ -48,10 +47,7 @@ impl Transcript {
         self.lines += 1;
         let of_agent = |id| self.path.with_extension("").join(format!("subagents/agent-{id}.jsonl"));
         let path = agent.map_or_else(|| self.path.clone(), of_agent);
-        fs::create_dir_all(path.with_file_name(""))
-            .and_then(|()| File::options().create(true).append(true).open(&path))
-            .and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()))
-            .with_context(|| cannot_write(&path))
+        files::appendable(&path)?.write_all(format!("{line}\n").as_bytes()).with_context(|| cannot_write(&path))
     }
 }
 

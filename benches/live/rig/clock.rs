@@ -1,4 +1,4 @@
-//! Waiting in a way that an interrupt can end. It ends in a panic, so that each desk still stops its processes.
+//! Waiting in a way that an interrupt can end. It ends in a panic, so that processes and files are still cleared up.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};

@@ -22,8 +22,5 @@ pub fn desk() -> Desk {
 
 /// A count as pw shows it in English.
 pub fn shown(count: u64) -> String {
-    match count {
-        ..1000 => count.to_string(),
-        _ => format!("{},{:03}", shown(count / 1000), count % 1000),
-    }
+    pw::text::number(count, pw::text::Lang::En)
 }
