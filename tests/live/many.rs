@@ -32,6 +32,8 @@ fn a_session_that_waits_out_of_sight_is_told_listed_first_and_jumped_to() {
     // The limits are the account's, so this session has them before a reply of its own.
     desk.expect(&["La sesión de app te espera: permiso"]);
     desk.expect(&["1 espera", "Contexto: —", "80% usado"]);
+    // The wire tells of the wait before Claude Code has written the reply to its transcript.
+    desk.until_true("the reply on a card", || desk.sessions().iter().any(|one| one["context"].is_u64()));
     let first = &desk.sessions()[0];
     assert_eq!(
         (&first["pid"], &first["state"], &first["context"]),
