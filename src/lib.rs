@@ -5,18 +5,16 @@
 pub mod text;
 
 pub mod bridge;
-pub mod child;
 pub mod claude;
 pub mod cmd;
 pub mod control;
 pub mod demo;
-pub mod jsonl;
 pub mod model;
+pub mod os;
 pub mod pane;
+pub mod records;
 pub mod store;
-pub mod system;
 #[cfg(test)]
 mod testing;
 pub mod tmux;
 pub mod view;
-pub mod watch;

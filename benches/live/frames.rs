@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use pw::model::Millis;
+use pw::model::agentes::Tab;
 use pw::model::card::Card;
 use pw::model::event::{AgentFacts, Event, Reply};
 use pw::model::limits::Limits;
-use pw::model::request::Tab;
 use pw::model::session::Session;
 use pw::model::settings::Settings;
 use pw::model::usage::Usage;

@@ -6,13 +6,13 @@ use super::Bridge;
 use super::timers::Timer;
 use crate::claude::limits;
 use crate::claude::wire::Order;
-use crate::control::conversation::Conversation;
 use crate::control::{notice, sweep};
 use crate::model::Millis;
 use crate::model::limits::{Limits, Reading};
 use crate::model::machine::SAMPLE_EVERY;
+use crate::os::system::Sampler;
+use crate::records::conversation::Conversation;
 use crate::store::live;
-use crate::system::Sampler;
 use crate::view::notice::limit_passed;
 
 /// A session's part in running `/usage`.
@@ -103,7 +103,7 @@ impl Bridge {
             let cards = live::cards(&self.context.paths);
             let of_account = cards.iter().filter(|card| card.account == self.card.account && card.attached);
             let servers: BTreeSet<_> = of_account.filter_map(|card| Some(&card.place.as_ref()?.server)).collect();
-            notice::send(&self.context, servers, &limit_passed(reading, self.context.lang, crate::system::now()));
+            notice::send(&self.context, servers, &limit_passed(reading, self.context.lang, crate::os::system::now()));
         }
     }
 

@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result};
 
 use super::Bridge;
 use crate::model::Millis;
-use crate::system::{self, now};
+use crate::os::system::{self, now};
 
 /// From the wire's end until Claude Code signals the bridge, replaces it or is gone.
 const HOST_ACTS_IN: Duration = Duration::from_secs(1);
@@ -16,7 +16,7 @@ const HOST_ACTS_IN: Duration = Duration::from_secs(1);
 impl Bridge {
     pub(super) fn finish(&mut self, is_signalled: impl Fn() -> bool) {
         let (host, is_over) = (self.card.host, self.farewell == Some(false));
-        let has_successor = || self.seat.has_successor_to(process::id());
+        let has_successor = || self.live_dir.has_successor_to(process::id());
         system::wait_until(HOST_ACTS_IN, || is_over || is_signalled() || has_successor() || system::has_ended(host));
         if has_successor() {
             return;
@@ -39,8 +39,8 @@ impl Bridge {
         let mut command = Command::new(&self.launcher.program);
         command.args(["bridge", "--host", &self.card.host.to_string(), "--after", &process::id().to_string(), "--"]);
         command.args(self.current.iter().chain(&self.earlier).map(|conversation| &conversation.session.id));
-        // The lock goes along, so that the seat is never free.
-        let lock = self.lock.as_ref().context("no seat")?.try_clone()?;
+        // The lock goes along, so that the live folder is never free.
+        let lock = self.lock.as_ref().context("no lock on the live folder")?.try_clone()?;
         Ok(command.stdin(lock).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().map(drop)?)
     }
 
@@ -56,7 +56,7 @@ impl Bridge {
 
     /// Takes the session off the list and out of tmux.
     pub(super) fn leave(&mut self) {
-        if self.lock.is_some() && self.seat.has_successor_to(process::id()) {
+        if self.lock.is_some() && self.live_dir.has_successor_to(process::id()) {
             return;
         }
         if let Some(presence) = self.presence.take() {
@@ -64,7 +64,7 @@ impl Bridge {
             presence.leave(&self.context, self.card.host).ok();
         }
         if self.lock.is_some() {
-            self.seat.remove();
+            self.live_dir.remove();
         }
         self.lock = None;
     }

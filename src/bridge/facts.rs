@@ -7,12 +7,12 @@ use super::timers::Timer;
 use crate::claude::wire::{self, Answer, Envelope, Fact, Measure, Order};
 use crate::claude::{plan, summary};
 use crate::control::agentes::{self, Target};
-use crate::control::conversation::Conversation;
 use crate::control::threshold;
+use crate::model::agentes::Request;
 use crate::model::card::State;
 use crate::model::event::{Compacted, Event};
-use crate::model::request::Request;
 use crate::model::{Millis, SECOND, keeper};
+use crate::records::conversation::Conversation;
 use crate::store::documents::{self, SUMMARY};
 
 /// A turn's last reply reaches the transcript a little after the turn ends.
@@ -22,7 +22,7 @@ const MEASURE_AFTER: Millis = 2 * SECOND;
 
 impl Bridge {
     /// Takes one line of the wire. `answer` sends the orders so far without waiting for the rest of the work.
-    pub(super) fn hear(&mut self, line: &[u8], now: Millis, answer: &mut dyn FnMut(&mut Self)) {
+    pub(super) fn on_line(&mut self, line: &[u8], now: Millis, answer: &mut dyn FnMut(&mut Self)) {
         let (envelope, fact) = match wire::parse(line) {
             Ok(parsed) => parsed,
             Err(fault) => return self.log(&format!("skipped a line of the wire: {fault}")),
@@ -38,7 +38,7 @@ impl Bridge {
                 self.welcome(envelope.at, &hello, now);
             }
             Ok(fact) => {
-                let reply = self.take(&envelope, fact, now);
+                let reply = self.on_fact(&envelope, fact, now);
                 acknowledge(self, reply);
             }
             Err(fault) => {
@@ -48,7 +48,7 @@ impl Bridge {
         }
     }
 
-    fn take(&mut self, &Envelope { ref session, at, .. }: &Envelope, fact: Fact, now: Millis) -> Answer {
+    fn on_fact(&mut self, &Envelope { ref session, at, .. }: &Envelope, fact: Fact, now: Millis) -> Answer {
         let is_current = *session == self.card.session_id;
         self.record_fact(session, at, &fact);
         match fact {
@@ -175,7 +175,7 @@ impl Bridge {
             let request = Request::parse(args).map_err(Error::msg)?;
             if let (Request::Open(_), Some(presence)) = (request, &mut self.presence) {
                 presence.attach();
-                self.publish(crate::system::now());
+                self.publish(crate::os::system::now());
             }
             let target = Target { place: self.card.place.clone(), session_id: Some(self.card.session_id.clone()) };
             agentes::run(&self.context, &self.launcher, &target, request)?

@@ -8,30 +8,30 @@ use super::presence::Presence;
 use super::timers::Timer;
 use crate::claude::wire::{Answer, Hello};
 use crate::claude::{plan, registry};
-use crate::control::conversation::Conversation;
 use crate::model::agents::Agent;
 use crate::model::card::State;
 use crate::model::event::Event;
 use crate::model::session::Session;
 use crate::model::threshold::{self, SHIPPED};
 use crate::model::{HOUR, Millis};
+use crate::os::system;
+use crate::records::conversation::Conversation;
 use crate::store::{live, shared};
-use crate::system;
 use crate::text::number;
 
 /// How long the bridge before this one is given to notice that it is relieved.
 const HANDOVER: Duration = Duration::from_millis(300);
 
 impl Bridge {
-    pub(super) fn take_seat(&mut self) {
-        let predecessor = self.seat.bridge().filter(|_| self.seat.is_taken());
+    pub(super) fn take_live_dir(&mut self) {
+        let predecessor = self.live_dir.bridge().filter(|_| self.live_dir.is_taken());
         if let Some(last) =
-            self.seat.last_card().filter(|last| Some(last.opened_at) >= system::started_at(self.card.host))
+            self.live_dir.last_card().filter(|last| Some(last.opened_at) >= system::started_at(self.card.host))
         {
             (self.card.opened_at, self.card.state, self.card.since, self.card.unseen) =
                 (last.opened_at, last.state, last.since, last.unseen);
         }
-        self.lock = self.report(self.seat.take());
+        self.lock = self.report(self.live_dir.take());
         predecessor.into_iter().for_each(|pid| _ = system::wait_for_end(pid, HANDOVER));
     }
 

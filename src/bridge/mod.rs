@@ -22,15 +22,15 @@ pub use runtime::run;
 use crate::claude::registry;
 use crate::claude::wire::Order;
 use crate::control::band::Surroundings;
-use crate::control::conversation::Conversation;
 use crate::model::Millis;
 use crate::model::card::{Card, State};
+use crate::os::system::Sampler;
+use crate::os::watch::WatchTarget;
+use crate::records::conversation::Conversation;
 use crate::store::context::Context;
-use crate::store::live::{self, Errand, Seat};
+use crate::store::live::{self, InboxMessage, LiveSessionDir};
 use crate::store::{log, settings};
-use crate::system::Sampler;
 use crate::tmux::Launcher;
-use crate::watch::Aim;
 use gauges::Readings;
 use keeper::Keeper;
 use presence::Presence;
@@ -51,7 +51,7 @@ struct Bridge {
     /// The settings file, and where its links ended when it was last read.
     settings_files: [PathBuf; 2],
     launcher: Launcher,
-    seat: Seat,
+    live_dir: LiveSessionDir,
     /// Held for as long as the session is to count as live.
     lock: Option<File>,
     card: Card,
@@ -74,7 +74,7 @@ struct Bridge {
     has_answered: bool,
     /// The plugin's last word: whether it was only unloaded, and Claude Code goes on.
     farewell: Option<bool>,
-    /// A newer bridge has taken the seat.
+    /// A newer bridge has taken the live folder.
     is_relieved: bool,
 }
 
@@ -84,7 +84,7 @@ impl Bridge {
         Self {
             settings_files: settings::files(&context.paths),
             launcher: Launcher::from_env(),
-            seat: Seat::of(&context.paths, host),
+            live_dir: LiveSessionDir::of(&context.paths, host),
             lock: None,
             surroundings: Surroundings::read(&context, &account, host),
             card: Card {
@@ -113,11 +113,11 @@ impl Bridge {
         }
     }
 
-    fn aims(&self) -> Vec<Aim> {
+    fn watch_targets(&self) -> Vec<WatchTarget> {
         let paths = &self.context.paths;
         let settings = self.settings_files.iter().filter_map(|file| file.parent().map(Path::to_owned));
         let registry = self.card.read_only.then(|| registry::folder(&paths.claude));
-        let own = [paths.shared(), self.seat.inbox()].into_iter().chain(settings).chain(registry);
+        let own = [paths.shared(), self.live_dir.inbox()].into_iter().chain(settings).chain(registry);
         let conversations = self.current.iter().chain(&self.earlier).flat_map(|one| one.transcripts.folders());
         own.map(|folder| (folder, false)).chain(conversations).collect()
     }
@@ -142,7 +142,7 @@ impl Bridge {
                 self.surroundings.others_waiting = live::others_waiting(&self.context.paths, self.card.host);
             }
         }
-        if is_in(&self.seat.inbox()) {
+        if is_in(&self.live_dir.inbox()) {
             self.read_inbox();
         }
         if self.card.read_only && is_in(&registry::folder(&self.context.paths.claude)) {
@@ -166,15 +166,15 @@ impl Bridge {
     }
 
     fn read_inbox(&mut self) {
-        self.is_relieved |= self.lock.is_some() && self.seat.has_successor_to(std::process::id());
+        self.is_relieved |= self.lock.is_some() && self.live_dir.has_successor_to(std::process::id());
         if self.is_relieved {
             return;
         }
-        for errand in self.seat.errands() {
-            match (errand, &mut self.presence) {
-                (Errand::Look, _) => self.card.unseen = false,
-                (Errand::Attach, Some(presence)) => presence.attach(),
-                (Errand::Detach, Some(presence)) => presence.detach(),
+        for message in self.live_dir.take_messages() {
+            match (message, &mut self.presence) {
+                (InboxMessage::Look, _) => self.card.unseen = false,
+                (InboxMessage::Attach, Some(presence)) => presence.attach(),
+                (InboxMessage::Detach, Some(presence)) => presence.detach(),
                 (_, None) => {}
             }
         }
@@ -237,6 +237,6 @@ impl Bridge {
     }
 
     fn log(&self, text: &str) {
-        log::write(&self.context.paths, crate::system::now(), text);
+        log::write(&self.context.paths, crate::os::system::now(), text);
     }
 }

@@ -5,11 +5,11 @@ use anyhow::Result;
 use crate::control::subject::Origin;
 use crate::control::{side, sweep, wiring};
 use crate::model::Millis;
-use crate::model::card::{Card, Place};
+use crate::model::card::{Card, PaneRef};
+use crate::os::system;
 use crate::store::context::Context;
-use crate::store::live::Seat;
-use crate::store::place::{Occupant, Spot};
-use crate::system;
+use crate::store::live::LiveSessionDir;
+use crate::store::pane_state::{Occupant, PaneStateDir};
 use crate::tmux::band::{Options, Pushed};
 use crate::tmux::{Launcher, Tmux};
 
@@ -19,7 +19,7 @@ const PUSH_EVERY: Millis = 30;
 const RETRY_AFTER: Millis = 5000;
 
 pub struct Presence {
-    pub place: Place,
+    pub place: PaneRef,
     pub is_attached: bool,
     pushed: Pushed,
     /// When the next push may be made.
@@ -102,7 +102,7 @@ impl Presence {
     pub fn occupy(&mut self, context: &Context, card: &Card) -> Result<()> {
         let occupant = Occupant { host: card.host, session_id: card.session_id.clone(), account: card.account.clone() };
         if self.occupant.as_ref() != Some(&occupant) {
-            Spot::of(&context.paths, &self.place).set_occupant(self.occupant.insert(occupant))?;
+            PaneStateDir::of(&context.paths, &self.place).set_occupant(self.occupant.insert(occupant))?;
         }
         Ok(())
     }
@@ -169,12 +169,12 @@ impl Presence {
     /// A session that was suspended gives its pane to a later one, and takes it back when that one ends.
     fn is_displaced(&mut self, context: &Context, card: &Card) -> Result<bool> {
         let Some(other) =
-            Spot::of(&context.paths, &self.place).occupant().filter(|occupant| occupant.host != card.host)
+            PaneStateDir::of(&context.paths, &self.place).occupant().filter(|occupant| occupant.host != card.host)
         else {
             return Ok(false);
         };
         (self.pushed, self.needs_wiring) = (Pushed::default(), true);
-        if Seat::of(&context.paths, other.host).is_taken() {
+        if LiveSessionDir::of(&context.paths, other.host).is_taken() {
             return Ok(true);
         }
         self.occupant = None;

@@ -64,10 +64,10 @@ impl Bridge {
     }
 
     fn write_card(&mut self) {
-        if self.lock.is_none() || !self.seat.folder.exists() {
-            (self.lock, self.published) = (self.report(self.seat.take()), None);
+        if self.lock.is_none() || !self.live_dir.folder.exists() {
+            (self.lock, self.published) = (self.report(self.live_dir.take()), None);
         }
-        if self.published.as_ref() != Some(&self.card) && self.report(self.seat.publish(&self.card)).is_some() {
+        if self.published.as_ref() != Some(&self.card) && self.report(self.live_dir.publish(&self.card)).is_some() {
             self.published = Some(self.card.clone());
         }
         let occupied = self.presence.as_mut().map(|presence| presence.occupy(&self.context, &self.card));

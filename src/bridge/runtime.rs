@@ -16,13 +16,13 @@ use super::presence::Presence;
 use super::{Bridge, Options};
 use crate::claude::{cli, registry};
 use crate::control::sweep;
-use crate::jsonl::{self, Line};
 use crate::model::machine::SAMPLE_EVERY;
 use crate::model::{Millis, SECOND};
+use crate::os::jsonl::{self, Line};
+use crate::os::system::{self, now};
+use crate::os::watch::Watch;
 use crate::store::context::Context;
 use crate::store::settings;
-use crate::system::{self, now};
-use crate::watch::Watch;
 
 /// How often a bridge looks for itself where the system refuses it a watch.
 const BLIND_EVERY: Millis = SECOND;
@@ -43,7 +43,7 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
     let changes = sender.clone();
     let mut watch = Watch::new(move |path| _ = changes.send(Input::Changed(path)));
     let mut bridge = Bridge::new(context, options, now());
-    bridge.take_seat();
+    bridge.take_live_dir();
     settings::remember(&bridge.context.paths).ok();
     if let Some(pane) = &options.follow {
         bridge.presence = Presence::find(&bridge.context, options.host, Some(pane));
@@ -51,7 +51,7 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
     let (mut is_open, mut is_asking, mut has_pruned, mut last_look) = (true, false, false, now());
     let (mut is_signalled, mut has_news) = (false, true);
     while is_open && !bridge.is_relieved {
-        if watch.aim(bridge.aims()) || (watch.is_blind() && (now() - last_look).abs() >= BLIND_EVERY) {
+        if watch.set_targets(bridge.watch_targets()) || (watch.is_blind() && (now() - last_look).abs() >= BLIND_EVERY) {
             last_look = now();
             has_news |= bridge.changed(None, last_look);
         }
@@ -75,7 +75,7 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
         for input in first.into_iter().chain(inputs.try_iter().take(4096)) {
             has_news |= !matches!(input, Input::Changed(_));
             match input {
-                Input::Line(line) => bridge.hear(&line, now(), &mut send_orders),
+                Input::Line(line) => bridge.on_line(&line, now(), &mut send_orders),
                 Input::Changed(path) => _ = paths.insert(path),
                 Input::Usage(text) => {
                     is_asking = false;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::child;
+use crate::os::child;
 use crate::text::excerpt;
 
 /// The oldest version on which the plugin has been tried.

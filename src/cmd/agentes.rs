@@ -5,7 +5,7 @@ use anyhow::{Error, Result};
 use super::print;
 use crate::control::agentes::{self, Target};
 use crate::control::subject::Origin;
-use crate::model::request::Request;
+use crate::model::agentes::Request;
 use crate::store::context::Context;
 use crate::tmux::Launcher;
 

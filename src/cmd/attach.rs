@@ -12,8 +12,8 @@ use super::{print, setup, warn, warn_of_faults};
 use crate::claude::cli;
 use crate::control::subject::Origin;
 use crate::control::{attach, side};
+use crate::os::system;
 use crate::store::context::Context;
-use crate::system;
 use crate::tmux::{self, Launcher, Tmux};
 
 /// Until a client comes, a new tmux session has a made-up size.

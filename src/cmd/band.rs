@@ -8,9 +8,9 @@ use super::{print, wants_colour, width};
 use crate::control::band::Surroundings;
 use crate::control::subject::Origin;
 use crate::model::card::Card;
+use crate::os::system;
 use crate::store::context::Context;
 use crate::store::live;
-use crate::system;
 use crate::tmux::{self, Tmux};
 use crate::view::{ansi, band};
 

@@ -3,8 +3,8 @@
 use anyhow::{Error, Result, ensure};
 
 use super::{print_lines, warn, warn_of_faults};
-use crate::control::conversation::Conversation;
 use crate::model::routes::{REST, Route, Routes};
+use crate::records::conversation::Conversation;
 use crate::store::context::Context;
 use crate::store::{live, settings};
 use crate::text::{fold, one_line};

@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::{print, print_lines, width};
+use crate::os::system;
+use crate::pane;
 use crate::store::context::Context;
 use crate::store::live;
 use crate::view::{json, sessions};
-use crate::{pane, system};
 
 #[derive(clap::Args)]
 pub struct Args {

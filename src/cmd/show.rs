@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{print, warn};
-use crate::control::recall::{self, Recalled};
+use crate::control::subject::Origin;
+use crate::os::system;
+use crate::records::recall::{self, Recalled};
 use crate::store::context::Context;
-use crate::system;
 use crate::view::{history, json};
 
 #[derive(clap::Args)]
@@ -28,7 +29,10 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let Recalled { session, skipped } = match args.session.as_deref() {
         Some(named) if is_file(named) => recall::from_file(paths, Path::new(named))?,
         Some(named) => recall::by_id(paths, &recall::complete(paths, named)?)?,
-        None => recall::by_id(paths, &recall::nearest(paths)?)?,
+        None => {
+            let of_window = Origin::from_env(None).ok().flatten().and_then(|origin| origin.session_id(paths));
+            recall::by_id(paths, &of_window.map_or_else(|| recall::latest(paths), Ok)?)?
+        }
     };
     let (settings, now) = (&context.settings, system::now());
     if args.json {

@@ -11,10 +11,10 @@ use super::print_lines;
 use crate::control::agentes::{self, Target};
 use crate::control::subject::{Origin, outside_tmux};
 use crate::control::{attach, drag, jump, threshold, wiring};
-use crate::model::request::{Request, Tab};
+use crate::model::agentes::{Request, Tab};
 use crate::model::{Millis, SECOND};
 use crate::store::context::Context;
-use crate::store::live::{Errand, Seat};
+use crate::store::live::{InboxMessage, LiveSessionDir};
 use crate::tmux::{self, Launcher, Tmux};
 use crate::view::help;
 
@@ -160,9 +160,13 @@ fn carry_out(context: &Context, launcher: &Launcher, origin: &Origin, request: R
 
 fn look(context: &Context, tmux: &Tmux) -> Result<()> {
     let panes = tmux.panes()?.all;
-    let seats =
-        panes.iter().filter(|pane| pane.is_in_sight).filter_map(|pane| Some(Seat::of(&context.paths, pane.host?)));
-    seats.filter(|seat| seat.card().is_some_and(|card| card.unseen)).try_for_each(|seat| seat.post(Errand::Look))
+    let live_dirs = panes
+        .iter()
+        .filter(|pane| pane.is_in_sight)
+        .filter_map(|pane| Some(LiveSessionDir::of(&context.paths, pane.host?)));
+    live_dirs
+        .filter(|live_dir| live_dir.card().is_some_and(|card| card.unseen))
+        .try_for_each(|live_dir| live_dir.post(InboxMessage::Look))
 }
 
 fn show_help(context: &Context) -> Result<()> {

@@ -9,11 +9,11 @@ use anyhow::{Context as _, Result};
 
 use super::print;
 use crate::control::{install, wiring};
+use crate::os::system;
 use crate::store::context::Context;
-use crate::store::live::{self, Errand, Seat};
+use crate::store::live::{self, InboxMessage, LiveSessionDir};
 use crate::store::paths::Paths;
 use crate::store::shared;
-use crate::system;
 use crate::tmux::Tmux;
 
 const BRIDGES_LET_GO_IN: Duration = Duration::from_secs(3);
@@ -31,7 +31,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let paths = &context.paths;
     let cards = live::cards(paths);
     // A bridge that is still attached would put everything back.
-    cards.iter().for_each(|card| _ = Seat::of(paths, card.host).post(Errand::Detach));
+    cards.iter().for_each(|card| _ = LiveSessionDir::of(paths, card.host).post(InboxMessage::Detach));
     system::wait_until(BRIDGES_LET_GO_IN, || live::cards(paths).iter().all(|card| !card.attached));
 
     let known = shared::servers(paths).value;

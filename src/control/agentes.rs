@@ -4,21 +4,21 @@ use anyhow::{Context as _, Result};
 
 use super::side;
 use super::subject::{Origin, outside_tmux};
-use crate::model::card::Place;
+use crate::model::agentes::Request;
+use crate::model::card::PaneRef;
 use crate::model::event::Event;
-use crate::model::request::Request;
+use crate::os::system;
 use crate::store::context::Context;
 use crate::store::journal::Journal;
-use crate::store::live::{self, Errand, Seat};
+use crate::store::live::{self, InboxMessage, LiveSessionDir};
 use crate::store::paths::Paths;
 use crate::store::settings;
-use crate::system;
 use crate::tmux::Launcher;
 
 #[derive(Default)]
 pub struct Target {
     /// The pane that owns, or would own, the side pane.
-    pub place: Option<Place>,
+    pub place: Option<PaneRef>,
     pub session_id: Option<String>,
 }
 
@@ -35,7 +35,7 @@ pub fn run(context: &Context, launcher: &Launcher, target: &Target, request: Req
         Request::Open(tab) => {
             side::open(paths, launcher, place()?, tab)?;
             for card in live::cards(paths).iter().filter(|card| card.place == target.place && !card.attached) {
-                Seat::of(paths, card.host).post(Errand::Attach)?;
+                LiveSessionDir::of(paths, card.host).post(InboxMessage::Attach)?;
             }
             say!("Panel abierto.", "The pane is open.")
         }

@@ -10,10 +10,10 @@ use anyhow::{Context as _, Result};
 use super::subject::Origin;
 use super::wiring;
 use crate::claude::registry::{self, Entry};
-use crate::model::card::Place;
+use crate::model::card::PaneRef;
+use crate::os::system;
 use crate::store::context::Context;
-use crate::store::live::{self, Errand, Seat};
-use crate::system;
+use crate::store::live::{self, InboxMessage, LiveSessionDir};
 use crate::tmux::Launcher;
 use crate::tmux::panes::Pane;
 
@@ -22,7 +22,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(500);
 const ASK_TMUX_EVERY: Duration = Duration::from_secs(12);
 
 /// Returns the pane beside which the side pane belongs, and whether a session runs in it.
-pub fn window(context: &Context, launcher: &Launcher, origin: &Origin) -> Result<(Place, bool)> {
+pub fn window(context: &Context, launcher: &Launcher, origin: &Origin) -> Result<(PaneRef, bool)> {
     wiring::wire(context, launcher, &origin.panes.server)?;
     let running = take_up(context, launcher, origin)?;
     match &running {
@@ -37,7 +37,7 @@ pub fn window(context: &Context, launcher: &Launcher, origin: &Origin) -> Result
 
 /// Where Claude Code cannot run the plugin, nothing tells pw of a new session. This waits for the window's next
 /// one, and ends with the window.
-pub fn await_session(context: &Context, launcher: &Launcher, place: &Place) -> Result<()> {
+pub fn await_session(context: &Context, launcher: &Launcher, place: &PaneRef) -> Result<()> {
     rustix::process::setsid().ok();
     let (mut known, mut asked_at) = (BTreeSet::new(), Instant::now());
     while system::is_alive(place.server.pid) {
@@ -55,17 +55,18 @@ pub fn await_session(context: &Context, launcher: &Launcher, place: &Place) -> R
 }
 
 /// Attaches the window's sessions, with a bridge of its own for each that has none. Returns where one is.
-fn take_up(context: &Context, launcher: &Launcher, origin: &Origin) -> Result<Option<Place>> {
+fn take_up(context: &Context, launcher: &Launcher, origin: &Origin) -> Result<Option<PaneRef>> {
     let (paths, cards) = (&context.paths, live::cards(&context.paths));
     let is_bare = |entry: &Entry| {
-        entry.kind.as_deref().is_none_or(|kind| kind == "interactive") && !Seat::of(paths, entry.pid).is_taken()
+        entry.kind.as_deref().is_none_or(|kind| kind == "interactive")
+            && !LiveSessionDir::of(paths, entry.pid).is_taken()
     };
     let bare: Vec<Vec<u32>> =
         registry::entries(&paths.claude).filter(is_bare).map(|entry| system::lineage(entry.pid).collect()).collect();
     let take = |pane: &Pane| -> Result<bool> {
         let place = Some(origin.panes.place(pane));
         if let Some(card) = cards.iter().filter(|card| card.place == place).max_by_key(|card| card.opened_at) {
-            return Seat::of(paths, card.host).post(Errand::Attach).map(|()| true);
+            return LiveSessionDir::of(paths, card.host).post(InboxMessage::Attach).map(|()| true);
         }
         // One that was started by another is further from the pane's own process.
         let outermost = bare.iter().filter(|lineage| lineage.contains(&pane.pid)).min_by_key(|lineage| lineage.len());

@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result};
 
-use crate::model::card::{Card, Place};
+use crate::model::card::{Card, PaneRef};
 use crate::store::live;
 use crate::store::paths::Paths;
 use crate::tmux::Tmux;
@@ -25,6 +25,6 @@ pub fn to_next(paths: &Paths, from: &str, client: Option<&str>) -> Result<()> {
     tmux.jump(client, &place.pane)
 }
 
-fn reachable(card: &Card) -> Option<(Tmux, &Place)> {
+fn reachable(card: &Card) -> Option<(Tmux, &PaneRef)> {
     Tmux::from_env().zip(card.place.as_ref()).filter(|(tmux, place)| tmux.is(&place.server))
 }

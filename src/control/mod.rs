@@ -3,12 +3,10 @@
 pub mod agentes;
 pub mod attach;
 pub mod band;
-pub mod conversation;
 pub mod drag;
 pub mod install;
 pub mod jump;
 pub mod notice;
-pub mod recall;
 pub mod side;
 pub mod subject;
 pub mod sweep;

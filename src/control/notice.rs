@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use crate::model::card::Server;
 use crate::model::{Millis, SECOND};
+use crate::os::{child, system};
 use crate::store::context::Context;
 use crate::store::log;
 use crate::text::one_line;
 use crate::tmux::Tmux;
-use crate::{child, system};
 
 /// tmux holds the screen still while it shows a message.
 const SHOWN_FOR: Millis = 3 * SECOND;

@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::subject::Origin;
 use super::take_turn;
-use crate::model::card::Place;
-use crate::model::request::Tab;
+use crate::model::agentes::Tab;
+use crate::model::card::PaneRef;
+use crate::store::pane_state::PaneStateDir;
 use crate::store::paths::Paths;
-use crate::store::place::Spot;
 use crate::tmux::Launcher;
 use crate::tmux::side::NARROWEST_OWNER;
 
@@ -15,9 +15,9 @@ use crate::tmux::side::NARROWEST_OWNER;
 const OPENS_BY_ITSELF_FROM: u16 = 144;
 
 /// Brings a side pane into sight beside the pane at `place`, on this tab or on its last one.
-pub fn open(paths: &Paths, launcher: &Launcher, place: &Place, tab: Option<Tab>) -> Result<()> {
+pub fn open(paths: &Paths, launcher: &Launcher, place: &PaneRef, tab: Option<Tab>) -> Result<()> {
     if let Some(tab) = tab {
-        Spot::of(paths, place).set_tab(tab)?;
+        PaneStateDir::of(paths, place).set_tab(tab)?;
     }
     let _turn = take_turn(paths);
     let owner = Origin::of(place)?;
@@ -33,7 +33,7 @@ pub fn open(paths: &Paths, launcher: &Launcher, place: &Place, tab: Option<Tab>)
 }
 
 /// For a conversation's first subagent. A pane that has been open, or closed, for this Claude Code stays as it is.
-pub fn open_by_itself(paths: &Paths, launcher: &Launcher, place: &Place) -> Result<()> {
+pub fn open_by_itself(paths: &Paths, launcher: &Launcher, place: &PaneRef) -> Result<()> {
     let _turn = take_turn(paths);
     let owner = Origin::of(place)?;
     let (pane, is_open) = (&owner.pane, owner.panes.side_of(&owner.pane).is_some());
@@ -45,7 +45,7 @@ pub fn open_by_itself(paths: &Paths, launcher: &Launcher, place: &Place) -> Resu
     settle(&owner)
 }
 
-pub fn close(place: &Place) -> Result<()> {
+pub fn close(place: &PaneRef) -> Result<()> {
     let owner = Origin::of(place)?;
     settle(&owner)?;
     owner.panes.side_of(&owner.pane).map_or(Ok(()), |side| owner.tmux.close_pane(side))

@@ -2,10 +2,10 @@
 
 use anyhow::{Context as _, Result};
 
-use crate::model::card::{Card, Place};
-use crate::store::live::Seat;
+use crate::model::card::{Card, PaneRef};
+use crate::store::live::LiveSessionDir;
+use crate::store::pane_state::PaneStateDir;
 use crate::store::paths::Paths;
-use crate::store::place::Spot;
 use crate::tmux::panes::{Pane, Panes};
 use crate::tmux::{self, Tmux};
 
@@ -23,7 +23,7 @@ impl Origin {
         Tmux::from_env().zip(pane).map(|(tmux, pane)| Self::at(tmux, &pane)).transpose()
     }
 
-    pub fn of(place: &Place) -> Result<Self> {
+    pub fn of(place: &PaneRef) -> Result<Self> {
         Self::at(Tmux::of(&place.server), &place.pane)
     }
 
@@ -39,19 +39,19 @@ impl Origin {
         self.panes.subject(&self.pane)
     }
 
-    pub fn spot(&self, paths: &Paths, pane: &Pane) -> Spot {
-        Spot::of(paths, &self.panes.place(pane))
+    pub fn pane_dir(&self, paths: &Paths, pane: &Pane) -> PaneStateDir {
+        PaneStateDir::of(paths, &self.panes.place(pane))
     }
 
     /// The live session that the band shows here.
     pub fn card(&self, paths: &Paths) -> Option<Card> {
-        Seat::of(paths, self.panes.shown(&self.pane)?.host?).card()
+        LiveSessionDir::of(paths, self.panes.shown(&self.pane)?.host?).card()
     }
 
     /// This window's conversation, live or the last that ran in it.
     pub fn session_id(&self, paths: &Paths) -> Option<String> {
         let mut panes = [self.subject()].into_iter().chain(self.panes.in_window(&self.pane));
-        panes.find_map(|pane| self.spot(paths, pane).occupant()).map(|occupant| occupant.session_id)
+        panes.find_map(|pane| self.pane_dir(paths, pane).occupant()).map(|occupant| occupant.session_id)
     }
 }
 

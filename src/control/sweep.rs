@@ -4,54 +4,54 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::conversation::Conversation;
 use super::subject::Origin;
 use super::wiring;
 use crate::model::Millis;
-use crate::model::card::{Card, Place};
+use crate::model::card::{Card, PaneRef};
+use crate::os::system;
+use crate::records::conversation::Conversation;
 use crate::store::context::Context;
-use crate::store::live::{self, Seat};
-use crate::store::{journal, place};
-use crate::system;
+use crate::store::live::{self, LiveSessionDir};
+use crate::store::{journal, pane_state};
 use crate::tmux::Tmux;
 
 /// How long Claude Code may take to exit, or to start another bridge.
 const HOST_DECIDES_IN: Duration = Duration::from_secs(3);
 
 pub fn sweep(context: &Context) {
-    for seat in Seat::all(&context.paths) {
-        let Some(_held) = seat.hold_if_abandoned() else { continue };
-        if let Some(card) = clear(context, &seat) {
+    for live_dir in LiveSessionDir::all(&context.paths) {
+        let Some(_held) = live_dir.hold_if_abandoned() else { continue };
+        if let Some(card) = clear(context, &live_dir) {
             // Its journal may be unwritable.
             close(context, &card, &card.session_id, None).ok();
         }
     }
 }
 
-/// For a bridge that has lost its wire, with these conversations open: clears up unless another takes its seat.
+/// For a bridge that has lost its wire, with these conversations open: clears up unless another takes its live folder.
 pub fn after_bridge(context: &Context, host: u32, bridge: u32, conversations: &[String]) -> Result<()> {
-    let (seat, at) = (Seat::of(&context.paths, host), system::now());
-    system::wait_until(HOST_DECIDES_IN, || seat.has_successor_to(bridge) || system::has_ended(host));
-    if seat.has_successor_to(bridge) {
+    let (live_dir, at) = (LiveSessionDir::of(&context.paths, host), system::now());
+    system::wait_until(HOST_DECIDES_IN, || live_dir.has_successor_to(bridge) || system::has_ended(host));
+    if live_dir.has_successor_to(bridge) {
         return Ok(());
     }
-    let Some(card) = clear(context, &seat) else { return Ok(()) };
+    let Some(card) = clear(context, &live_dir) else { return Ok(()) };
     conversations.iter().try_for_each(|id| close(context, &card, id, Some(at)))
 }
 
 /// Takes a session out of tmux and off the list. Returns its last card.
-fn clear(context: &Context, seat: &Seat) -> Option<Card> {
-    let card = seat.last_card();
+fn clear(context: &Context, live_dir: &LiveSessionDir) -> Option<Card> {
+    let card = live_dir.last_card();
     if let Some(Card { place: Some(place), attached: true, .. }) = &card {
-        // Its tmux server may be gone too; the seat goes all the same.
-        vacate(context, place, seat.host).ok();
+        // Its tmux server may be gone too; the live folder goes all the same.
+        vacate(context, place, live_dir.host).ok();
     }
-    seat.remove();
+    live_dir.remove();
     card
 }
 
 /// Takes a session's band away, unless another session has the pane by now.
-pub fn vacate(context: &Context, place: &Place, host: u32) -> Result<()> {
+pub fn vacate(context: &Context, place: &PaneRef, host: u32) -> Result<()> {
     let tmux = Tmux::of(&place.server);
     if Origin::of(place).is_ok_and(|origin| origin.pane.host == Some(host)) {
         tmux.withdraw(&place.pane)?;
@@ -80,5 +80,5 @@ pub fn prune(context: &Context) {
     // With the settings at fault, the user's own time may be longer than the one in force.
     let days = if context.faults.is_empty() { context.settings.journal_days } else { 0 };
     journal::prune(&context.paths, days, &live);
-    place::prune(&context.paths, &cards.iter().filter_map(|card| card.place.as_ref()).collect::<Vec<_>>());
+    pane_state::prune(&context.paths, &cards.iter().filter_map(|card| card.place.as_ref()).collect::<Vec<_>>());
 }

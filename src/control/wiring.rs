@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::{band, take_turn};
 use crate::model::card::Server;
+use crate::os::system;
 use crate::store::context::Context;
 use crate::store::shared;
-use crate::system;
 use crate::tmux::rows::Wanted;
 use crate::tmux::wiring::Wiring;
 use crate::tmux::{Launcher, Tmux};

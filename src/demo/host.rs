@@ -12,9 +12,9 @@ use super::transcript::{Transcript, timestamp};
 use crate::model::limits::{Reading, Window};
 use crate::model::routes::{BUILT_IN, REST};
 use crate::model::{DAY, HOUR, Millis, digest};
+use crate::os::system;
 use crate::store::paths::Paths;
 use crate::store::shared;
-use crate::system;
 
 const WINDOW: u64 = 1_000_000;
 /// Claude Code compacts this far below its compaction window.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::claude::wire::VERSION;
 use crate::model::Millis;
-use crate::system;
+use crate::os::system;
 
 pub struct Link {
     input: ChildStdin,

@@ -12,7 +12,7 @@ mod transcript;
 pub use actor::act;
 pub use stage::show;
 
-use crate::system;
+use crate::os::system;
 
 /// One of the demo's two sessions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

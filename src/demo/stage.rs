@@ -16,9 +16,9 @@ use tempfile::TempDir;
 
 use super::Role;
 use crate::model::routes::Routes;
+use crate::os::system;
 use crate::store::paths::Paths;
 use crate::store::{settings, shared};
-use crate::system;
 use crate::text::Lang;
 use crate::tmux::{Tmux, private};
 

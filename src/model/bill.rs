@@ -7,13 +7,13 @@ use super::usage::Usage;
 
 /// Requests that are priced alike.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lot<Name = String> {
+pub struct PriceBucket<Name = String> {
     pub model: Name,
     pub long: bool,
     pub usage: Usage,
 }
 
-impl Lot {
+impl PriceBucket {
     fn cost(&self, prices: &Prices) -> Option<f64> {
         self.cost_on(&self.model, prices)
     }
@@ -25,21 +25,28 @@ impl Lot {
 
 /// With each lot of routed agents goes the model of their parent.
 #[derive(Debug, Default)]
-pub struct Bill(Vec<(Option<String>, Lot)>);
+pub struct Bill(Vec<(Option<String>, PriceBucket)>);
 
 impl Bill {
     /// The sum to which a lot belongs.
-    pub(super) fn sum_for(&mut self, parent: Option<&str>, Lot { model, long, .. }: Lot<&str>) -> &mut Usage {
+    pub(super) fn sum_for(
+        &mut self,
+        parent: Option<&str>,
+        PriceBucket { model, long, .. }: PriceBucket<&str>,
+    ) -> &mut Usage {
         let is_like =
-            |(of, lot): &(Option<String>, Lot)| (lot.long, &*lot.model, of.as_deref()) == (long, model, parent);
+            |(of, lot): &(Option<String>, PriceBucket)| (lot.long, &*lot.model, of.as_deref()) == (long, model, parent);
         let index = self.0.iter().position(is_like).unwrap_or_else(|| {
-            self.0.push((parent.map(str::to_owned), Lot { model: model.to_owned(), long, usage: Usage::default() }));
+            self.0.push((
+                parent.map(str::to_owned),
+                PriceBucket { model: model.to_owned(), long, usage: Usage::default() },
+            ));
             self.0.len() - 1
         });
         &mut self.0[index].1.usage
     }
 
-    fn lots(&self) -> impl Iterator<Item = &(Option<String>, Lot)> {
+    fn lots(&self) -> impl Iterator<Item = &(Option<String>, PriceBucket)> {
         self.0.iter().filter(|(_, lot)| !lot.usage.is_empty())
     }
 
@@ -65,8 +72,9 @@ impl Bill {
 
     /// What the routed agents' tokens would have cost on their parents' models, less what they did.
     pub fn routing_saving(&self, prices: &Prices) -> Option<f64> {
-        let saving =
-            |(parent, lot): &(Option<String>, Lot)| Some(lot.cost_on(parent.as_ref()?, prices)? - lot.cost(prices)?);
+        let saving = |(parent, lot): &(Option<String>, PriceBucket)| {
+            Some(lot.cost_on(parent.as_ref()?, prices)? - lot.cost(prices)?)
+        };
         self.lots().filter_map(saving).reduce(|sum, more| sum + more)
     }
 }

@@ -17,12 +17,12 @@ pub struct Server {
 
 /// A tmux pane.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct PaneRef {
     pub server: Server,
     pub pane: String,
 }
 
-impl Place {
+impl PaneRef {
     pub fn file_name(&self) -> String {
         let Server { socket, pid, started } = &self.server;
         format!("{:016x}", digest(&format!("{socket} {pid} {started} {}", self.pane)))
@@ -50,7 +50,7 @@ pub struct Card {
     pub interactive: bool,
     /// Followed through its transcript, with no plugin to give orders to.
     pub read_only: bool,
-    pub place: Option<Place>,
+    pub place: Option<PaneRef>,
     /// Whether the band is shown for it.
     pub attached: bool,
     pub opened_at: Millis,

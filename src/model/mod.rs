@@ -1,5 +1,6 @@
 //! What pw knows and decides. Nothing here reads a file or a clock: time is an argument.
 
+pub mod agentes;
 pub mod agents;
 pub mod bill;
 pub mod card;
@@ -11,7 +12,6 @@ pub mod pace;
 pub mod plan;
 pub mod prices;
 pub mod report;
-pub mod request;
 pub mod routes;
 pub mod session;
 pub mod settings;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::bill::{Bill, Lot};
+use super::bill::{Bill, PriceBucket};
 use super::event::{Charge, Reply};
 use super::prices;
 use super::usage::Usage;
@@ -11,7 +11,7 @@ use super::{Millis, digest};
 /// The main thread or one agent.
 #[derive(Debug, Default)]
 pub struct Thread {
-    lots: Vec<Lot>,
+    lots: Vec<PriceBucket>,
     /// The sum of the replies that turn totals cover too.
     replies: Usage,
     /// The sum of its turns' totals: a floor for `replies`, which lag behind or never come without a transcript.
@@ -32,9 +32,10 @@ impl Thread {
         self.lots.iter().map(|lot| lot.usage).sum::<Usage>() + (self.floor - self.replies)
     }
 
-    fn billed_lots(&self) -> impl Iterator<Item = Lot<&str>> {
-        let unseen = Lot { model: self.floor_model.as_str(), long: false, usage: self.floor - self.replies };
-        let seen = self.lots.iter().map(|lot| Lot { model: lot.model.as_str(), long: lot.long, usage: lot.usage });
+    fn billed_lots(&self) -> impl Iterator<Item = PriceBucket<&str>> {
+        let unseen = PriceBucket { model: self.floor_model.as_str(), long: false, usage: self.floor - self.replies };
+        let seen =
+            self.lots.iter().map(|lot| PriceBucket { model: lot.model.as_str(), long: lot.long, usage: lot.usage });
         seen.chain([unseen]).filter(|lot| self.is_billed && !lot.usage.is_empty())
     }
 
@@ -47,7 +48,7 @@ impl Thread {
     pub fn add(&mut self, model: &str, usage: Usage) -> usize {
         let long = prices::is_long(usage);
         let index = self.lots.iter().position(|lot| lot.model == model && lot.long == long).unwrap_or_else(|| {
-            self.lots.push(Lot { model: model.to_owned(), long, usage: Usage::default() });
+            self.lots.push(PriceBucket { model: model.to_owned(), long, usage: Usage::default() });
             self.lots.len() - 1
         });
         self.lots[index].usage += usage;

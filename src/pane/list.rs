@@ -9,9 +9,9 @@ use super::terminal::{Input, Screen, has_colour};
 use crate::control::jump;
 use crate::model::SECOND;
 use crate::model::card::Card;
+use crate::os::system::now;
 use crate::store::context::Context;
 use crate::store::live;
-use crate::system::now;
 use crate::text::Lang;
 use crate::view::sessions::{hints, none_live, table};
 

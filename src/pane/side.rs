@@ -9,18 +9,18 @@ use super::watched::Watched;
 use crate::control::subject::Origin;
 use crate::control::{agentes, sweep};
 use crate::model::machine::SAMPLE_EVERY;
+use crate::os::system::{self, now};
 use crate::store::context::Context;
-use crate::store::place::Spot;
+use crate::store::pane_state::PaneStateDir;
 use crate::store::settings;
-use crate::system::{self, now};
 
 /// Runs until the user closes the pane, or `owner` is gone.
 pub fn run(context: Context, owner: Origin) -> Result<()> {
     let (place, mut owner_pid) = (owner.panes.place(&owner.pane), owner.pane.pid);
-    let spot = Spot::of(&context.paths, &place);
+    let pane_dir = PaneStateDir::of(&context.paths, &place);
     let (mut ui, mut screen) = (Ui::default(), Screen::take()?);
-    ui.tab = spot.tab();
-    let mut watched = Watched::new(context, spot);
+    ui.tab = pane_dir.tab();
+    let mut watched = Watched::new(context, pane_dir);
     let (mut draw_at, mut check_at) = (Some(0), now() + SAMPLE_EVERY);
     loop {
         if draw_at.is_some_and(|at| at <= now()) {
@@ -30,12 +30,14 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
         }
         let (mut is_stale, mut was_resized) = (false, false);
         let wait = (draw_at.unwrap_or(check_at).min(check_at) - now()).min(SAMPLE_EVERY);
-        for input in screen.wait(watched.aims(), wait) {
+        for input in screen.wait(watched.watch_targets(), wait) {
             match input {
                 Input::Changed(path) => {
                     is_stale |= watched.changed(path.as_deref());
-                    if path.is_none_or(|path| path.starts_with(&watched.spot.folder)) && watched.spot.folder.exists() {
-                        ui.tab = watched.spot.tab();
+                    if path.is_none_or(|path| path.starts_with(&watched.pane_dir.folder))
+                        && watched.pane_dir.folder.exists()
+                    {
+                        ui.tab = watched.pane_dir.tab();
                     }
                 }
                 Input::Terminal(event) => {
@@ -47,7 +49,7 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
                             watched.failure = apply(&mut watched, effect).err().map(|error| format!("{error:#}"))
                         }
                         // A tab that cannot be remembered is still shown.
-                        None if ui.tab != tab => _ = watched.spot.set_tab(ui.tab),
+                        None if ui.tab != tab => _ = watched.pane_dir.set_tab(ui.tab),
                         None => {}
                     }
                 }

@@ -15,7 +15,7 @@ use ratatui::buffer::Buffer;
 use rustix::termios;
 
 use crate::model::{Millis, SECOND};
-use crate::watch::{Aim, Watch};
+use crate::os::watch::{Watch, WatchTarget};
 
 const HANG_UP_SEEN_IN: Duration = Duration::from_secs(1);
 /// The bridge writes the journal and then the card, and one frame does for both.
@@ -57,8 +57,8 @@ impl Screen {
     }
 
     /// Waits for something to happen, and returns all that has, so that a burst costs one frame.
-    pub fn wait(&mut self, aims: Vec<Aim>, longest: Millis) -> Vec<Input> {
-        if self.watch.aim(aims) {
+    pub fn wait(&mut self, targets: Vec<WatchTarget>, longest: Millis) -> Vec<Input> {
+        if self.watch.set_targets(targets) {
             return vec![Input::Changed(None)];
         }
         let is_blind = self.watch.is_blind();

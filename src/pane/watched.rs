@@ -7,26 +7,26 @@ use crate::model::Millis;
 use crate::model::card::Card;
 use crate::model::limits::Limits;
 use crate::model::session::Session;
+use crate::os::watch::WatchTarget;
 use crate::store::context::Context;
 use crate::store::journal::Journal;
-use crate::store::live::Seat;
-use crate::store::place::Spot;
+use crate::store::live::LiveSessionDir;
+use crate::store::pane_state::PaneStateDir;
 use crate::store::settings;
 use crate::store::shared::{self, Shared};
 use crate::view::tabs::Scene;
-use crate::watch::Aim;
 
 struct Followed {
     session: Session,
     journal: Journal,
-    seat: Seat,
+    live_dir: LiveSessionDir,
     card: Option<Card>,
     fault: Option<String>,
 }
 
 pub struct Watched {
     pub context: Context,
-    pub spot: Spot,
+    pub pane_dir: PaneStateDir,
     settings_files: [PathBuf; 2],
     followed: Option<Followed>,
     limits: Shared<Limits>,
@@ -36,20 +36,20 @@ pub struct Watched {
 }
 
 impl Watched {
-    pub fn new(context: Context, spot: Spot) -> Self {
+    pub fn new(context: Context, pane_dir: PaneStateDir) -> Self {
         let limits = shared::limits(&context.paths, &context.paths.account());
         let settings_files = settings::files(&context.paths);
         let mut watched =
-            Self { context, spot, settings_files, followed: None, limits, failure: None, faults: Vec::new() };
+            Self { context, pane_dir, settings_files, followed: None, limits, failure: None, faults: Vec::new() };
         watched.changed(None);
         watched
     }
 
-    pub fn aims(&self) -> Vec<Aim> {
+    pub fn watch_targets(&self) -> Vec<WatchTarget> {
         let paths = &self.context.paths;
         let settings = self.settings_files.each_ref().map(|file| file.parent().map(Path::to_owned));
-        let followed = self.followed.iter().flat_map(|one| [one.journal.path.clone(), one.seat.folder.clone()]);
-        let all = [self.spot.folder.clone(), paths.shared()]
+        let followed = self.followed.iter().flat_map(|one| [one.journal.path.clone(), one.live_dir.folder.clone()]);
+        let all = [self.pane_dir.folder.clone(), paths.shared()]
             .into_iter()
             .chain(settings.into_iter().flatten())
             .chain(followed);
@@ -65,11 +65,12 @@ impl Watched {
             self.settings_files = settings::files(&paths);
             is_ours |= self.context.reload();
         }
-        if let Some(occupant) = is_in(&self.spot.folder).then(|| self.spot.occupant()).flatten() {
+        if let Some(occupant) = is_in(&self.pane_dir.folder).then(|| self.pane_dir.occupant()).flatten() {
             let id = &occupant.session_id;
-            if self.followed.as_ref().is_none_or(|one| (&one.session.id, one.seat.host) != (id, occupant.host)) {
-                let (journal, seat) = (Journal::of(&paths, id), Seat::of(&paths, occupant.host));
-                self.followed = Some(Followed { session: Session::new(id), journal, seat, card: None, fault: None });
+            if self.followed.as_ref().is_none_or(|one| (&one.session.id, one.live_dir.host) != (id, occupant.host)) {
+                let (journal, live_dir) = (Journal::of(&paths, id), LiveSessionDir::of(&paths, occupant.host));
+                self.followed =
+                    Some(Followed { session: Session::new(id), journal, live_dir, card: None, fault: None });
                 self.limits = shared::limits(&paths, &occupant.account);
                 return self.changed(None);
             }
@@ -78,13 +79,14 @@ impl Watched {
             self.limits.reload();
             is_ours = true;
         }
-        if let Some(one) = self.followed.as_mut().filter(|one| is_in(&one.journal.path) || is_in(&one.seat.folder)) {
-            one.card = one.seat.card();
+        if let Some(one) = self.followed.as_mut().filter(|one| is_in(&one.journal.path) || is_in(&one.live_dir.folder))
+        {
+            one.card = one.live_dir.card();
             one.fault =
                 one.journal.read(&mut |record| _ = one.session.apply(&record)).err().map(|error| format!("{error:#}"));
             is_ours = true;
         }
-        is_ours || is_in(&self.spot.folder)
+        is_ours || is_in(&self.pane_dir.folder)
     }
 
     pub fn session_id(&self) -> Option<&str> {
@@ -93,7 +95,7 @@ impl Watched {
 
     /// Whether the session's bridge was killed before it could clear up.
     pub fn is_abandoned(&self) -> bool {
-        self.followed.as_ref().is_some_and(|one| one.seat.folder.exists() && !one.seat.is_taken())
+        self.followed.as_ref().is_some_and(|one| one.live_dir.folder.exists() && !one.live_dir.is_taken())
     }
 
     pub fn scene(&mut self, now: Millis) -> Scene<'_> {

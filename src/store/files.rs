@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
-use crate::watch::DRAFT_EXTENSION;
+use crate::os::watch::DRAFT_EXTENSION;
 
 pub fn cannot_read(path: &Path) -> String {
     say!("no se puede leer {}", "cannot read {}", path.display())

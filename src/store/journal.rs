@@ -14,9 +14,9 @@ use serde::Deserialize;
 
 use super::files::{self, cannot_read, cannot_write};
 use super::paths::Paths;
-use crate::jsonl::{Line, Tail};
 use crate::model::digest;
 use crate::model::event::Record;
+use crate::os::jsonl::{Line, Tail};
 
 const FORMAT: u32 = 1;
 /// What is held in memory while the file cannot be written. The transcript still has most of what is past it.

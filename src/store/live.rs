@@ -14,27 +14,27 @@ use crate::model::card::Card;
 
 /// What another process can ask of a bridge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Errand {
+pub enum InboxMessage {
     Attach,
     Detach,
     /// The user has the session in sight.
     Look,
 }
 
-impl Errand {
+impl InboxMessage {
     const NAMES: [(Self, &str); 3] = [(Self::Attach, "attach"), (Self::Detach, "detach"), (Self::Look, "look")];
 }
 
 /// The folder of one Claude Code process.
 #[derive(Clone, Debug)]
-pub struct Seat {
+pub struct LiveSessionDir {
     pub host: u32,
     pub folder: PathBuf,
     /// Exists while the session waits for the user, in the one folder that every bridge watches.
     waiting: PathBuf,
 }
 
-impl Seat {
+impl LiveSessionDir {
     pub fn of(paths: &Paths, host: u32) -> Self {
         let waiting = paths.shared().join(format!("waiting-{host}"));
         Self { host, folder: paths.state.join("live").join(host.to_string()), waiting }
@@ -46,7 +46,7 @@ impl Seat {
         hosts.map(|host| Self::of(paths, host))
     }
 
-    /// Names this process as the seat's bridge. The seat is taken until the returned file is dropped.
+    /// Names this process as the live folder's bridge. The live folder is taken until the returned file is dropped.
     pub fn take(&self) -> Result<File> {
         let path = self.folder.join("lock");
         let lock = || {
@@ -60,12 +60,12 @@ impl Seat {
         Ok(held)
     }
 
-    /// The process that took the seat last. Any other must leave it alone.
+    /// The process that took the live folder last. Any other must leave it alone.
     pub fn bridge(&self) -> Option<u32> {
         files::read_json(&self.inbox().join("bridge"))
     }
 
-    /// Whether another bridge has taken the seat since this one.
+    /// Whether another bridge has taken the live folder since this one.
     pub fn has_successor_to(&self, bridge: u32) -> bool {
         self.bridge().is_some_and(|pid| pid != bridge)
     }
@@ -74,7 +74,7 @@ impl Seat {
         File::open(self.folder.join("lock")).is_ok_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock)))
     }
 
-    /// Keeps every bridge out of a seat that none has, until the returned file is dropped.
+    /// Keeps every bridge out of a live folder that none has, until the returned file is dropped.
     pub fn hold_if_abandoned(&self) -> Option<File> {
         File::open(self.folder.join("lock")).ok().filter(|lock| lock.try_lock().is_ok())
     }
@@ -107,20 +107,21 @@ impl Seat {
         self.folder.join("inbox")
     }
 
-    pub fn post(&self, errand: Errand) -> Result<()> {
-        files::appendable(&self.inbox().join(Errand::NAMES[errand as usize].1)).map(drop)
+    pub fn post(&self, message: InboxMessage) -> Result<()> {
+        files::appendable(&self.inbox().join(InboxMessage::NAMES[message as usize].1)).map(drop)
     }
 
     /// Empties the inbox.
-    pub fn errands(&self) -> Vec<Errand> {
-        let posted = Errand::NAMES.into_iter().filter(|(_, name)| fs::remove_file(self.inbox().join(name)).is_ok());
-        posted.map(|(errand, _)| errand).collect()
+    pub fn take_messages(&self) -> Vec<InboxMessage> {
+        let posted =
+            InboxMessage::NAMES.into_iter().filter(|(_, name)| fs::remove_file(self.inbox().join(name)).is_ok());
+        posted.map(|(message, _)| message).collect()
     }
 }
 
 /// Every live session, those that need the user first.
 pub fn cards(paths: &Paths) -> Vec<Card> {
-    let mut cards: Vec<Card> = Seat::all(paths).filter_map(|seat| seat.card()).collect();
+    let mut cards: Vec<Card> = LiveSessionDir::all(paths).filter_map(|live_dir| live_dir.card()).collect();
     cards.sort_by_key(Card::urgency);
     cards
 }
@@ -134,7 +135,7 @@ pub fn is_open(paths: &Paths, session_id: &str) -> bool {
 pub fn others_waiting(paths: &Paths, host: u32) -> usize {
     let names = files::entries(&paths.shared())
         .filter_map(|path| path.file_name()?.to_str()?.strip_prefix("waiting-")?.parse().ok());
-    names.filter(|other| *other != host && Seat::of(paths, *other).is_taken()).count()
+    names.filter(|other| *other != host && LiveSessionDir::of(paths, *other).is_taken()).count()
 }
 
 #[cfg(test)]
@@ -147,12 +148,12 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let paths = Paths::under(home.path());
         let _held = [(1, State::Idle), (2, State::Waiting), (3, State::Idle)].map(|(host, state)| {
-            let seat = Seat::of(&paths, host);
-            seat.publish(&Card { host, state, ..Card::default() }).unwrap();
-            seat.take().unwrap()
+            let live_dir = LiveSessionDir::of(&paths, host);
+            live_dir.publish(&Card { host, state, ..Card::default() }).unwrap();
+            live_dir.take().unwrap()
         });
-        fs::write(Seat::of(&paths, 3).folder.join("card.json"), "{\"host\":3,\"sta").unwrap();
-        Seat::of(&paths, 4).publish(&Card { host: 4, state: State::Waiting, ..Card::default() }).unwrap();
+        fs::write(LiveSessionDir::of(&paths, 3).folder.join("card.json"), "{\"host\":3,\"sta").unwrap();
+        LiveSessionDir::of(&paths, 4).publish(&Card { host: 4, state: State::Waiting, ..Card::default() }).unwrap();
 
         assert_eq!(cards(&paths).iter().map(|card| card.host).collect::<Vec<_>>(), [2, 1]);
         assert_eq!((others_waiting(&paths, 1), others_waiting(&paths, 2)), (1, 0));

@@ -7,7 +7,7 @@ pub mod journal;
 pub mod ledger;
 pub mod live;
 pub mod log;
+pub mod pane_state;
 pub mod paths;
-pub mod place;
 pub mod settings;
 pub mod shared;

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use crate::system;
+use crate::os::system;
 
 /// For pw an empty value is as good as none, which overrides the server's.
 const ALWAYS: [&str; 5] = ["HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "PW_LANG"];

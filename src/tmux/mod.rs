@@ -23,9 +23,9 @@ pub use launcher::Launcher;
 use script::{Scope, Script};
 use tmux_interface::TmuxCommand;
 
-use crate::child::{self, Finished};
 use crate::model::card::Server;
-use crate::system;
+use crate::os::child::{self, Finished};
+use crate::os::system;
 use crate::text::excerpt;
 
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use tmux_interface::ListPanes;
 
 use super::{Script, Tmux};
-use crate::model::card::{Place, Server};
+use crate::model::card::{PaneRef, Server};
 
 /// A client is looking at the pane.
 pub(super) const IN_SIGHT: &str = "#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}";
@@ -109,8 +109,8 @@ impl Panes {
         self.all.iter().find(|pane| pane.id == id)
     }
 
-    pub fn place(&self, pane: &Pane) -> Place {
-        Place { server: self.server.clone(), pane: pane.id.clone() }
+    pub fn place(&self, pane: &Pane) -> PaneRef {
+        PaneRef { server: self.server.clone(), pane: pane.id.clone() }
     }
 
     pub fn side_of(&self, owner: &Pane) -> Option<&Pane> {

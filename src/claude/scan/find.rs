@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::jsonl::mend;
 use crate::model::digest;
 use crate::model::report::book::Stamp;
+use crate::os::jsonl::mend;
 
 const META: &str = "meta.json";
 

@@ -8,7 +8,7 @@ use std::os::unix::fs::FileExt;
 use memchr::{memchr, memchr_iter};
 
 use super::reply::{USAGE, mentions_usage};
-use crate::jsonl::LONGEST_LINE;
+use crate::os::jsonl::LONGEST_LINE;
 
 pub enum Line<'a> {
     Whole(&'a [u8]),

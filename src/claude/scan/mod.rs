@@ -19,7 +19,7 @@ use rayon::prelude::*;
 
 use self::find::Transcript;
 use self::piece::Piece;
-use crate::model::report::book::{Book, Ending, Mark};
+use crate::model::report::book::{Ending, Mark, UsageLog};
 use crate::model::{MINUTE, Millis, SECOND};
 
 /// A larger file is shared among threads.
@@ -38,7 +38,7 @@ pub struct Outcome {
 }
 
 /// `progress` is told the bytes read so far and the bytes to read, from any thread.
-pub fn update(book: &mut Book, projects: &Path, now: Millis, progress: impl Fn(u64, u64) + Sync) -> Outcome {
+pub fn update(book: &mut UsageLog, projects: &Path, now: Millis, progress: impl Fn(u64, u64) + Sync) -> Outcome {
     let find::Found { transcripts, unreadable } = find::transcripts(projects);
     let mut outcome = Outcome { unreadable, ..Outcome::default() };
     let before = std::mem::take(&mut book.marks);
@@ -93,7 +93,7 @@ fn seam(file: &File, offset: u64) -> io::Result<u32> {
     Ok(crc32fast::hash(&bytes))
 }
 
-fn read(transcript: &Transcript, from: Mark, advance: &(impl Fn(u64) + Sync)) -> io::Result<(Mark, Vec<Book>)> {
+fn read(transcript: &Transcript, from: Mark, advance: &(impl Fn(u64) + Sync)) -> io::Result<(Mark, Vec<UsageLog>)> {
     let (file, length) = (File::open(&transcript.path)?, transcript.stamp.length);
     let agent_type = transcript.agent_type();
     let starts: Vec<u64> = (from.offset..length).step_by(PIECE_BYTES as usize).collect();
@@ -139,7 +139,7 @@ mod tests {
         format!("{{\"timestamp\":\"2026-12-01T12:00:00Z\",\"message\":{message}}}\n")
     }
 
-    fn bytes_read(book: &mut Book, projects: &Path) -> u64 {
+    fn bytes_read(book: &mut UsageLog, projects: &Path) -> u64 {
         let read = AtomicU64::new(0);
         let outcome = update(book, projects, 0, |done, _| _ = read.fetch_max(done, Ordering::Relaxed));
         assert!(outcome.damaged.is_empty() && outcome.unreadable.is_empty(), "{outcome:?}");
@@ -148,7 +148,7 @@ mod tests {
 
     #[test]
     fn a_file_of_several_pieces_is_read_once_and_then_only_where_it_grew() {
-        let (projects, mut book) = (tempfile::tempdir().unwrap(), Book::default());
+        let (projects, mut book) = (tempfile::tempdir().unwrap(), UsageLog::default());
         let path = projects.path().join("p/s.jsonl");
         let text: String = (0..200).map(|id| reply(id, PIECE_BYTES as usize / 190)).collect();
         fs::create_dir(path.parent().unwrap()).and_then(|()| fs::write(&path, &text)).unwrap();

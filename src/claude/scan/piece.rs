@@ -8,9 +8,9 @@ use std::ops::Range;
 use super::find::Transcript;
 use super::lines::{Line, Reader};
 use super::reply::{Envelope, Record, mentions_usage, text};
-use crate::jsonl::mend;
-use crate::model::report::book::{Book, Ending, Entry, Thread};
+use crate::model::report::book::{Ending, Entry, Thread, UsageLog};
 use crate::model::{Millis, digest};
+use crate::os::jsonl::mend;
 
 /// Small enough to stay in a core's cache between the read and the search.
 const BUFFER_BYTES: usize = 256 << 10;
@@ -23,7 +23,7 @@ thread_local! {
 
 #[derive(Default)]
 pub struct Piece {
-    pub book: Book,
+    pub book: UsageLog,
     /// The end of its last finished line.
     pub finished: Option<u64>,
     pub skipped: u64,
@@ -37,7 +37,7 @@ struct Counter<'a> {
     /// The next line is the first of an agent's file: its prompt, which tells when it started.
     expects_prompt: bool,
     started: Option<Millis>,
-    book: Book,
+    book: UsageLog,
 }
 
 impl Piece {
@@ -48,7 +48,7 @@ impl Piece {
         starts: Range<u64>,
     ) -> io::Result<Self> {
         let expects_prompt = starts.start == 0 && transcript.agent.is_some();
-        let mut counter = Counter { transcript, agent_type, expects_prompt, started: None, book: Book::default() };
+        let mut counter = Counter { transcript, agent_type, expects_prompt, started: None, book: UsageLog::default() };
         let mut piece = Self::default();
         piece.finished = BUFFER.with_borrow_mut(|buffer| {
             Reader { file, length: transcript.stamp.length, buffer }.read(starts, |line, is_finished| {

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::line::Line;
-use crate::jsonl::mend;
+use crate::os::jsonl::mend;
 
 /// How far into a file its session id is looked for.
 const HEAD: u64 = 4 << 20;

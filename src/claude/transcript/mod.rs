@@ -15,8 +15,8 @@ pub use find::{ids, owner};
 use reader::Reader;
 
 use super::AgentSketch;
-use crate::jsonl::{Line, Tail};
 use crate::model::event::{Event, Record};
+use crate::os::jsonl::{Line, Tail};
 
 struct Followed {
     tail: Tail,
@@ -103,7 +103,7 @@ impl Transcripts {
         self.skipped += skipped + usize::from(outcome.is_err());
         if let (Some(id), Some(at), false) = (agent, reader.began_at, *is_described) {
             let meta = fs::read(path.with_extension("meta.json")).unwrap_or_default();
-            if let Ok(sketch) = serde_json::from_str::<AgentSketch>(&crate::jsonl::mend(&meta)) {
+            if let Ok(sketch) = serde_json::from_str::<AgentSketch>(&crate::os::jsonl::mend(&meta)) {
                 *is_described = true;
                 take(Event::Agent { id, facts: sketch.facts() }.at(at));
             }

@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::line::{Attachment, Block, Line, blocks, part, tagged, text_of};
 use crate::claude::{AgentSketch, instant, kept, plan};
-use crate::jsonl::mend;
 use crate::model::event::{AgentFacts, Compacted, Event, Record, Reply};
 use crate::model::usage::Usage;
 use crate::model::{Millis, digest};
+use crate::os::jsonl::mend;
 
 /// How Claude Code's own messages begin, in versions that do not give each message an origin.
 const NOT_TYPED: [&str; 6] =

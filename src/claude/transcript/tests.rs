@@ -166,7 +166,7 @@ fn a_lone_surrogate_costs_only_its_character() {
 #[test]
 fn an_enormous_line_is_reported_and_later_ones_count() {
     let mut account = Account::new();
-    account.append(MAIN, &[vec![b'x'; crate::jsonl::LONGEST_LINE + 1], vec![b'\n']].concat());
+    account.append(MAIN, &[vec![b'x'; crate::os::jsonl::LONGEST_LINE + 1], vec![b'\n']].concat());
     assert_eq!(account.write(MAIN, [reply("m", 0, 5)]).total_spend(), 5);
     assert_eq!(account.transcripts.skipped, 1);
 }

@@ -11,8 +11,8 @@ pub use order::*;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::jsonl::mend;
 use crate::model::Millis;
+use crate::os::jsonl::mend;
 use crate::text::excerpt;
 
 /// Rises only if a fact changes its meaning.

@@ -15,10 +15,10 @@ use super::{print, wants_colour, warn, warn_of_faults, width};
 use crate::claude::scan;
 use crate::model::Millis;
 use crate::model::report::Report;
-use crate::model::report::book::Book;
+use crate::model::report::book::UsageLog;
+use crate::os::system;
 use crate::store::context::Context;
 use crate::store::ledger::Ledger;
-use crate::system;
 use crate::text::one_line;
 use crate::view::report::{self as view, Look};
 
@@ -59,7 +59,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 }
 
 /// The ledger's book brought up to date, and what went wrong on the way.
-fn count(context: &Context, projects: &Path, now: Millis) -> Result<(Book, Vec<String>)> {
+fn count(context: &Context, projects: &Path, now: Millis) -> Result<(UsageLog, Vec<String>)> {
     let lang = context.lang;
     let (ledger, mut book) = Ledger::load(&context.paths)?;
 

@@ -10,7 +10,7 @@ use crate::model::Millis;
 use crate::model::usage::Usage;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Book {
+pub struct UsageLog {
     pub models: Vec<String>,
     pub threads: Vec<Thread>,
     /// One for each request, oldest first.
@@ -38,9 +38,9 @@ pub struct Entry {
     /// The digest of the request's id.
     pub id: u64,
     pub at: Millis,
-    /// An index into [`Book::threads`].
+    /// An index into [`UsageLog::threads`].
     pub thread: u32,
-    /// An index into [`Book::models`].
+    /// An index into [`UsageLog::models`].
     pub model: u32,
     /// The line names another conversation as its origin.
     pub inherited: bool,
@@ -92,7 +92,7 @@ impl Thread {
     }
 }
 
-impl Book {
+impl UsageLog {
     /// The index of a model, which is added if it is new.
     pub fn model(&mut self, name: &str) -> u32 {
         let known = self.models.iter().position(|model| model == name);
@@ -155,13 +155,13 @@ mod tests {
     use super::*;
     use crate::testing::{seeded, usage};
 
-    fn sighting(id: u64, at: Millis, session: &str, agent: Option<&str>, inherited: bool, output: u64) -> Book {
+    fn sighting(id: u64, at: Millis, session: &str, agent: Option<&str>, inherited: bool, output: u64) -> UsageLog {
         let thread = Thread { session: session.into(), agent: agent.map(str::to_owned), ..Thread::default() };
         let entry = Entry { id, at, thread: 0, model: 0, inherited, usage: usage([0, output, 0, 0]) };
-        Book { models: vec!["m".into()], threads: vec![thread], entries: vec![entry], ..Book::default() }
+        UsageLog { models: vec!["m".into()], threads: vec![thread], entries: vec![entry], ..UsageLog::default() }
     }
 
-    fn owners(book: &Book) -> Vec<(&str, Option<&str>, u64)> {
+    fn owners(book: &UsageLog) -> Vec<(&str, Option<&str>, u64)> {
         let owner = |entry: &Entry| {
             let thread = &book.threads[entry.thread as usize];
             (thread.session.as_str(), thread.agent.as_deref(), entry.usage.output)
@@ -177,7 +177,7 @@ mod tests {
             sighting(1, 5, "a", Some("fork"), false, 9),
         ];
         for copy in copies {
-            let mut book = Book::default();
+            let mut book = UsageLog::default();
             book.absorb(vec![copy, sighting(1, 5, "z", None, false, 2)]);
             assert_eq!(owners(&book), [("z", None, 9)]);
         }
@@ -190,13 +190,13 @@ mod tests {
         fn order_and_repetition_change_nothing(
             seen in prop::collection::vec((0..5u64, 0..3i64, "[ab]", prop::option::of("[xy]"), any::<bool>(), 1..9u64), 0..20),
         ) {
-            let books: Vec<Book> = seen
+            let books: Vec<UsageLog> = seen
                 .iter()
                 .map(|(id, at, session, agent, inherited, output)| {
                     sighting(*id, *at, session, agent.as_deref(), *inherited, *output)
                 })
                 .collect();
-            let (mut at_once, mut backwards) = (Book::default(), Book::default());
+            let (mut at_once, mut backwards) = (UsageLog::default(), UsageLog::default());
             at_once.absorb(books.clone());
             for book in books.into_iter().rev() {
                 backwards.absorb(vec![book.clone(), book]);

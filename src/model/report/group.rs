@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
-use super::book::{Book, Entry, Thread};
+use super::book::{Entry, Thread, UsageLog};
 use super::calendar::Period;
 use super::tally::{Tally, Tokens};
 use crate::model::prices::{Prices, is_long, short_name};
@@ -87,7 +87,7 @@ struct Run<'a> {
 
 /// What is known of conversations and agents from all their threads together.
 struct Index<'a> {
-    book: &'a Book,
+    book: &'a UsageLog,
     /// The thread with which each conversation started.
     openers: HashMap<&'a str, &'a Thread>,
     runs: HashMap<&'a str, Run<'a>>,
@@ -95,7 +95,7 @@ struct Index<'a> {
 
 impl<'a> Report<'a> {
     /// `day_of` gives an instant's date in the reader's zone.
-    pub fn new(book: &'a Book, query: &Query, prices: &Prices, day_of: impl Fn(Millis) -> NaiveDate) -> Self {
+    pub fn new(book: &'a UsageLog, query: &Query, prices: &Prices, day_of: impl Fn(Millis) -> NaiveDate) -> Self {
         let index = Index::new(book);
         let mut cells = cells(&book.entries, &query.days, day_of);
         if let Some(project) = &query.project {
@@ -156,7 +156,7 @@ fn median(mut values: Vec<Millis>) -> Option<Millis> {
 }
 
 impl<'a> Index<'a> {
-    fn new(book: &'a Book) -> Self {
+    fn new(book: &'a UsageLog) -> Self {
         let (mut openers, mut runs) = (HashMap::new(), HashMap::new());
         let rank = |thread: &'a Thread| (thread.agent.is_some(), thread.first, &thread.agent);
         for thread in &book.threads {

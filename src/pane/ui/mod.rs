@@ -7,7 +7,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, Mou
 use ratatui::buffer::Buffer;
 
 use crate::model::Millis;
-use crate::model::request::Tab;
+use crate::model::agentes::Tab;
 use crate::model::routes::{Column, Route, Routes};
 use crate::view::tabs::{Cursor, Drawn, Scene, Target, View};
 

@@ -1,6 +1,6 @@
 //! The ledger's bytes: a line that names the version, a CRC-32, and the book in postcard's encoding.
 
-use crate::model::report::book::Book;
+use crate::model::report::book::UsageLog;
 
 pub const VERSION: u32 = 1;
 const TITLE: &str = "pw ledger ";
@@ -11,7 +11,7 @@ pub enum Fault {
     Damaged,
 }
 
-pub fn encode(book: &Book) -> postcard::Result<Vec<u8>> {
+pub fn encode(book: &UsageLog) -> postcard::Result<Vec<u8>> {
     let mut bytes = format!("{TITLE}{VERSION}\n").into_bytes();
     let checksum = bytes.len()..bytes.len() + size_of::<u32>();
     bytes.resize(checksum.end, 0);
@@ -39,7 +39,7 @@ pub fn open(bytes: &[u8]) -> Result<(u32, &[u8]), Fault> {
     }
 }
 
-pub fn decode(body: &[u8]) -> Result<Book, Fault> {
+pub fn decode(body: &[u8]) -> Result<UsageLog, Fault> {
     postcard::from_bytes(body).map_err(|_| Fault::Damaged)
 }
 
@@ -49,7 +49,7 @@ mod tests {
     use crate::model::report::book::{Ending, Entry, Mark, Stamp, Thread};
     use crate::model::usage::Usage;
 
-    fn book() -> Book {
+    fn book() -> UsageLog {
         let thread = Thread {
             session: "s".into(),
             agent: Some("a".into()),
@@ -61,7 +61,7 @@ mod tests {
         };
         let usage = Usage { input: 4, output: 5, write: 7, write_1h: 6, read: 8 };
         let stamp = Stamp { length: 11, inode: 12, changed: (7, 8), has_meta: true };
-        Book {
+        UsageLog {
             models: vec!["m".into()],
             threads: vec![thread],
             entries: vec![Entry { id: 9, at: 3, thread: 0, model: 0, inherited: true, usage }],

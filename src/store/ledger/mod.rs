@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 use self::format::{Fault, VERSION};
 use super::files::{self, cannot_read, cannot_write};
 use super::paths::Paths;
-use crate::model::report::book::Book;
+use crate::model::report::book::UsageLog;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -34,14 +34,14 @@ enum Loaded {
 
 impl Ledger {
     /// Fails only on a newer format. With any other fault the book starts empty, and [`Self::save`] tells of it.
-    pub fn load(paths: &Paths) -> Result<(Self, Book)> {
+    pub fn load(paths: &Paths) -> Result<(Self, UsageLog)> {
         let path = paths.state.join("ledger").join(paths.account()).with_extension("bin");
         let decode = |bytes: &[u8]| format::open(bytes).and_then(|(sum, body)| Ok((sum, format::decode(body)?)));
         let (loaded, book) = match read(&path).map(|bytes| bytes.as_deref().map(decode)) {
-            Ok(None) => (Loaded::Nothing, Book::default()),
+            Ok(None) => (Loaded::Nothing, UsageLog::default()),
             Ok(Some(Ok((sum, book)))) => (Loaded::Sound(sum), book),
             Ok(Some(Err(Fault::Newer(version)))) => bail!(too_new(&path, version)),
-            Ok(Some(Err(Fault::Damaged))) | Err(_) => (Loaded::Unusable, Book::default()),
+            Ok(Some(Err(Fault::Damaged))) | Err(_) => (Loaded::Unusable, UsageLog::default()),
         };
         Ok((Self { path, loaded }, book))
     }
@@ -52,7 +52,7 @@ impl Ledger {
     }
 
     /// Writes the book. A damaged file is first given another name, which `on_damage` is told.
-    pub fn save(self, book: &mut Book, on_damage: impl FnOnce(&Path)) -> Result<()> {
+    pub fn save(self, book: &mut UsageLog, on_damage: impl FnOnce(&Path)) -> Result<()> {
         let _turn = files::lock(&self.path.with_extension("lock"), PATIENCE)?;
         if let Some(bytes) = read(&self.path)? {
             let news = format::open(&bytes)

@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::card::{Place, Server};
+use crate::model::card::{PaneRef, Server};
 use crate::model::event::{Cache, Event};
 use crate::model::session::Cost;
 use crate::model::{HOUR, MINUTE};
@@ -35,7 +35,7 @@ fn live_sessions_say_where_they_are_and_what_they_wait_for() {
         session_id: "s1".into(),
         project: "/home/ana/tienda".into(),
         interactive: true,
-        place: Some(Place { server, pane: "%3".into() }),
+        place: Some(PaneRef { server, pane: "%3".into() }),
         state: State::Waiting,
         waiting_for: Some("permission prompt".into()),
         since: START,

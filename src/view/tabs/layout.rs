@@ -10,7 +10,7 @@ use super::scroll::{Page, Scroll};
 use super::sheet::{Row, Sheet};
 use super::{Cursor, Scene, Target, agents, routes, session, tasks};
 use crate::model::Millis;
-use crate::model::request::Tab;
+use crate::model::agentes::Tab;
 use crate::text::{Lang, one_line, width};
 
 /// A lower pane gives the rows of its two rules to the tab.

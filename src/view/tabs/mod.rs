@@ -17,9 +17,9 @@ pub use layout::{Drawn, View};
 pub use routes::Cursor;
 
 use crate::model::Millis;
+use crate::model::agentes::Tab;
 use crate::model::card::Card;
 use crate::model::limits::Limits;
-use crate::model::request::Tab;
 use crate::model::routes::Column;
 use crate::model::session::Session;
 use crate::model::settings::Settings;

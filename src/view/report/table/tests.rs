@@ -5,13 +5,13 @@ use super::*;
 use crate::model::DAY;
 use crate::model::prices::Prices;
 use crate::model::report::Query;
-use crate::model::report::book::{Book, Entry, Thread};
+use crate::model::report::book::{Entry, Thread, UsageLog};
 use crate::testing::usage;
 use crate::text::width;
 
 const DECEMBER: Millis = 1_796_083_200_000;
 
-fn book() -> Book {
+fn book() -> UsageLog {
     let thread = |session: &str, cwd: &str, agent_type: Option<&str>| Thread {
         session: session.into(),
         agent: agent_type.map(|_| "a1".into()),
@@ -30,7 +30,7 @@ fn book() -> Book {
         usage: usage(tokens),
     };
     let (first, second) = ("0b7c1f52-93aa-4c0e-8d15-6f2e7a9c4b31", "e41d9a07-2c6b-4f83-b7a0-15c8d3e6f294");
-    Book {
+    UsageLog {
         models: vec!["claude-opus-5-5".into(), "claude-haiku-4-5-20251001".into()],
         threads: vec![
             thread(first, "/home/ana/shop", None),
@@ -42,7 +42,7 @@ fn book() -> Book {
             entry(0, 1, 1, [300, 9_000, 120_000, 900_000]),
             entry(1, 2, 0, [40, 12_000, 95_000, 2_400_000]),
         ],
-        ..Book::default()
+        ..UsageLog::default()
     }
 }
 

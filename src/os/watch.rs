@@ -11,7 +11,7 @@ use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Wa
 pub const DRAFT_EXTENSION: &str = "pw-draft";
 
 /// A path, with whether what is in its subfolders counts too.
-pub type Aim = (PathBuf, bool);
+pub type WatchTarget = (PathBuf, bool);
 
 #[derive(Clone, Copy, PartialEq)]
 struct Held {
@@ -42,13 +42,13 @@ impl Watch {
 
     /// Watches these and no others; for one that is missing, the nearest folder above it. Says whether any watch
     /// is new, in which case the caller must look at what may have changed before it was set.
-    pub fn aim(&mut self, aims: impl IntoIterator<Item = Aim>) -> bool {
+    pub fn set_targets(&mut self, targets: impl IntoIterator<Item = WatchTarget>) -> bool {
         let Some(watcher) = &mut self.watcher else { return false };
         let mut wanted = BTreeMap::<PathBuf, Held>::new();
-        for (aim, is_deep) in aims {
+        for (target, is_deep) in targets {
             let found = |path: &Path| Some((path.to_owned(), path.metadata().ok()?));
-            if let Some((path, file)) = aim.ancestors().find_map(found) {
-                let held = Held { is_deep: is_deep && path == aim, identity: (file.ino(), file.created().ok()) };
+            if let Some((path, file)) = target.ancestors().find_map(found) {
+                let held = Held { is_deep: is_deep && path == target, identity: (file.ino(), file.created().ok()) };
                 wanted.entry(path).or_insert(held).is_deep |= held.is_deep;
             }
         }
@@ -95,9 +95,9 @@ mod tests {
                 .any(|told| told.as_deref() == Some(path))
         };
 
-        assert!(watch.aim([(folder.clone(), false)]) && !watch.aim([(folder.clone(), false)]));
+        assert!(watch.set_targets([(folder.clone(), false)]) && !watch.set_targets([(folder.clone(), false)]));
         fs::create_dir(&folder).unwrap();
-        assert!(is_told(&folder) && watch.aim([(folder.clone(), false)]));
+        assert!(is_told(&folder) && watch.set_targets([(folder.clone(), false)]));
         fs::write(folder.join("file"), "text").unwrap();
         assert!(is_told(&folder.join("file")));
     }

@@ -7,14 +7,13 @@ use std::path::{self, Path};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::conversation::Conversation;
-use super::subject::Origin;
 use crate::claude::registry;
 use crate::claude::transcript::{self, Transcripts};
 use crate::model::session::Session;
+use crate::os::system;
 use crate::store::files::cannot_read;
 use crate::store::paths::Paths;
 use crate::store::{journal, live};
-use crate::system;
 use crate::text::{excerpt, one_line};
 
 pub struct Recalled {
@@ -80,10 +79,9 @@ pub fn complete(paths: &Paths, typed: &str) -> Result<String> {
     }
 }
 
-/// This window's conversation; with none, the one last recorded.
-pub fn nearest(paths: &Paths) -> Result<String> {
-    let of_window = Origin::from_env(None).ok().flatten().and_then(|origin| origin.session_id(paths));
-    of_window.or_else(|| journal::latest(paths)).with_context(|| {
+/// The conversation that was last recorded.
+pub fn latest(paths: &Paths) -> Result<String> {
+    journal::latest(paths).with_context(|| {
         say!(
             "aún no hay ninguna sesión registrada: indica un id o una transcripción",
             "no session is on record yet: name a session id or a transcript"

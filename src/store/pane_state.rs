@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::files;
 use super::paths::Paths;
-use crate::model::card::Place;
-use crate::model::request::Tab;
+use crate::model::agentes::Tab;
+use crate::model::card::PaneRef;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 86_400);
 
@@ -22,12 +22,12 @@ pub struct Occupant {
     pub account: String,
 }
 
-pub struct Spot {
+pub struct PaneStateDir {
     pub folder: PathBuf,
 }
 
-impl Spot {
-    pub fn of(paths: &Paths, place: &Place) -> Self {
+impl PaneStateDir {
+    pub fn of(paths: &Paths, place: &PaneRef) -> Self {
         Self { folder: paths.state.join("places").join(place.file_name()) }
     }
 
@@ -49,7 +49,7 @@ impl Spot {
 }
 
 /// Forgets the panes that have not been used for a month, but for those in `keep`.
-pub fn prune(paths: &Paths, keep: &[&Place]) {
+pub fn prune(paths: &Paths, keep: &[&PaneRef]) {
     for folder in files::entries(&paths.state.join("places")) {
         if files::is_older(&folder, KEPT_FOR) && !keep.iter().any(|place| folder.ends_with(place.file_name())) {
             fs::remove_dir_all(folder).ok();
