@@ -9,5 +9,6 @@ pub mod live;
 pub mod log;
 pub mod pane_state;
 pub mod paths;
+mod project_folder;
 pub mod settings;
 pub mod shared;
