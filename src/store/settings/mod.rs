@@ -1,6 +1,7 @@
 //! The settings file: loading it whatever its state, and changing it without disturbing the rest.
 
 mod read;
+mod spelling;
 #[cfg(test)]
 mod tests;
 
@@ -76,13 +77,13 @@ impl Editor {
     pub fn set_route(&mut self, kind: &str, route: Option<Route>) {
         let table = self.routes();
         let Some(route) = route else {
-            let name = spelling(table, kind);
+            let name = spelling::settle(table, kind);
             table.remove(&name);
             return;
         };
         let cells =
             [("model", route.model), ("effort", route.effort)].map(|(key, cell)| (key, cell.unwrap_or(INHERIT)));
-        let name = spelling(table, kind);
+        let name = spelling::settle(table, kind);
         match table.get_mut(&name).and_then(Item::as_table_mut) {
             Some(section) => cells.into_iter().for_each(|(key, cell)| put(section, key, cell.into())),
             None => put(table, kind, InlineTable::from_iter(cells).into()),
@@ -96,7 +97,7 @@ impl Editor {
     }
 
     fn routes(&mut self) -> &mut dyn TableLike {
-        let name = spelling(self.document.as_table(), "routes");
+        let name = spelling::settle(self.document.as_table_mut(), "routes");
         let item = &mut self.document[&name];
         if !item.is_table_like() {
             *item = toml_edit::table();
@@ -133,7 +134,7 @@ pub fn edit<R>(paths: &Paths, change: impl FnOnce(&mut Editor) -> R) -> Result<R
 
 /// Sets a key under the spelling that the file has for it, and keeps the comment beside it.
 fn put(table: &mut dyn TableLike, key: &str, mut value: Value) {
-    let name = spelling(table, key);
+    let name = spelling::settle(table, key);
     match table.get_mut(&name).and_then(Item::as_value_mut) {
         Some(old) => {
             *value.decor_mut() = old.decor().clone();
@@ -141,11 +142,6 @@ fn put(table: &mut dyn TableLike, key: &str, mut value: Value) {
         }
         None => drop(table.insert(&name, Item::Value(value))),
     }
-}
-
-fn spelling(table: &dyn TableLike, key: &str) -> String {
-    let mut names = table.iter().map(|(name, _)| name);
-    names.find(|name| read::plain_key(name) == read::plain_key(key)).unwrap_or(key).to_owned()
 }
 
 fn last_good_path(paths: &Paths) -> PathBuf {

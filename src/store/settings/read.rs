@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use toml_edit::{Document, Item, TableLike};
 
 use super::Loaded;
+use super::spelling::{self, plain_key};
 use crate::model::prices::{Price, Prices};
 use crate::model::routes::Route;
 use crate::model::settings::Settings;
@@ -74,18 +75,25 @@ pub fn read(text: &str, path: &Path, last_good: &dyn Fn() -> Settings) -> Result
             _ => complain(document.as_table(), key, say!("ajuste desconocido", "unknown setting")),
         }
     }
+    for (earlier, later) in spelling::clashes(document.as_table()) {
+        let (name, other, line) = (later.get(), earlier.get(), line_of(text, earlier.span()));
+        let problem = say!(
+            "{name}: es lo mismo que {other}, en la línea {line}; deja solo uno",
+            "{name}: is the same as {other} on line {line}; keep only one"
+        );
+        faults.push(fault(text, path, later.span(), &problem));
+    }
     Ok(Loaded { settings, faults })
 }
 
-/// A key without its case, and with `-` as `_`.
-pub fn plain_key(key: &str) -> String {
-    fold(key).replace('-', "_")
+fn fault(text: &str, path: &Path, span: Option<Range<usize>>, problem: &str) -> String {
+    let (line, problem) = (line_of(text, span), one_line(problem));
+    say!("{}, línea {line}: {problem}", "{}, line {line}: {problem}", path.display())
 }
 
-fn fault(text: &str, path: &Path, span: Option<Range<usize>>, problem: &str) -> String {
+fn line_of(text: &str, span: Option<Range<usize>>) -> usize {
     let before = &text.as_bytes()[..span.map_or(0, |span| span.start.min(text.len()))];
-    let (line, problem) = (1 + memchr::memchr_iter(b'\n', before).count(), one_line(problem));
-    say!("{}, línea {line}: {problem}", "{}, line {line}: {problem}", path.display())
+    1 + memchr::memchr_iter(b'\n', before).count()
 }
 
 /// A value as it was typed: TOML takes `850.000` for a fraction, which is not what its author meant.
@@ -146,8 +154,8 @@ fn route(row: &Item) -> Checked<Route> {
     let (mut model, mut effort) = (None, None);
     for (key, cell) in row.as_table_like().ok_or_else(shape)?.iter() {
         match (plain_key(key).as_str(), cell.as_str()) {
-            ("model" | "modelo", Some(word)) => model = Some(word),
-            ("effort" | "esfuerzo", Some(word)) => effort = Some(word),
+            ("model", Some(word)) => model = Some(word),
+            ("effort", Some(word)) => effort = Some(word),
             _ => return Err(shape()),
         }
     }

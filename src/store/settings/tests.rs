@@ -85,3 +85,36 @@ fn links_survive_and_their_target_keeps_its_mode() {
     assert_eq!(fs::read_to_string(&real).unwrap(), "keep_cache = true\n");
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_key_in_two_spellings_is_named_in_every_table() {
+    let clashes = [
+        ("threshold = 300000\nThreshold = 400000\n", "line 2: Threshold: is the same as threshold on line 1"),
+        ("keep_cache = true\n\nkeep-cache = false\n", "line 3: keep-cache: is the same as keep_cache on line 1"),
+        ("[routes]\nPlan = 'opus'\n[Routes]\nplan = 'haiku'\n", "line 3: Routes: is the same as routes on line 1"),
+        ("[routes]\ngeneral_purpose = 'opus'\nGeneral-Purpose = 'haiku'\n", "line 3: General-Purpose: is the same"),
+        ("[routes.Plan]\nmodel = 'opus'\nmodelo = 'haiku'\n", "line 3: modelo: is the same as model on line 2"),
+        ("[prices]\nopus-5-5 = { input = 1 }\nclaude-opus-5-5 = { input = 2 }\n", "line 3: claude-opus-5-5: is the"),
+        ("[prices]\nopus-5-5 = { input = 1, Input = 2 }\n", "line 2: Input: is the same as input on line 2"),
+    ];
+    for (text, named) in clashes {
+        let faults = load(&home_with(text).1).faults;
+        assert!(faults.len() == 1 && faults[0].contains(named), "{text}\n{faults:?}");
+    }
+}
+
+#[test]
+fn a_change_takes_effect_whatever_spellings_its_key_has() {
+    let (_home, paths) = home_with(
+        "threshold = 300000\nThreshold = 400000\n[routes]\nplan = 'opus'\nPLAN = 'opus'\n\
+         [Routes]\nPlan = 'fable'\n[Routes.Explore]\nmodelo = 'haiku'\n",
+    );
+    edit(&paths, |editor| {
+        editor.set("threshold", 500_000);
+        editor.set_route("Plan", Some(Route { model: Some("sonnet"), effort: None }));
+    })
+    .unwrap();
+    let Loaded { settings, faults } = load(&paths);
+    assert_eq!((settings.threshold, faults), (500_000, Vec::new()));
+    assert_eq!(["Plan", "Explore"].map(|kind| settings.routes.effective(kind).model), [Some("sonnet"), Some("haiku")]);
+}
