@@ -1,5 +1,8 @@
 //! A session's place in tmux: finding its pane, attaching to it, and keeping its band there.
 
+#[allow(dead_code)]
+pub mod worker;
+
 use anyhow::Result;
 
 use crate::control::subject::Origin;

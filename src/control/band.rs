@@ -6,7 +6,7 @@ use ratatui::text::Line;
 use crate::model::Millis;
 use crate::model::card::{Card, State};
 use crate::model::limits::Limits;
-use crate::model::machine::Machine;
+use crate::model::machine::{Load, Machine};
 use crate::store::context::Context;
 use crate::store::live;
 use crate::store::shared::{self, Shared};
@@ -17,6 +17,30 @@ use crate::view::band::{self, Facts};
 
 const ROWS: [&str; 2] = ["top", "low"];
 const LONGEST_NAME: usize = 12;
+
+/// All that one session's band is drawn from.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub context: Context,
+    pub card: Card,
+    pub limits: Limits,
+    pub load: Option<Load>,
+    pub others_waiting: usize,
+    pub now: Millis,
+}
+
+impl Scene {
+    pub fn facts(&self) -> Facts<'_> {
+        let Self { context, card, limits, load, others_waiting, now } = self;
+        Facts {
+            card: Some(card),
+            load: *load,
+            others_waiting: *others_waiting,
+            now: *now,
+            ..bare_facts(context, limits)
+        }
+    }
+}
 
 /// What the band shows besides its own session.
 pub struct Surroundings {
