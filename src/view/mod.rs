@@ -5,6 +5,7 @@ pub mod band;
 pub mod help;
 pub mod history;
 pub mod json;
+pub mod list;
 pub mod notice;
 pub mod report;
 pub mod routes;
