@@ -175,7 +175,7 @@ impl Bridge {
                 (InboxMessage::Look, _) => self.card.unseen = false,
                 (InboxMessage::Attach, Some(presence)) => presence.attach(),
                 (InboxMessage::Detach, Some(presence)) => presence.detach(),
-                (_, None) => {}
+                _ => {}
             }
         }
     }

@@ -39,6 +39,36 @@ pub enum State {
     Idle,
 }
 
+/// A tool call that waits for the user's permission.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PermissionWait {
+    /// `None` on the main thread.
+    pub agent: Option<String>,
+    pub tool: String,
+    /// The call's command, file or address.
+    pub target: Option<String>,
+    pub since: Millis,
+}
+
+/// What a cap is a cap on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CapScope {
+    Agent,
+    Session,
+    /// All the account's sessions since midnight.
+    Day,
+}
+
+/// Dollars spent against a cap.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CapUse {
+    pub scope: CapScope,
+    pub spent_usd: f64,
+    pub cap_usd: f64,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Card {
@@ -47,6 +77,7 @@ pub struct Card {
     pub session_id: String,
     pub account: String,
     pub project: String,
+    pub title: Option<String>,
     pub interactive: bool,
     /// Followed through its transcript, with no plugin to give orders to.
     pub read_only: bool,
@@ -57,6 +88,8 @@ pub struct Card {
     pub state: State,
     /// In Claude Code's words.
     pub waiting_for: Option<String>,
+    /// Oldest first. Always empty on Team accounts, where Claude Code does not tell plugins.
+    pub permissions: Vec<PermissionWait>,
     /// When it entered its state.
     pub since: Millis,
     pub model: Option<String>,
@@ -71,7 +104,16 @@ pub struct Card {
     pub running_agents: usize,
     pub step: Option<String>,
     pub cache: Option<Cache>,
+    /// The model was changed since the last reply, so the cache is of no use, however long it has left.
+    pub has_switched_model: bool,
+    /// What it costs to write the whole context again, as the next request does if the cache is cold.
+    pub rewrite_usd: Option<f64>,
     pub keeper: Intent,
+    /// When Claude Code will compact by itself if this pause lasts.
+    pub idle_compaction_at: Option<Millis>,
+    pub in_economy: bool,
+    /// The cap that is most used, once one is at 80%.
+    pub near_cap: Option<CapUse>,
     /// It finished a turn out of sight, and has not been looked at since.
     pub unseen: bool,
 }
@@ -96,6 +138,11 @@ impl Card {
     }
 
     pub fn cache_left(&self, now: Millis) -> Option<Millis> {
-        self.cache.map(|cache| (cache.expires_at - now).max(0))
+        self.cache.map(|cache| if self.has_switched_model { 0 } else { (cache.expires_at - now).max(0) })
+    }
+
+    /// Whether the next request will write the whole context again.
+    pub fn is_cache_cold(&self, now: Millis) -> bool {
+        self.cache_left(now) == Some(0)
     }
 }

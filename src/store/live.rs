@@ -13,16 +13,34 @@ use super::paths::Paths;
 use crate::model::card::Card;
 
 /// What another process can ask of a bridge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum InboxMessage {
     Attach,
     Detach,
     /// The user has the session in sight.
     Look,
+    /// Give Claude Code its own settings back, write nothing more, and end. The plugin starts no other bridge.
+    StandDown,
+    /// Stop the agent with this id.
+    StopAgent(String),
 }
 
 impl InboxMessage {
-    const NAMES: [(Self, &str); 3] = [(Self::Attach, "attach"), (Self::Detach, "detach"), (Self::Look, "look")];
+    /// A message is an empty file of this name.
+    fn file_name(&self) -> String {
+        match self {
+            Self::Attach => "attach".to_owned(),
+            Self::Detach => "detach".to_owned(),
+            Self::Look => "look".to_owned(),
+            Self::StandDown => "stand-down".to_owned(),
+            Self::StopAgent(id) => format!("stop-{}", id.replace('/', "")),
+        }
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        let mut plain = [Self::Attach, Self::Detach, Self::Look, Self::StandDown].into_iter();
+        plain.find(|one| one.file_name() == name).or_else(|| Some(Self::StopAgent(name.strip_prefix("stop-")?.into())))
+    }
 }
 
 /// The folder of one Claude Code process.
@@ -108,14 +126,16 @@ impl LiveSessionDir {
     }
 
     pub fn post(&self, message: InboxMessage) -> Result<()> {
-        files::appendable(&self.inbox().join(InboxMessage::NAMES[message as usize].1)).map(drop)
+        files::appendable(&self.inbox().join(message.file_name())).map(drop)
     }
 
     /// Empties the inbox.
     pub fn take_messages(&self) -> Vec<InboxMessage> {
-        let posted =
-            InboxMessage::NAMES.into_iter().filter(|(_, name)| fs::remove_file(self.inbox().join(name)).is_ok());
-        posted.map(|(message, _)| message).collect()
+        let mut files: Vec<PathBuf> = files::entries(&self.inbox()).collect();
+        files.sort();
+        let take =
+            |path: &PathBuf| InboxMessage::named(path.file_name()?.to_str()?).filter(|_| fs::remove_file(path).is_ok());
+        files.iter().filter_map(take).collect()
     }
 }
 
