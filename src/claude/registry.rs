@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::wire::Activity;
+use crate::model::Millis;
+use crate::os::system;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -13,6 +15,7 @@ pub struct Entry {
     pub pid: u32,
     pub session_id: String,
     pub cwd: String,
+    pub started_at: Option<Millis>,
     /// `interactive` for a session with a person at its prompt.
     pub kind: Option<String>,
     #[serde(flatten)]
@@ -34,6 +37,10 @@ pub fn entry(config: &Path, pid: u32) -> Option<Entry> {
 /// A process that was killed leaves its entry behind.
 pub fn entries(config: &Path) -> impl Iterator<Item = Entry> + use<> {
     fs::read_dir(folder(config)).into_iter().flatten().flatten().filter_map(|file| read(&file.path()))
+}
+
+pub fn running(config: &Path) -> impl Iterator<Item = Entry> + use<> {
+    entries(config).filter(|entry| system::has_run_since(entry.pid, entry.started_at.unwrap_or_else(system::now)))
 }
 
 fn read(path: &Path) -> Option<Entry> {

@@ -3,7 +3,9 @@
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
-use super::{agentes, attach, band, bridge, demo, report, route, sessions, show, tmux, tokens_compact, uninstall};
+use super::{
+    agentes, attach, band, bridge, demo, report, resume, route, sessions, show, tmux, tokens_compact, uninstall,
+};
 
 #[derive(Parser)]
 #[command(
@@ -57,6 +59,12 @@ pub enum Command {
         "List the live sessions, those that wait for you first"
     ))]
     Sessions(sessions::Args),
+
+    #[command(about = say!(
+        "Busca una conversación pasada y la reanuda",
+        "Find a past conversation and resume it"
+    ))]
+    Resume(resume::Args),
 
     #[command(about = say!("Escribe el histórico de una sesión", "Print a session's history"))]
     Show(show::Args),

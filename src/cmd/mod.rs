@@ -9,6 +9,7 @@ mod demo;
 mod doctor;
 mod manual;
 mod report;
+mod resume;
 mod route;
 mod sessions;
 mod setup;
@@ -18,6 +19,7 @@ mod tokens_compact;
 mod uninstall;
 
 use std::env;
+use std::fmt;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -32,12 +34,25 @@ use crate::store::context::Context;
 use crate::text::one_line;
 use crate::view::ansi;
 
+/// The error of a command that has named each of its failures itself.
+#[derive(Debug)]
+struct AlreadySaid;
+
+impl fmt::Display for AlreadySaid {
+    fn fmt(&self, _: &mut fmt::Formatter) -> fmt::Result {
+        Ok(())
+    }
+}
+
+impl std::error::Error for AlreadySaid {}
+
 pub fn main() -> ExitCode {
     match Context::from_env().and_then(|context| run(context, Cli::parse().command)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
         }
+        Err(error) if error.is::<AlreadySaid>() => ExitCode::FAILURE,
         Err(error) => {
             warn(&format!("{error:#}"));
             ExitCode::FAILURE
@@ -53,6 +68,7 @@ fn run(context: Context, command: Command) -> Result<()> {
         Command::TokensCompact(args) => tokens_compact::run(&context, &args),
         Command::Route(args) => route::run(context, &args),
         Command::Sessions(args) => sessions::run(&context, &args),
+        Command::Resume(args) => resume::run(&context, &args),
         Command::Show(args) => show::run(&context, &args),
         Command::Report(args) => report::run(&context, *args),
         Command::Band(args) => band::run(&context, &args),

@@ -46,13 +46,17 @@ pub fn ensure(context: &Context, launcher: &Launcher) -> Result<bool> {
         "{change} In a session that is already open, type /reload-plugins."
     ))?;
     print(&threshold(context))?;
-    if context.settings.summaries || context.settings.history {
-        print(&say!(
+    gitignore_warning(context).iter().try_for_each(|warning| print(warning))?;
+    Ok(true)
+}
+
+pub fn gitignore_warning(context: &Context) -> Option<String> {
+    (context.settings.summaries || context.settings.history).then(|| {
+        say!(
             "Los resúmenes y los históricos llevan tus palabras: añade .claude/resumenes/ y .claude/historial/ a .gitignore.",
             "Summaries and histories hold your words: add .claude/resumenes/ and .claude/historial/ to .gitignore."
-        ))?;
-    }
-    Ok(true)
+        )
+    })
 }
 
 fn threshold(context: &Context) -> String {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::subject::Origin;
-use super::wiring;
+use super::{interrupted, wiring};
 use crate::model::Millis;
 use crate::model::card::{Card, PaneRef};
 use crate::os::system;
@@ -24,6 +24,7 @@ pub fn sweep(context: &Context) {
         if let Some(card) = clear(context, &live_dir) {
             // Its journal may be unwritable.
             close(context, &card, &card.session_id, None).ok();
+            interrupted::survey(&context.paths, system::now());
         }
     }
 }
@@ -36,7 +37,10 @@ pub fn after_bridge(context: &Context, host: u32, bridge: u32, conversations: &[
         return Ok(());
     }
     let Some(card) = clear(context, &live_dir) else { return Ok(()) };
-    conversations.iter().try_for_each(|id| close(context, &card, id, Some(at)))
+    let closed = conversations.iter().try_for_each(|id| close(context, &card, id, Some(at)));
+    // A Claude Code that goes on without the plugin can no longer be followed to its end.
+    interrupted::note_end(&context.paths, &card, !system::has_ended(host));
+    closed
 }
 
 /// Takes a session out of tmux and off the list. Returns its last card.
@@ -80,5 +84,6 @@ pub fn prune(context: &Context) {
     // With the settings at fault, the user's own time may be longer than the one in force.
     let days = if context.faults.is_empty() { context.settings.journal_days } else { 0 };
     journal::prune(&context.paths, days, &live);
+    interrupted::survey(&context.paths, system::now());
     pane_state::prune(&context.paths, &cards.iter().filter_map(|card| card.place.as_ref()).collect::<Vec<_>>());
 }

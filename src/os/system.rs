@@ -10,6 +10,9 @@ use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessStatus
 use crate::model::machine::{Load, SAMPLE_EVERY};
 use crate::model::{Millis, SECOND};
 
+/// A process's start is worked out from the machine's, which moves a little as the clock is adjusted.
+const START_KNOWN_WITHIN: Millis = 5 * SECOND;
+
 pub fn now() -> Millis {
     Utc::now().timestamp_millis()
 }
@@ -49,6 +52,11 @@ pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
 /// To the second.
 pub fn started_at(pid: u32) -> Option<Millis> {
     look_at(pid, |process| process.start_time() as Millis * SECOND)
+}
+
+/// Whether the process that had this id at that time still runs. Ids come round again, above all after a restart.
+pub fn has_run_since(pid: u32, at: Millis) -> bool {
+    !has_ended(pid) && started_at(pid).is_some_and(|start| start <= at + START_KNOWN_WITHIN)
 }
 
 fn look_at<T>(pid: u32, read: impl FnOnce(&Process) -> T) -> Option<T> {

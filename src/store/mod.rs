@@ -10,5 +10,6 @@ pub mod log;
 pub mod pane_state;
 pub mod paths;
 mod project_folder;
+pub mod reopening;
 pub mod settings;
 pub mod shared;

@@ -1,8 +1,10 @@
 //! Values that all sessions share: each account's limits, the machine's load, and the tmux servers that pw is in.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::PathBuf;
 
+use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -54,6 +56,25 @@ pub fn servers(paths: &Paths) -> Shared<BTreeSet<Server>> {
 
 /// Notes that the user has been told of the threshold. Says whether this is the first time.
 pub fn introduce(paths: &Paths) -> bool {
-    let mark = paths.state.join("introduced");
+    is_first_time(paths, "introduced")
+}
+
+/// The same for the keys, which `pw attach` teaches.
+pub fn teach(paths: &Paths) -> bool {
+    is_first_time(paths, "taught")
+}
+
+/// Leaves lines for the next session to show: Claude Code covers what is printed before it starts.
+pub fn leave_lesson(paths: &Paths, lines: &[String]) -> Result<()> {
+    files::write_json(&paths.state.join("lesson.json"), &lines)
+}
+
+pub fn take_lesson(paths: &Paths) -> Vec<String> {
+    let path = paths.state.join("lesson.json");
+    files::read_json(&path).filter(|_| fs::remove_file(&path).is_ok()).unwrap_or_default()
+}
+
+fn is_first_time(paths: &Paths, name: &str) -> bool {
+    let mark = paths.state.join(name);
     !mark.exists() && files::replace(&mark, b"").is_ok()
 }

@@ -10,6 +10,7 @@ pub mod private;
 pub mod rows;
 mod script;
 pub mod side;
+pub mod windows;
 pub mod wiring;
 
 use std::env;
@@ -21,7 +22,6 @@ use anyhow::{Result, anyhow, ensure};
 pub use escape::{literal, styled};
 pub use launcher::Launcher;
 use script::{Scope, Script};
-use tmux_interface::TmuxCommand;
 
 use crate::model::card::Server;
 use crate::os::child::{self, Finished};
@@ -80,29 +80,13 @@ impl Tmux {
         command
     }
 
-    /// Starts the server if need be, and a detached session in it. Returns the session's id.
-    pub fn new_session(&self, window_name: &str, environment: &[(String, String)], argv: &[String]) -> Result<String> {
-        let mut command = TmuxCommand::with_name("new-session");
-        command.push_flag("-d").push_flag("-P").push_option("-F", "#{session_id}").push_option("-n", window_name);
-        for (name, value) in environment {
-            command.push_option("-e", format!("{name}={value}"));
-        }
-        argv.iter().for_each(|word| _ = command.param(word.as_str()));
-        let mut script = Script::default();
-        script.add(&command);
-        let started =
-            finish(self.command(&["start-server", ";", "source-file", "-"]), script.text(), PATIENCE_AT_START)?;
-        let id = started.text.lines().find(|line| line.starts_with('$'));
-        id.map(str::to_owned).ok_or_else(|| anyhow!("tmux: {}", excerpt(&started.text, 300)))
-    }
-
     /// The pane that has the focus, for a caller that runs in none.
     pub fn active_pane(&self) -> Result<String> {
         Ok(self.run(Script::default().words(&["display-message", "-p", "#{pane_id}"]))?.trim().to_owned())
     }
 
     pub fn has_mouse(&self) -> Result<bool> {
-        Ok(self.run(Script::default().words(&["show-options", "-gv", "mouse"]))?.trim() == "on")
+        Ok(self.run(Script::default().words(&["display-message", "-p", "#{mouse}"]))?.trim() == "1")
     }
 
     /// What the script printed, if all its commands succeeded.

@@ -1,7 +1,7 @@
 //! `pw attach`
 
 use super::*;
-use crate::harness::Step;
+use crate::harness::{StandIn, Step};
 
 const FIRST_SET_UP: [&str; 2] = ["650.000 tokens", "`pw tokens-compact 0`"];
 
@@ -23,7 +23,15 @@ fn inside_tmux_it_prepares_the_window_for_the_next_session() {
     let desk = in_tmux(200, "", "auto_attach = false");
     script(&desk);
     desk.type_line("pw attach");
-    desk.expect(&[FIRST_SET_UP[0], FIRST_SET_UP[1], "Listo: abre `claude`", "Contexto: —", AGENTS_TAB]);
+    desk.expect(&[
+        FIRST_SET_UP[0],
+        FIRST_SET_UP[1],
+        "Listo: abre `claude`",
+        "prefijo a ?",
+        ".gitignore",
+        "Contexto: —",
+        AGENTS_TAB,
+    ]);
     press(&desk, "4");
     desk.expect(&[SESSION_TAB]);
 
@@ -143,4 +151,24 @@ fn a_missing_or_old_program_gets_one_clear_line() {
     assert_one_line(&failure(&desk, "setup"), "y este es 1.0.9");
     desk.stub("tmux", "echo tmux 3.1c");
     assert_one_line(&failure(&desk, "attach"), "pw necesita tmux 3.2a o posterior, y este es 3.1c");
+}
+
+#[test]
+fn outside_tmux_it_offers_to_return_to_a_detached_session_of_this_folder() {
+    let desk = Desk::new().set_up("");
+    desk.start_tmux(160);
+    desk.tmux(&["new-session", "-d", "-s", "api"]);
+    let _sessions = [StandIn::start(&desk, "%0", "app", 111_000), StandIn::start(&desk, "%1", "other", 222_000)];
+    let first = desk.open_shell(160);
+    first.type_line("pw attach");
+    first.expect(&["sigue abierto en esta carpeta: tmux main", "[S/n]"]);
+    first.keys(&["Enter"]);
+    first.expect(&["[main]", "Contexto: 111.000"]);
+    assert_eq!((desk.panes().len(), desk.claude_pids().len()), (2, 0));
+
+    // With a client in that session, there is nothing to return to.
+    let second = desk.open_shell(160);
+    second.type_line("pw attach");
+    second.expect(&["Claude Code v"]);
+    assert_eq!([first, second].map(|client| client.format("#{mouse}").unwrap()), ["0", "1"]);
 }

@@ -51,7 +51,7 @@ pub fn all(cards: &[Card], lang: Lang, now: Millis) -> Vec<Column> {
     ]
 }
 
-fn state(card: &Card, lang: Lang) -> Span<'static> {
+pub fn state(card: &Card, lang: Lang) -> Span<'static> {
     match (card.state, card.waiting_for.as_deref().map(|reason| waiting_reason(reason, lang))) {
         (State::Waiting, Some(reason)) => tr!(lang, "espera: {reason}", "waits: {reason}").fg(ORANGE).bold(),
         (State::Waiting, None) => lang.pick("espera", "waiting").fg(ORANGE).bold(),
@@ -61,7 +61,7 @@ fn state(card: &Card, lang: Lang) -> Span<'static> {
     }
 }
 
-fn time_in_state(card: &Card, now: Millis) -> String {
+pub fn time_in_state(card: &Card, now: Millis) -> String {
     if card.since > 0 { duration(now.saturating_sub(card.since)) } else { UNKNOWN.to_owned() }
 }
 

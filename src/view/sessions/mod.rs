@@ -47,6 +47,11 @@ pub fn waiting_reason(reason: &str, lang: Lang) -> String {
     lang.pick(es, en).to_owned()
 }
 
+/// What a session is doing, and for how long.
+pub fn in_brief(card: &Card, lang: Lang, now: Millis) -> String {
+    format!("{} ({})", columns::state(card, lang).content, columns::time_in_state(card, now))
+}
+
 pub fn none_live(lang: Lang) -> &'static str {
     lang.pick("No hay ninguna sesión de Claude Code en marcha.", "No Claude Code session is running.")
 }

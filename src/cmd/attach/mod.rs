@@ -1,6 +1,8 @@
 //! `pw attach`
 
-use std::env;
+mod detached;
+mod lesson;
+
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -11,18 +13,15 @@ use anyhow::{Context as _, Result, ensure};
 use super::{print, setup, warn, warn_of_faults};
 use crate::claude::cli;
 use crate::control::subject::Origin;
-use crate::control::{attach, side};
+use crate::control::{attach, launch, side};
 use crate::os::system;
 use crate::store::context::Context;
+use crate::store::shared;
+use crate::tmux::windows::{Destination, NewWindow};
 use crate::tmux::{self, Launcher, Tmux};
 
 /// Until a client comes, a new tmux session has a made-up size.
 const CLIENT_COMES_IN: Duration = Duration::from_secs(3);
-/// They describe the terminal that is being left.
-const NOT_PASSED_ON: [&str; 7] =
-    ["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "TMUX", "TMUX_PANE"];
-/// A pane closes with its program, which would take a message about bad arguments with it.
-const KEEP_A_FAILURE_IN_SIGHT: &str = r#"claude "$@" || { printf '\n%s' "$0"; read -r _; }"#;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,8 +48,13 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         origin.is_some() || io::stdin().is_terminal(),
         say!("fuera de tmux, `pw attach` necesita un terminal", "outside tmux, `pw attach` needs a terminal")
     );
-    let has_plugin =
-        args.has_plugin || setup::ensure(context, &launcher).map_err(|error| warn(&format!("{error:#}"))).is_ok();
+    let may_return = origin.is_none() && args.claude.is_empty() && launch::has_terminal();
+    if may_return && let Some(place) = detached::choose(context)? {
+        return launch::enter(&place);
+    }
+    let set_up = if args.has_plugin { Ok(false) } else { setup::ensure(context, &launcher) };
+    let set_up = set_up.map_err(|error| warn(&format!("{error:#}")));
+    let (has_plugin, was_set_up) = (set_up.is_ok(), set_up == Ok(true));
     let Some(origin) = origin else { return in_new_session(&launcher, &args.claude, has_plugin) };
     warn_of_faults(context);
     if args.launch {
@@ -65,10 +69,17 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     if !has_plugin && !is_running {
         attach::in_background(&launcher, &["tmux", "--pane", &place.pane, "await"])?;
     }
+    if !is_running && shared::teach(&context.paths) {
+        let lines = lesson::lines(context, &origin.tmux, &place.pane);
+        if args.launch || !args.claude.is_empty() {
+            shared::leave_lesson(&context.paths, &lines).unwrap_or_else(|error| warn(&format!("{error:#}")));
+        } else {
+            // Setting up has just printed the warning about git.
+            lines.iter().take(if was_set_up { 1 } else { lines.len() }).try_for_each(|line| print(line))?;
+        }
+    }
     let mut claude = if args.launch {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", KEEP_A_FAILURE_IN_SIGHT, &say!("Pulsa Intro para cerrar.", "Press Enter to close.")]);
-        shell
+        launch::claude_in_own_pane()
     } else if !args.claude.is_empty() {
         Command::new("claude")
     } else if is_running {
@@ -79,14 +90,11 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     Err(claude.args(&args.claude).exec()).context("claude")
 }
 
-/// A server that already runs has an environment of its own, so this one's goes along.
 fn in_new_session(launcher: &Launcher, claude: &[String], has_plugin: bool) -> Result<()> {
-    let readable =
-        env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    let environment: Vec<_> = readable.filter(|(name, _)| !NOT_PASSED_ON.contains(&name.as_str())).collect();
     let own = [&launcher.program, "attach", "--launch"].into_iter().chain(has_plugin.then_some("--has-plugin"));
     let argv: Vec<_> = own.chain(["--"]).map(str::to_owned).chain(claude.iter().cloned()).collect();
-    let tmux = Tmux::default();
-    let session = tmux.new_session("claude", &environment, &argv)?;
+    let (destination, environment) = (Destination::NewSession, &launch::environment());
+    let (tmux, window) = (Tmux::default(), NewWindow { destination, name: "claude", environment, argv: &argv });
+    let session = tmux.new_window(&window)?.session_id;
     Err(tmux.command(&["attach-session", "-t", &session]).exec()).context("tmux")
 }
