@@ -8,6 +8,11 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::cli::Cli;
+use super::help;
+use crate::text::Lang;
+
+const SPANISH_HEADINGS: [(&str, &str); 4] =
+    [("NAME", "NOMBRE"), ("SYNOPSIS", "SINOPSIS"), ("OPTIONS", "OPCIONES"), ("EXTRA", "NOTAS")];
 
 pub fn completions(shell: Shell) -> Result<()> {
     // The generator panics on a closed pipe.
@@ -18,7 +23,7 @@ pub fn completions(shell: Shell) -> Result<()> {
 
 /// One page, with a section for each command.
 pub fn man() -> Result<()> {
-    let (mut command, out) = (public().disable_help_subcommand(true), &mut io::stdout());
+    let (mut command, out) = (public().disable_help_subcommand(true), &mut Vec::new());
     command.build();
     let page = Man::new(command.clone());
     for section in
@@ -38,7 +43,14 @@ pub fn man() -> Result<()> {
             .join("\n");
         writeln!(out, ".SH \"PW {}\"\n{body}", one.get_name().to_uppercase())?;
     }
-    Ok(page.render_extra_section(out)?)
+    page.render_extra_section(out)?;
+    let mut text = String::from_utf8_lossy(out).into_owned();
+    if Lang::current() == Lang::Es {
+        for (english, spanish) in SPANISH_HEADINGS {
+            text = text.replace(&format!(".SH {english}\n"), &format!(".SH {spanish}\n"));
+        }
+    }
+    Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
 /// Without the commands that only pw itself calls, which the generators would list.
@@ -47,5 +59,5 @@ fn public() -> Command {
     let bare = Command::new("pw").version(env!("CARGO_PKG_VERSION")).subcommand_required(true);
     let described = bare.about(all.get_about().cloned().unwrap_or_default());
     let listed = all.get_subcommands().filter(|one| !one.is_hide_set()).cloned();
-    described.after_help(all.get_after_help().cloned().unwrap_or_default()).subcommands(listed)
+    help::in_own_language(described.after_help(all.get_after_help().cloned().unwrap_or_default()).subcommands(listed))
 }

@@ -7,6 +7,7 @@ mod bridge;
 mod cli;
 mod demo;
 mod doctor;
+mod help;
 mod manual;
 mod report;
 mod resume;
@@ -24,10 +25,9 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
-use clap::Parser;
 use ratatui::text::Line;
 
-use self::cli::{Cli, Command};
+use self::cli::Command;
 use crate::control::subject::{Origin, outside_tmux};
 use crate::pane;
 use crate::store::context::Context;
@@ -47,7 +47,7 @@ impl fmt::Display for AlreadySaid {
 impl std::error::Error for AlreadySaid {}
 
 pub fn main() -> ExitCode {
-    match Context::from_env().and_then(|context| run(context, Cli::parse().command)) {
+    match Context::from_env().and_then(|context| run(context, help::parse().command)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS

@@ -45,3 +45,66 @@ fn the_settings_that_the_docs_show_are_valid() {
         assert_eq!(desk.pw(&["route"]).stderr, "", "{example}");
     }
 }
+
+#[test]
+fn help_groups_the_commands_by_task() {
+    let desk = Desk::builder().env("PW_LANG", "en").env("COLUMNS", "80").build();
+    let help = desk.pw(&["--help"]).success();
+    let order =
+        ["Start:", "\n  attach ", "Follow your sessions:", "\n  resume ", "Spend less:", "\n  route ", "Options:"];
+    assert!(order.map(|text| help.find(text).unwrap()).is_sorted(), "{help}");
+    assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
+    assert_eq!(desk.pw(&[]).failure(), help);
+}
+
+#[test]
+fn in_spanish_no_help_or_complaint_has_english_in_it() {
+    let desk = Desk::new();
+    let assert_spanish = |text: &str| {
+        let english = [
+            "usage",
+            "options",
+            "arguments",
+            "argument",
+            "commands",
+            "command",
+            "print",
+            "default",
+            "possible",
+            "values",
+            "value",
+            "aliases",
+            "the",
+            "is",
+            "for",
+            "invalid",
+            "synopsis",
+        ];
+        let lower = text.to_lowercase();
+        let found =
+            lower.split(|c: char| !c.is_alphabetic() && c != '-' && c != '_').find(|word| english.contains(word));
+        assert_eq!(found, None, "{text}");
+    };
+    assert_spanish(&desk.pw(&["--help"]).success());
+    assert_spanish(&desk.pw(&["man"]).success());
+    for name in commands(&desk) {
+        assert_spanish(&desk.pw(&[&name, "--help"]).success());
+        assert_spanish(&desk.pw(&["help", &name]).success());
+    }
+    let mistakes = [
+        ("reprot", "no existe la orden «reprot»\n\n  ¿Querías decir «report»?"),
+        ("sessions --jsno", "¿Querías decir «--json»?"),
+        ("sessions --json --live", "«--json» no puede ir con «--live»"),
+        ("sessions --json --json", "solo puede aparecer una vez"),
+        ("completions", "falta <SHELL>"),
+        ("completions tcsh", "valen: bash"),
+        ("band --width", "falta el valor"),
+        ("band --width ancho", "«ancho» no vale"),
+        ("band --row 7", "«7» no vale"),
+    ];
+    for (typed, said) in mistakes {
+        let output = desk.pw(&typed.split(' ').collect::<Vec<_>>());
+        assert!(output.status.code() == Some(2) && output.stderr.contains(said), "{output:?}");
+        assert_spanish(&output.stderr);
+    }
+}
