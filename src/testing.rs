@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::model::Millis;
-use crate::model::event::{AgentFacts, Event, PlanChange, Record, Reply, StepStatus};
+use crate::model::event::{AgentFacts, Event, PlanChange, Reply, StepStatus};
 use crate::model::session::Session;
 use crate::model::usage::Usage;
 
@@ -14,13 +14,13 @@ pub fn seeded(cases: u32) -> Config {
 
 /// Input, output, cache write and cache read.
 pub fn usage([input, output, write, read]: [u64; 4]) -> Usage {
-    Usage { input, output, write, write_1h: write, read }
+    Usage { input, output, write, write_1h: write, read, searches: 0 }
 }
 
 pub fn reply(id: &str, agent: Option<&str>, model: &str, tokens: [u64; 4]) -> Event {
     let usage = usage(tokens);
     let (agent, context) = (agent.map(str::to_owned), Some(usage.context()));
-    Event::Reply(Reply { id: id.into(), agent, model: format!("claude-{model}"), effort: None, usage, context })
+    Event::Reply(Reply { id: id.into(), agent, model: format!("claude-{model}"), usage, context, ..Reply::default() })
 }
 
 pub fn prompt(text: &str) -> Event {
@@ -46,7 +46,7 @@ pub fn plan(id: &str, steps: &[(&str, StepStatus)]) -> Event {
 pub fn session(start: Millis, events: impl IntoIterator<Item = (Millis, Event)>) -> Session {
     let mut session = Session::new("s1");
     for (second, event) in events {
-        session.apply(&Record { at: start + second * 1000, event });
+        session.apply(&event.at(start + second * 1000));
     }
     session
 }

@@ -1,11 +1,11 @@
 //! Everything that depends on how Claude Code writes and speaks.
 
 pub mod cli;
+pub mod decoder;
 pub mod limits;
 pub mod plan;
 pub mod plugin;
 pub mod registry;
-pub mod scan;
 pub mod summary;
 pub mod transcript;
 pub mod usage;

@@ -1,12 +1,9 @@
-//! The counting rules: how the API's `usage` becomes tokens, for live sessions and reports alike.
-//!
-//! A reply is written once per content block, and again in every fork, so callers join what has the same
-//! [`Request::id`] with [`Usage::merge`].
-
-use std::borrow::Cow;
+//! The counting rules: how the API's `usage` becomes tokens, for transcripts and the wire alike.
 
 use serde::Deserialize;
+use serde_json::Value;
 
+use crate::model::prices::Surcharges;
 use crate::model::usage::Usage;
 
 /// The model named in the replies that Claude Code makes up for errors.
@@ -23,6 +20,9 @@ pub struct ApiUsage {
     cache_creation: Option<CacheCreation>,
     /// Where plugin events put what the API has in `cache_creation`.
     ephemeral_1h_input_tokens: Option<u64>,
+    server_tool_use: Option<ServerToolUse>,
+    speed: Value,
+    inference_geo: Value,
     iterations: Option<Vec<ApiUsage>>,
     /// Of an iteration.
     #[serde(rename = "type")]
@@ -36,14 +36,23 @@ struct CacheCreation {
     ephemeral_1h_input_tokens: Option<u64>,
 }
 
-/// What one model was paid for in one reply.
+#[derive(Debug, Deserialize)]
+struct ServerToolUse {
+    web_search_requests: Option<u64>,
+}
+
+/// A pass that is paid for with a reply, and that the reply's own counts leave out.
 #[derive(Debug, PartialEq)]
-pub struct Request<'a> {
-    pub id: Cow<'a, str>,
-    pub model: &'a str,
+pub struct Aside<'a> {
+    /// Unique within the reply, and part of a stored id.
+    pub name: String,
+    pub model: Option<&'a str>,
     pub usage: Usage,
-    /// What the reply's own model read in its last pass; `None` for an advisor.
-    pub context: Option<u64>,
+}
+
+/// Whether the API bills an attempt that was declined for this reason before it had written anything.
+pub fn is_billed_refusal(category: &str) -> bool {
+    matches!(category, "bio" | "frontier_llm" | "reasoning_extraction")
 }
 
 impl ApiUsage {
@@ -56,25 +65,51 @@ impl ApiUsage {
             write,
             write_1h: split.or(self.ephemeral_1h_input_tokens).unwrap_or_default().min(write),
             read: self.cache_read_input_tokens.unwrap_or_default(),
+            searches: self.server_tool_use.as_ref().and_then(|used| used.web_search_requests).unwrap_or_default(),
         }
     }
 
-    /// The requests in a reply: its own, whose counts already sum its `message` iterations, then each advisor's.
-    /// A made-up reply has none.
-    pub fn requests<'a>(&'a self, id: &'a str, model: &'a str) -> impl Iterator<Item = Request<'a>> {
-        let iterations = |kind: &'static str| {
-            self.iterations.iter().flatten().filter(move |iteration| iteration.kind.as_deref() == Some(kind))
+    pub fn surcharges(&self) -> Surcharges {
+        Surcharges { is_fast: self.speed == "fast", is_us: self.inference_geo == "us" }
+    }
+
+    pub fn is_plausible(&self) -> bool {
+        self.iterations.iter().flatten().chain([self]).all(|pass| pass.tokens().is_plausible())
+    }
+
+    /// What the model that answered read in its last pass. The counts are the sum of its passes.
+    pub fn context(&self) -> u64 {
+        let last_pass = self.passes("fallback_message").next_back().or_else(|| self.passes("message").next_back());
+        last_pass
+            .map(|pass| pass.tokens().context())
+            .filter(|read| *read > 0)
+            .unwrap_or_else(|| self.tokens().context())
+    }
+
+    /// Each advisor's pass and, where another model took over, each declined attempt that is billed: one that wrote
+    /// something, or for which `billed_refusals` holds.
+    pub fn asides<'a>(&'a self, billed_refusals: &'a [bool]) -> impl Iterator<Item = Aside<'a>> {
+        let aside = |kind: &'static str| {
+            move |(index, pass): (usize, &'a Self)| Aside {
+                name: format!("{kind}/{index}"),
+                model: pass.model.as_deref(),
+                usage: pass.tokens(),
+            }
         };
-        let last_pass = iterations("message").next_back().map(|pass| pass.tokens().context()).filter(|read| *read > 0);
-        let context = Some(last_pass.unwrap_or_else(|| self.tokens().context()));
-        let own = Request { id: id.into(), model, usage: self.tokens(), context };
-        let advisors = iterations("advisor_message").enumerate().map(move |(index, advice)| Request {
-            id: format!("{id}/advisor/{index}").into(),
-            model: advice.model.as_deref().unwrap_or(model),
-            usage: advice.tokens(),
-            context: None,
-        });
-        std::iter::once(own).chain(advisors).filter(move |request| model != SYNTHETIC && !request.usage.is_empty())
+        let answered_by = self.passes("fallback_message").next_back().map(|pass| &pass.model);
+        let declined = self
+            .passes("message")
+            .filter(move |pass| answered_by.is_some_and(|model| model.is_none() || pass.model != *model));
+        let is_billed =
+            |(index, pass): &(usize, &Self)| pass.tokens().output > 0 || billed_refusals.get(*index) == Some(&true);
+        let advisors = self.passes("advisor_message").enumerate().map(aside("advisor"));
+        advisors
+            .chain(declined.enumerate().filter(is_billed).map(aside("attempt")))
+            .filter(|aside| !aside.usage.is_empty())
+    }
+
+    fn passes(&self, kind: &'static str) -> impl DoubleEndedIterator<Item = &Self> {
+        self.iterations.iter().flatten().filter(move |pass| pass.kind.as_deref() == Some(kind))
     }
 }
 
@@ -84,6 +119,10 @@ mod tests {
 
     use super::*;
 
+    fn asides(usage: &ApiUsage, billed_refusals: &[bool]) -> Vec<(String, u64)> {
+        usage.asides(billed_refusals).map(|aside| (aside.model.unwrap().to_owned(), aside.usage.spend())).collect()
+    }
+
     #[test]
     fn an_advisor_counts_apart_and_context_is_the_last_pass() {
         let usage = ApiUsage::deserialize(json!({"input_tokens": 2100, "output_tokens": 90, "iterations": [
@@ -92,16 +131,25 @@ mod tests {
             {"type": "message", "input_tokens": 1100, "output_tokens": 50},
         ]}))
         .unwrap();
-        let counted: Vec<_> = usage.requests("m", "sonnet").map(|r| (r.model, r.usage.output, r.context)).collect();
-        assert_eq!(counted, [("sonnet", 90, Some(1100)), ("opus", 700, None)]);
+        assert_eq!((usage.tokens().output, usage.context()), (90, 1100));
+        assert_eq!(asides(&usage, &[]), [("opus".into(), 700)]);
     }
 
     #[test]
-    fn nulls_are_zero_and_made_up_replies_are_nothing() {
-        let usage =
-            ApiUsage::deserialize(json!({"input_tokens": 5, "cache_read_input_tokens": null, "cache_creation": null}));
-        let usage = usage.unwrap();
-        assert_eq!(usage.tokens(), Usage { input: 5, ..Usage::default() });
-        assert_eq!(usage.requests("m", SYNTHETIC).count(), 0);
+    fn a_declined_attempt_counts_where_it_is_billed() {
+        let usage = ApiUsage::deserialize(json!({"input_tokens": 400, "output_tokens": 60, "iterations": [
+            {"type": "message", "model": "fable", "input_tokens": 500, "output_tokens": 0},
+            {"type": "message", "model": "mythos", "input_tokens": 600, "output_tokens": 7},
+            {"type": "fallback_message", "model": "opus", "input_tokens": 400, "output_tokens": 60},
+        ]}))
+        .unwrap();
+        assert_eq!((usage.context(), asides(&usage, &[])), (400, vec![("mythos".into(), 607)]));
+        assert_eq!(asides(&usage, &[true]), [("fable".into(), 500), ("mythos".into(), 607)]);
+    }
+
+    #[test]
+    fn nulls_are_zero() {
+        let usage = json!({"input_tokens": 5, "cache_read_input_tokens": null, "cache_creation": null, "speed": null});
+        assert_eq!(ApiUsage::deserialize(usage).unwrap().tokens(), Usage { input: 5, ..Usage::default() });
     }
 }

@@ -47,6 +47,13 @@ impl Agent {
         self.running_since
     }
 
+    /// The start of the run that was under way at `at`, unless that was its first.
+    pub fn resumed_at(&self, at: Millis) -> Option<Millis> {
+        let before = &self.marks[..self.marks.partition_point(|(then, _)| *then <= at)];
+        let is_resume = |pair: &&[(Millis, Status)]| pair[0].1 != Status::Running && pair[1].1 == Status::Running;
+        before.windows(2).rfind(is_resume).map(|pair| pair[1].0)
+    }
+
     /// Takes the facts that it lacked, and says whether there were any.
     pub fn learn(&mut self, at: Millis, told: &AgentFacts) -> bool {
         let (since, facts) = (self.known_since, self.facts.clone());
@@ -71,6 +78,10 @@ impl Agent {
         self.marks.insert(place, (at, status));
         self.settle();
         true
+    }
+
+    fn seniority(&self) -> (Millis, usize) {
+        (self.started_at(), self.thread)
     }
 
     /// A run goes from the first start after an end to the first end after that.
@@ -126,15 +137,28 @@ impl Agents {
         self.iter().filter(|agent| agent.status == Status::Running)
     }
 
+    /// The agent that the main thread launched, and that led to this one.
+    pub fn root_of<'a>(&'a self, agent: &'a Agent) -> &'a Agent {
+        std::iter::successors(Some(agent), |agent| self.parent_of(agent)).last().unwrap_or(agent)
+    }
+
+    /// The agent at this place in [`super::spend::Spend`].
+    pub fn of_thread(&self, thread: usize) -> Option<&Agent> {
+        self.all.get(thread.checked_sub(1)?).filter(|agent| agent.known_since.is_some())
+    }
+
+    /// A parent that is not older than its child is no parent, which rules out loops.
+    fn parent_of(&self, agent: &Agent) -> Option<&Agent> {
+        self.get(agent.facts.parent.as_deref()?).filter(|parent| parent.seniority() < agent.seniority())
+    }
+
     /// Every agent by its start, each followed by those that it started, with its depth.
     pub fn tree(&self) -> Vec<(usize, &Agent)> {
         let mut sorted: Vec<&Agent> = self.iter().collect();
-        let order = |agent: &Agent| (agent.started_at(), agent.thread);
-        sorted.sort_by_key(|agent| order(agent));
+        sorted.sort_by_key(|agent| agent.seniority());
         let (mut waiting, mut children) = (Vec::new(), HashMap::<usize, Vec<&Agent>>::new());
         for &agent in sorted.iter().rev() {
-            // A parent that is not older than its child is no parent, which rules out loops.
-            match agent.facts.parent.as_deref().and_then(|id| self.get(id)).filter(|up| order(up) < order(agent)) {
+            match self.parent_of(agent) {
                 Some(parent) => children.entry(parent.thread).or_default().push(agent),
                 None => waiting.push((0, agent)),
             }

@@ -3,13 +3,30 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Millis;
+use super::prices::Surcharges;
+use super::timeline::{Cause, Detail, Instance, LeadUp};
 use super::usage::Usage;
+use super::{Millis, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub at: Millis,
+    /// The latest time of what came before it, if that is later than its own: the clock has stepped back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<Millis>,
     pub event: Event,
+}
+
+impl Record {
+    /// Where it stands among the other records. Unlike the clock, this never goes back.
+    pub fn order(&self) -> Millis {
+        self.after.unwrap_or(self.at)
+    }
+
+    /// The same record, placed no earlier than `order`.
+    pub fn not_before(self, order: Millis) -> Self {
+        Self { after: Some(order.max(self.order())).filter(|order| *order > self.at), ..self }
+    }
 }
 
 /// An `agent` of `None` is the main thread.
@@ -67,11 +84,33 @@ pub enum Event {
     HistoryAt(String),
     /// The user took ended agents and the plan off the screen.
     Cleared,
+    /// Whose conversation it is, by the name that the account's files have.
+    Account(String),
+    /// The conversation went back to its latest reply that had at most this context; with 0, to its start.
+    Rewound {
+        context: u64,
+        /// The order of that reply, where it is known.
+        to: Option<Millis>,
+    },
+    Title {
+        text: String,
+        /// The user chose it, which wins over one that Claude Code made up.
+        is_users: bool,
+    },
+    FileChanged(String),
+    /// Claude Code's word on why a request of the main thread missed the cache.
+    MissExplained {
+        /// [`super::timeline::Request::id`]
+        request: u64,
+        cause: Cause,
+    },
+    /// Claude Code's own estimate of what every request starts with: names and tokens.
+    StartingContext(Vec<(String, u64)>),
 }
 
 impl Event {
     pub fn at(self, at: Millis) -> Record {
-        Record { at, event: self }
+        Record { at, after: None, event: self }
     }
 }
 
@@ -84,8 +123,21 @@ pub struct Reply {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub effort: Option<String>,
     pub usage: Usage,
-    /// `None` for an advisor, whose model and context are not the thread's.
+    /// `None` for an advisor or a declined attempt, whose model and context are not the thread's.
     pub context: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instance: Option<Instance>,
+    /// Of Claude Code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub surcharges: Surcharges,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub calls_tools: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub detail: Detail,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lead_up: LeadUp,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ pub mod agents;
 pub mod bill;
 pub mod card;
 pub mod event;
+pub mod insight;
 pub mod keeper;
 pub mod limits;
 pub mod machine;
@@ -17,7 +18,9 @@ pub mod session;
 pub mod settings;
 pub mod spend;
 pub mod threshold;
+pub mod timeline;
 pub mod usage;
+pub mod usage_log;
 
 /// An instant, in milliseconds since the epoch, or a duration in the same unit.
 pub type Millis = i64;
@@ -30,4 +33,9 @@ pub const DAY: Millis = 24 * HOUR;
 /// A short stand-in for an id, the same in every release (64-bit FNV-1a), since file names are made from it.
 pub fn digest(text: &str) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}
+
+/// For fields that the journal leaves out while they say nothing.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

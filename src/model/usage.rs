@@ -5,6 +5,9 @@ use std::ops::{Add, AddAssign, Sub};
 
 use serde::{Deserialize, Serialize};
 
+/// Ten thousand times the largest window.
+const MOST_TOKENS: u64 = 10_000_000_000;
+
 /// The tokens of one request, or of several added up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +19,9 @@ pub struct Usage {
     /// The part of `write` that is kept for an hour.
     pub write_1h: u64,
     pub read: u64,
+    /// Web searches, which are paid for one by one.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub searches: u64,
 }
 
 impl Usage {
@@ -32,6 +38,11 @@ impl Usage {
         self == Self::default()
     }
 
+    /// Whether one request can have used this much. A larger count is damage.
+    pub fn is_plausible(self) -> bool {
+        [self.input, self.output, self.write, self.read, self.searches].iter().all(|count| *count <= MOST_TOKENS)
+    }
+
     /// Two sightings of one request as one. Counts only grow while a reply streams, so the larger is the later.
     pub fn merge(self, other: Self) -> Self {
         self.zip(other, u64::max)
@@ -44,6 +55,7 @@ impl Usage {
             write: join(self.write, other.write),
             write_1h: join(self.write_1h, other.write_1h),
             read: join(self.read, other.read),
+            searches: join(self.searches, other.searches),
         }
     }
 }

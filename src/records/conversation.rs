@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::claude::transcript::Transcripts;
-use crate::model::Millis;
 use crate::model::event::{Event, Record};
 use crate::model::session::Session;
+use crate::model::{Millis, SECOND};
+use crate::os::system;
 use crate::store::context::Context;
 use crate::store::documents::{self, HISTORY};
 use crate::store::journal::Journal;
@@ -16,18 +17,22 @@ use crate::view::history::document;
 
 /// A long past is saved in pieces of this size as it is read.
 const SAVE_EVERY: usize = 256 << 10;
+/// Facts cross on their way, but never by this much.
+const CLOCK_STEP: Millis = 20 * SECOND;
 
 pub struct Conversation {
     pub session: Session,
     pub journal: Journal,
     pub transcripts: Transcripts,
+    account: String,
 }
 
 impl Conversation {
     /// Reads its journal. One that cannot be read is never written either, and `save` says why.
     pub fn open(paths: &Paths, id: &str, transcript: Option<PathBuf>) -> Self {
         let transcripts = Transcripts::new(&paths.claude, id, transcript);
-        let mut conversation = Self { session: Session::new(id), journal: Journal::of(paths, id), transcripts };
+        let mut conversation =
+            Self { session: Session::new(id), journal: Journal::of(paths, id), transcripts, account: paths.account() };
         conversation.read_journal().ok();
         conversation
     }
@@ -38,19 +43,20 @@ impl Conversation {
 
     /// Takes an event, for the journal too if it tells anything new.
     pub fn record(&mut self, record: &Record) {
-        if self.session.apply(record) {
-            self.journal.add(record);
+        match &record.event {
+            Event::Began { project } => self.transcripts.expect_in(project),
+            Event::Opened { .. } => self.record(&Event::Account(self.account.clone()).at(record.at)),
+            _ => {}
         }
+        keep(&mut self.session, &mut self.journal, record.clone());
     }
 
     /// Takes what the transcripts have gained: those that a change at `path` concerns, or all.
     pub fn catch_up(&mut self, path: Option<&Path>) {
-        let Self { session, journal, transcripts } = self;
+        let Self { session, journal, transcripts, .. } = self;
         let mut save_at = SAVE_EVERY;
         let mut take = |record: Record| {
-            if session.apply(&record) {
-                journal.add(&record);
-            }
+            keep(session, journal, record);
             if journal.unsaved_bytes() >= save_at && journal.save().is_err() {
                 save_at = usize::MAX;
             }
@@ -82,5 +88,14 @@ impl Conversation {
         let path = documents::create(&context.paths, HISTORY, project, session.started_at.unwrap_or(now), &text)?;
         self.record(&Event::HistoryAt(path.to_string_lossy().into_owned()).at(now));
         Ok(Some(path))
+    }
+}
+
+/// What happens now comes after all that is on record, even if the clock has stepped back or a reply was dated ahead.
+fn keep(session: &mut Session, journal: &mut Journal, record: Record) {
+    let is_behind = record.at + CLOCK_STEP < session.newest && (system::now() - record.at).abs() < CLOCK_STEP / 2;
+    let record = if is_behind { record.not_before(session.newest) } else { record };
+    if session.apply(&record) {
+        journal.add(&record);
     }
 }

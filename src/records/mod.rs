@@ -1,4 +1,6 @@
 //! Reading what is on record of conversations, from journals and transcripts together.
 
+pub mod accounts;
 pub mod conversation;
 pub mod recall;
+pub mod usage;

@@ -12,6 +12,7 @@ use crate::claude::transcript::{self, Transcripts};
 use crate::model::session::Session;
 use crate::os::system;
 use crate::store::files::cannot_read;
+use crate::store::journal::Journal;
 use crate::store::paths::Paths;
 use crate::store::{journal, live};
 use crate::text::{excerpt, one_line};
@@ -26,7 +27,7 @@ pub struct Recalled {
 pub fn by_id(paths: &Paths, id: &str) -> Result<Recalled> {
     let mut conversation = Conversation::open(paths, id, None);
     conversation.read_journal()?;
-    let Conversation { session, journal, transcripts } = conversation;
+    let Conversation { session, journal, transcripts, .. } = conversation;
     let recalled = read(paths, session, transcripts);
     Ok(Recalled { skipped: recalled.skipped + journal.skipped, ..recalled })
 }
@@ -38,7 +39,7 @@ pub fn from_file(paths: &Paths, file: &Path) -> Result<Recalled> {
         transcript::owner(file).or_else(|| Some(file.file_stem()?.to_string_lossy().into_owned())).unwrap_or_default();
     let recalled = read(paths, Session::new(&id), Transcripts::of_file(&id, path::absolute(file)?));
     ensure!(
-        recalled.session.started_at.is_some() || recalled.session.has_worked(),
+        recalled.session.started_at.is_some() || recalled.session.has_worked() || recalled.session.has_history(),
         say!("{} no contiene una conversación de Claude Code", "{} holds no Claude Code conversation", file.display())
     );
     Ok(recalled)
@@ -61,7 +62,7 @@ fn read(paths: &Paths, mut session: Session, mut transcripts: Transcripts) -> Re
 /// The one id that starts as typed.
 pub fn complete(paths: &Paths, typed: &str) -> Result<String> {
     let start = typed.trim().to_lowercase();
-    let all = journal::ids(paths).chain(transcript::ids(&paths.claude));
+    let all = journal::ids(paths).chain(transcript::main_files(&paths.claude).map(|(_, id)| id));
     let matching: BTreeSet<String> = all.filter(|id| id.to_lowercase().starts_with(&start)).collect();
     let exact = matching.iter().find(|id| id.len() == start.len());
     let typed = one_line(typed);
@@ -79,9 +80,13 @@ pub fn complete(paths: &Paths, typed: &str) -> Result<String> {
     }
 }
 
-/// The conversation that was last recorded.
+/// The conversation whose journal or transcript changed last.
 pub fn latest(paths: &Paths) -> Result<String> {
-    journal::latest(paths).with_context(|| {
+    let recorded = journal::latest(paths).map(|id| (Journal::of(paths, &id).path, id));
+    let dated = recorded.into_iter().chain(transcript::main_files(&paths.claude));
+    let dated =
+        dated.filter_map(|(path, id)| Some((path.metadata().ok().filter(|file| file.len() > 0)?.modified().ok()?, id)));
+    dated.max().map(|(_, id)| id).with_context(|| {
         say!(
             "aún no hay ninguna sesión registrada: indica un id o una transcripción",
             "no session is on record yet: name a session id or a transcript"

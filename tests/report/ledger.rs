@@ -68,9 +68,9 @@ fn the_ledger_is_private_holds_no_words_and_is_written_only_on_a_change() {
 #[test]
 fn a_newer_format_is_refused_by_name_and_left_alone() {
     let desk = with_history();
-    let path = desk.write(ledger(&desk), "pw ledger 2\nanything");
-    assert_has(&run(&desk, &[]).failure(), &[path.to_str().unwrap(), "format 2", "update pw"]);
-    assert_eq!(fs::read(path).unwrap(), b"pw ledger 2\nanything");
+    let path = desk.write(ledger(&desk), "pw ledger 3\nanything");
+    assert_has(&run(&desk, &[]).failure(), &[path.to_str().unwrap(), "format 3", "update pw"]);
+    assert_eq!(fs::read(path).unwrap(), b"pw ledger 3\nanything");
 }
 
 #[test]

@@ -5,20 +5,17 @@ mod notes;
 mod progress;
 mod zone;
 
-use std::path::Path;
-
 use anyhow::Result;
 
 pub use self::args::Args;
 use self::progress::Progress;
 use super::{print, wants_colour, warn, warn_of_faults, width};
-use crate::claude::scan;
+use crate::claude::decoder::Wants;
 use crate::model::Millis;
 use crate::model::report::Report;
-use crate::model::report::book::UsageLog;
 use crate::os::system;
+use crate::records::usage::{self, Counted};
 use crate::store::context::Context;
-use crate::store::ledger::Ledger;
 use crate::text::one_line;
 use crate::view::report::{self as view, Look};
 
@@ -31,13 +28,12 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     }
     warn_of_faults(context);
 
-    let projects = context.paths.claude.join("projects");
-    let (book, mut warnings) = count(context, &projects, now)?;
-    let report = Report::new(&book, &query, &context.settings.prices, |at| zone.day(at));
+    let (Counted { log, folders, .. }, mut warnings) = count(context, Wants::Requests, now)?;
+    let report = Report::new(&log, &query, &context.settings.prices, |at| zone.day(at));
     let date_of = |at| zone.day(at).to_string();
-    let absence = report.rows.is_empty().then(|| match book.entries.first().zip(book.entries.last()) {
-        Some((first, last)) => notes::nothing_matches(&date_of(first.at), &date_of(last.at), lang),
-        None => notes::empty_account(&projects, lang),
+    let absence = report.rows.is_empty().then(|| match log.span() {
+        Some((first, last)) => notes::nothing_matches(&date_of(first), &date_of(last), lang),
+        None => notes::empty_account(&folders, lang),
     });
 
     let output = if args.json || args.csv {
@@ -58,20 +54,12 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     printed
 }
 
-/// The ledger's book brought up to date, and what went wrong on the way.
-fn count(context: &Context, projects: &Path, now: Millis) -> Result<(UsageLog, Vec<String>)> {
-    let lang = context.lang;
-    let (ledger, mut book) = Ledger::load(&context.paths)?;
-
-    let progress = Progress::new(lang)?;
-    let outcome = scan::update(&mut book, projects, now, |done, total| progress.show(done, total));
-    drop(progress);
-
-    let mut warnings = Vec::from_iter(notes::skipped(&outcome, lang));
-    let was_unusable = ledger.is_unusable();
-    if outcome.changed || was_unusable {
-        let saved = ledger.save(&mut book, |kept| warnings.push(notes::damaged_ledger(kept, lang)));
-        warnings.extend(saved.err().map(|error| notes::unsaved(&error, was_unusable, lang)));
-    }
-    Ok((book, warnings))
+/// The account's usage brought up to date, and what went wrong on the way.
+pub(super) fn count(context: &Context, wants: Wants, now: Millis) -> Result<(Counted, Vec<String>)> {
+    let (lang, progress) = (context.lang, Progress::new(context.lang)?);
+    let counted = usage::count(&context.paths, wants, now, |done, total| progress.show(done, total))?;
+    let mut warnings = Vec::from_iter(notes::skipped(&counted.scan, lang));
+    warnings.extend(counted.set_aside.iter().map(|kept| notes::damaged_ledger(kept, lang)));
+    warnings.extend(counted.unsaved.iter().map(|(error, was_unusable)| notes::unsaved(error, *was_unusable, lang)));
+    Ok((counted, warnings))
 }

@@ -1,8 +1,8 @@
 //! What a report says beside its figures.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::claude::scan::Outcome;
+use crate::claude::transcript::scan::Outcome;
 use crate::model::report::Tally;
 use crate::text::Lang;
 
@@ -52,7 +52,7 @@ pub fn unpriced(total: &Tally, settings: &Path, lang: Lang) -> Option<String> {
 pub fn damaged_ledger(kept: &Path, lang: Lang) -> String {
     tr!(
         lang,
-        "el registro estaba dañado y queda en {}; el nuevo solo tiene las transcripciones que aún existen",
+        "el libro de cuentas estaba dañado y queda en {}; el nuevo solo tiene las transcripciones que aún existen",
         "the ledger was damaged and is kept as {}; the new one holds only the transcripts that still exist",
         kept.display()
     )
@@ -62,19 +62,19 @@ pub fn unsaved(error: &anyhow::Error, was_unusable: bool, lang: Lang) -> String 
     if was_unusable {
         return tr!(
             lang,
-            "el registro no se ha podido leer ni guardar, así que solo cuentan las transcripciones que aún existen: {error:#}",
+            "el libro de cuentas no se ha podido leer ni guardar, así que solo cuentan las transcripciones que aún existen: {error:#}",
             "the ledger could be neither read nor saved, so only the transcripts that still exist count: {error:#}"
         );
     }
-    tr!(lang, "el registro no se ha guardado: {error:#}", "the ledger was not saved: {error:#}")
+    tr!(lang, "el libro de cuentas no se ha guardado: {error:#}", "the ledger was not saved: {error:#}")
 }
 
-pub fn empty_account(projects: &Path, lang: Lang) -> String {
+pub fn empty_account(folders: &[PathBuf], lang: Lang) -> String {
     tr!(
         lang,
         "No hay consumo en {}. CLAUDE_CONFIG_DIR elige otra cuenta.",
         "No usage found in {}. CLAUDE_CONFIG_DIR names another account.",
-        projects.display()
+        some_of(folders.iter().map(|folder| folder.display().to_string()), lang)
     )
 }
 

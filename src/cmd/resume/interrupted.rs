@@ -32,7 +32,8 @@ pub fn run(context: &Context) -> Result<()> {
         tmux::check_version()?;
         cli::version()?;
     }
-    let (launcher, on_disk) = (Launcher::from_env(), transcript::ids(&paths.claude).collect::<BTreeSet<_>>());
+    let (launcher, on_disk) =
+        (Launcher::from_env(), transcript::main_files(&paths.claude).map(|(_, id)| id).collect::<BTreeSet<_>>());
     let (mut first, mut has_failed) = (None, false);
     for note in &notes {
         let name = one_line(Card { project: note.project.clone(), ..Card::default() }.name());

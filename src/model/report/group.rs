@@ -1,15 +1,15 @@
-//! From a book to the rows of a report.
+//! From the usage log to the rows of a report.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
-use super::book::{Entry, Thread, UsageLog};
 use super::calendar::Period;
 use super::tally::{Tally, Tokens};
-use crate::model::prices::{Prices, is_long, short_name};
+use crate::model::prices::{Prices, Tariff, short_name};
 use crate::model::usage::Usage;
+use crate::model::usage_log::{ThreadLog, UsageLog};
 use crate::model::{MINUTE, Millis};
 use crate::text::fold;
 
@@ -68,12 +68,13 @@ pub struct Report<'a> {
     pub total: Tally,
 }
 
-/// What one thread spent on one model in one day: all that any grouping needs to know of its requests.
-struct Cell {
+/// What one thread spent on one model and tariff in one day: all that any grouping needs to know of its requests.
+struct Cell<'a> {
     day: NaiveDate,
-    thread: u32,
-    model: u32,
-    tokens: [Usage; 2],
+    thread: &'a ThreadLog,
+    model: &'a str,
+    tariff: Tariff,
+    usage: Usage,
     first: Millis,
     last: Millis,
 }
@@ -87,22 +88,21 @@ struct Run<'a> {
 
 /// What is known of conversations and agents from all their threads together.
 struct Index<'a> {
-    book: &'a UsageLog,
     /// The thread with which each conversation started.
-    openers: HashMap<&'a str, &'a Thread>,
+    openers: HashMap<&'a str, &'a ThreadLog>,
     runs: HashMap<&'a str, Run<'a>>,
 }
 
 impl<'a> Report<'a> {
     /// `day_of` gives an instant's date in the reader's zone.
-    pub fn new(book: &'a UsageLog, query: &Query, prices: &Prices, day_of: impl Fn(Millis) -> NaiveDate) -> Self {
-        let index = Index::new(book);
-        let mut cells = cells(&book.entries, &query.days, day_of);
+    pub fn new(log: &'a UsageLog, query: &Query, prices: &Prices, day_of: impl Fn(Millis) -> NaiveDate) -> Self {
+        let index = Index::new(log);
+        let mut cells = cells(log, &query.days, day_of);
         if let Some(project) = &query.project {
             let wanted = fold(project.trim().trim_end_matches('/'));
             cells.retain(|cell| index.project_names(cell).iter().any(|name| fold(name) == wanted));
         }
-        let mut groups: BTreeMap<Subject, Vec<&Cell>> = BTreeMap::new();
+        let mut groups: BTreeMap<Subject, Vec<&Cell<'a>>> = BTreeMap::new();
         for cell in &cells {
             groups.entry(index.subject(cell, query.grouping)).or_default().push(cell);
         }
@@ -124,28 +124,35 @@ impl<'a> Report<'a> {
     }
 }
 
-fn cells(entries: &[Entry], days: &RangeInclusive<NaiveDate>, day_of: impl Fn(Millis) -> NaiveDate) -> Vec<Cell> {
-    let (mut cells, mut places) = (Vec::new(), HashMap::new());
-    // A zone is slow to ask, and its days begin on whole minutes.
-    let minute = |entry: &Entry| entry.at.div_euclid(MINUTE);
-    for together in entries.chunk_by(|a, b| minute(a) == minute(b)) {
-        let day = day_of(together[0].at);
-        if !days.contains(&day) {
-            continue;
-        }
-        for &Entry { at, thread, model, usage, .. } in together {
-            let place = *places.entry((day, thread, model)).or_insert_with(|| {
-                cells.push(Cell { day, thread, model, tokens: Default::default(), first: at, last: at });
-                cells.len() - 1
-            });
-            cells[place].tokens[usize::from(is_long(usage))] += usage;
-            cells[place].last = at;
+fn cells<'a>(
+    log: &'a UsageLog,
+    days: &RangeInclusive<NaiveDate>,
+    day_of: impl Fn(Millis) -> NaiveDate,
+) -> Vec<Cell<'a>> {
+    let mut cells: Vec<Cell> = Vec::new();
+    for thread in &log.threads {
+        // A zone is slow to ask, and its days begin on quarters of an hour.
+        for together in thread.requests.chunk_by(|a, b| a.at.div_euclid(15 * MINUTE) == b.at.div_euclid(15 * MINUTE)) {
+            let day = day_of(together[0].at);
+            for request in together.iter().take_while(|_| days.contains(&day)) {
+                let (at, model, tariff, usage) =
+                    (request.at, request.setup.model.as_str(), request.tariff(), request.usage);
+                let mut of_day =
+                    cells.iter_mut().rev().take_while(|cell| std::ptr::eq(cell.thread, thread) && cell.day == day);
+                match of_day.find(|cell| (cell.tariff, cell.model) == (tariff, model)) {
+                    Some(cell) => {
+                        (cell.usage, cell.first, cell.last) =
+                            (cell.usage + usage, cell.first.min(at), cell.last.max(at))
+                    }
+                    None => cells.push(Cell { day, thread, model, tariff, usage, first: at, last: at }),
+                }
+            }
         }
     }
     cells
 }
 
-fn project_of(opener: &Thread) -> &str {
+fn project_of(opener: &ThreadLog) -> &str {
     opener.cwd.as_deref().unwrap_or(&opener.folder)
 }
 
@@ -156,10 +163,10 @@ fn median(mut values: Vec<Millis>) -> Option<Millis> {
 }
 
 impl<'a> Index<'a> {
-    fn new(book: &'a UsageLog) -> Self {
+    fn new(log: &'a UsageLog) -> Self {
         let (mut openers, mut runs) = (HashMap::new(), HashMap::new());
-        let rank = |thread: &'a Thread| (thread.agent.is_some(), thread.first, &thread.agent);
-        for thread in &book.threads {
+        let rank = |thread: &'a ThreadLog| (thread.agent.is_some(), thread.first, &thread.agent);
+        for thread in &log.threads {
             let opener = openers.entry(thread.session.as_str()).or_insert(thread);
             if rank(thread) < rank(opener) {
                 *opener = thread;
@@ -172,28 +179,20 @@ impl<'a> Index<'a> {
                 (run.first, run.last) = (run.first.min(part.first), run.last.max(part.last));
             }
         }
-        Self { book, openers, runs }
+        Self { openers, runs }
     }
 
-    fn thread(&self, cell: &Cell) -> &'a Thread {
-        &self.book.threads[cell.thread as usize]
+    fn opener(&self, cell: &Cell<'a>) -> &'a ThreadLog {
+        self.openers[cell.thread.session.as_str()]
     }
 
-    fn opener(&self, cell: &Cell) -> &'a Thread {
-        self.openers[self.thread(cell).session.as_str()]
-    }
-
-    fn model(&self, cell: &Cell) -> &'a str {
-        &self.book.models[cell.model as usize]
-    }
-
-    fn project_names(&self, cell: &Cell) -> [&'a str; 3] {
+    fn project_names(&self, cell: &Cell<'a>) -> [&'a str; 3] {
         let opener = self.opener(cell);
         let path = project_of(opener);
         [path, path.rsplit('/').next().unwrap_or(path), &opener.folder]
     }
 
-    fn subject(&self, cell: &Cell, grouping: Grouping) -> Subject<'a> {
+    fn subject(&self, cell: &Cell<'a>, grouping: Grouping) -> Subject<'a> {
         let dated = |period: Period, folder| Subject::Period { folder, name: period.name(period.start(cell.day)) };
         let opener = self.opener(cell);
         match grouping {
@@ -203,26 +202,27 @@ impl<'a> Index<'a> {
                 Subject::Session { id: &opener.session, project: project_of(opener), folder: &opener.folder }
             }
             Grouping::Project => Subject::Project(project_of(opener)),
-            Grouping::Model => Subject::Model(short_name(self.model(cell))),
-            Grouping::Agent => match self.thread(cell).agent.as_deref() {
+            Grouping::Model => Subject::Model(short_name(cell.model)),
+            Grouping::Agent => match cell.thread.agent.as_deref() {
                 Some(agent) => Subject::Agents(self.runs[agent].agent_type),
                 None => Subject::MainThreads,
             },
         }
     }
 
-    fn tally<'c>(&self, cells: impl IntoIterator<Item = &'c Cell>, prices: &Prices) -> Tally {
+    fn tally<'c>(&self, cells: impl IntoIterator<Item = &'c Cell<'a>>, prices: &Prices) -> Tally
+    where
+        'a: 'c,
+    {
         let mut tokens = Tokens::new();
         for cell in cells {
-            let [short, long] = tokens.entry(self.model(cell)).or_default();
-            *short += cell.tokens[0];
-            *long += cell.tokens[1];
+            *tokens.entry(cell.model).or_default().entry(cell.tariff).or_default() += cell.usage;
         }
         Tally::new(&tokens, prices)
     }
 
-    fn row(&self, subject: Subject<'a>, cells: &[&Cell], prices: &Prices) -> Row<'a> {
-        let threads = || cells.iter().map(|cell| self.thread(cell));
+    fn row(&self, subject: Subject<'a>, cells: &[&Cell<'a>], prices: &Prices) -> Row<'a> {
+        let threads = || cells.iter().map(|cell| cell.thread);
         let sessions: BTreeSet<&str> = threads().map(|thread| thread.session.as_str()).collect();
         let agents: BTreeSet<&str> = threads().filter_map(|thread| thread.agent.as_deref()).collect();
         Row {

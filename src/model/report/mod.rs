@@ -1,6 +1,5 @@
-//! The account's usage: every request that was ever counted, and the rows that a report makes of them.
+//! The rows that a report makes of an account's requests.
 
-pub mod book;
 pub mod calendar;
 mod group;
 mod tally;

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::prices::Prices;
+use crate::model::prices::{Dollars, Prices, Tariff};
 use crate::model::usage::Usage;
 
-/// Tokens by model id, those of short requests and those of long ones apart.
-pub(super) type Tokens<'a> = BTreeMap<&'a str, [Usage; 2]>;
+/// Tokens by model id and tariff.
+pub(super) type Tokens<'a> = BTreeMap<&'a str, BTreeMap<Tariff, Usage>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cost {
@@ -51,9 +51,12 @@ pub struct Tally {
 
 impl Tally {
     pub(super) fn new(tokens: &Tokens, prices: &Prices) -> Self {
-        let share = |(&model, &[short, long]): (&&str, &[Usage; 2])| {
-            let usd = prices.of(model).map(|price| price.cost(short, false) + price.cost(long, true));
-            Share { model: model.to_owned(), usage: short + long, cost: usd.map_or(Cost::Unknown, Cost::Exact) }
+        let share = |(&model, tokens): (&&str, &BTreeMap<Tariff, Usage>)| {
+            let price = prices.of(model);
+            let dollars =
+                price.map(|price| tokens.iter().map(|(tariff, usage)| price.dollars(*usage, *tariff)).sum::<Dollars>());
+            let cost = dollars.map_or(Cost::Unknown, |dollars| Cost::Exact(dollars.total()));
+            Share { model: model.to_owned(), usage: tokens.values().copied().sum(), cost }
         };
         let mut shares: Vec<Share> = tokens.iter().map(share).collect();
         let usd = |share: &Share| share.cost.priced().unwrap_or_default();

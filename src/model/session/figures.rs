@@ -8,7 +8,8 @@ use crate::model::agents::{Agent, Status};
 use crate::model::event::StepStatus;
 use crate::model::plan::Step;
 use crate::model::prices::{self, Prices};
-use crate::model::spend::{MAIN, Thread};
+use crate::model::spend::{MAIN, ThreadSpend};
+use crate::model::timeline::{Miss, Request, RequestKind, miss_at};
 
 /// Dollars at API prices.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +21,10 @@ pub struct Cost {
 
 /// A prompt with the agents that it launched.
 pub struct Group<'s> {
+    /// Its place among the groups, from 1.
     pub number: usize,
+    /// Its prompt's place among all prompts, from 1: the number that screens show.
+    pub turn: usize,
     /// `None` for agents that were at work before the conversation's first prompt.
     pub prompt: Option<&'s Prompt>,
     /// Each with its depth.
@@ -34,7 +38,7 @@ impl Group<'_> {
 }
 
 impl Session {
-    pub fn main(&self) -> &Thread {
+    pub fn main(&self) -> &ThreadSpend {
         self.spend.thread(MAIN)
     }
 
@@ -60,7 +64,18 @@ impl Session {
     }
 
     pub fn turns(&self) -> usize {
-        self.prompts.iter().filter(|prompt| prompt.typed).count()
+        self.prompts.iter().filter(|prompt| prompt.typed && !self.is_rewound(prompt.order)).count()
+    }
+
+    /// Whether what had this order is no part of the conversation as it now stands.
+    pub fn is_rewound(&self, order: Millis) -> bool {
+        self.rewound.iter().any(|(kept, until)| *kept < order && order <= *until)
+    }
+
+    /// The user's name for it, else Claude Code's, else its first prompt.
+    pub fn title(&self) -> Option<&str> {
+        let given = self.titles.iter().rev().flatten().map(|(_, text)| text.as_str());
+        given.chain(self.prompts.iter().map(|prompt| prompt.text.as_str())).find(|text| !text.is_empty())
     }
 
     pub fn main_spend(&self) -> u64 {
@@ -69,6 +84,12 @@ impl Session {
 
     pub fn spend_of(&self, agent: &Agent) -> u64 {
         self.spend.thread(agent.thread).usage().spend()
+    }
+
+    /// `None` for an agent that has ended with none of its requests on record.
+    pub fn known_spend_of(&self, agent: &Agent) -> Option<u64> {
+        let usage = self.spend.thread(agent.thread).usage();
+        (agent.status == Status::Running || !usage.is_empty()).then(|| usage.spend())
     }
 
     pub fn spend_of_all<'a>(&self, agents: impl IntoIterator<Item = &'a Agent>) -> u64 {
@@ -92,9 +113,21 @@ impl Session {
     /// Claude Code's figure while it keeps up with the work, else pw's.
     pub fn cost(&self, prices: &Prices) -> Option<Cost> {
         let reported =
-            self.reported_cost.filter(|(at, _)| *at >= self.active_at || self.current_gauge(Some(())).is_some());
+            self.reported_cost.filter(|(at, _)| *at >= self.active_order || self.current_gauge(Some(())).is_some());
         let estimate = || Some(Cost { usd: self.spend.bill.cost(prices)?, is_estimate: true });
         reported.map(|(_, usd)| Cost { usd, is_estimate: false }).or_else(estimate)
+    }
+
+    /// An agent's cost at pw's prices. `None` if its tokens or a price are unknown.
+    pub fn cost_of(&self, agent: &Agent, prices: &Prices) -> Option<f64> {
+        self.known_spend_of(agent).and(self.spend.thread(agent.thread).cost(prices))
+    }
+
+    /// The main thread's latest reply, if it missed the cache.
+    pub fn latest_miss(&self) -> Option<(Miss, &Request)> {
+        let timeline = self.main().timeline();
+        let index = timeline.iter().rposition(Request::is_reply)?;
+        Some((miss_at(timeline, index)?, &timeline[index]))
     }
 
     /// Request groups, oldest first.
@@ -105,7 +138,7 @@ impl Session {
                 let prompts_before = self.prompts.partition_point(|prompt| prompt.at <= agent.started_at());
                 if last.replace(prompts_before) != Some(prompts_before) {
                     let prompt = prompts_before.checked_sub(1).map(|index| &self.prompts[index]);
-                    groups.push(Group { number: groups.len() + 1, prompt, agents: Vec::new() });
+                    groups.push(Group { number: groups.len() + 1, turn: prompts_before, prompt, agents: Vec::new() });
                 }
             }
             groups.last_mut().expect("a tree starts at a root").agents.push((depth, agent));
@@ -114,7 +147,7 @@ impl Session {
     }
 
     pub fn is_on_screen(&self, agent: &Agent) -> bool {
-        agent.status == Status::Running || agent.ended_at > self.cleared_at
+        agent.status == Status::Running || (agent.ended_at > self.cleared_at && !self.is_rewound(agent.started_at()))
     }
 
     pub fn steps_on_screen(&self) -> &[Step] {
@@ -127,7 +160,8 @@ impl Session {
 
     /// The keeper's pings since the main thread last worked.
     pub fn pings_this_pause(&self) -> usize {
-        self.pings.iter().filter(|(at, _)| Some(*at) > self.worked_at).count()
+        let since_work = self.main().timeline().iter().rev().take_while(|request| Some(request.order) > self.worked_at);
+        since_work.filter(|request| request.kind == RequestKind::Ping).count()
     }
 
     pub fn keeper_has_stopped(&self) -> bool {

@@ -1,8 +1,9 @@
-//! The ledger's bytes: a line that names the version, a CRC-32, and the book in postcard's encoding.
+//! The ledger's bytes: a line that names the version, a CRC-32, and that version's body in postcard's encoding.
 
-use crate::model::report::book::UsageLog;
+use super::{format_1, format_2};
+use crate::model::usage_log::UsageLog;
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 const TITLE: &str = "pw ledger ";
 
 #[derive(Debug, PartialEq)]
@@ -11,18 +12,25 @@ pub enum Fault {
     Damaged,
 }
 
-pub fn encode(book: &UsageLog) -> postcard::Result<Vec<u8>> {
+pub fn encode(log: &UsageLog) -> postcard::Result<Vec<u8>> {
     let mut bytes = format!("{TITLE}{VERSION}\n").into_bytes();
     let checksum = bytes.len()..bytes.len() + size_of::<u32>();
     bytes.resize(checksum.end, 0);
-    let mut bytes = postcard::to_extend(book, bytes)?;
+    let mut bytes = postcard::to_extend(&format_2::Body::of(log)?, bytes)?;
     let sum = crc32fast::hash(&bytes[checksum.end..]);
     bytes[checksum].copy_from_slice(&sum.to_le_bytes());
     Ok(bytes)
 }
 
-/// The checksum and the encoded book of a file that is sound.
-pub fn open(bytes: &[u8]) -> Result<(u32, &[u8]), Fault> {
+/// A file whose checksum is right.
+#[derive(Debug, PartialEq)]
+pub struct Sound<'a> {
+    pub version: u32,
+    pub checksum: u32,
+    body: &'a [u8],
+}
+
+pub fn open(bytes: &[u8]) -> Result<Sound<'_>, Fault> {
     let titled = || {
         let rest = bytes.strip_prefix(TITLE.as_bytes())?;
         let (version, rest) = rest.split_at(memchr::memchr(b'\n', rest)?);
@@ -30,27 +38,40 @@ pub fn open(bytes: &[u8]) -> Result<(u32, &[u8]), Fault> {
     };
     match titled() {
         Some((version, _)) if version > VERSION => Err(Fault::Newer(version)),
-        Some((VERSION, rest)) => {
+        Some((version @ 1.., rest)) => {
             let (sum, body) = rest.split_first_chunk().ok_or(Fault::Damaged)?;
-            let sum = u32::from_le_bytes(*sum);
-            (sum == crc32fast::hash(body)).then_some((sum, body)).ok_or(Fault::Damaged)
+            let checksum = u32::from_le_bytes(*sum);
+            (checksum == crc32fast::hash(body)).then_some(Sound { version, checksum, body }).ok_or(Fault::Damaged)
         }
         _ => Err(Fault::Damaged),
     }
 }
 
-pub fn decode(body: &[u8]) -> Result<UsageLog, Fault> {
-    postcard::from_bytes(body).map_err(|_| Fault::Damaged)
+impl Sound<'_> {
+    pub fn decode(&self) -> Result<UsageLog, Fault> {
+        let log = match self.version {
+            1 => postcard::from_bytes(self.body).ok().and_then(format_1::Body::migrate),
+            _ => postcard::from_bytes(self.body).ok().and_then(format_2::Body::into_log),
+        };
+        log.ok_or(Fault::Damaged)
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::model::report::book::{Ending, Entry, Mark, Stamp, Thread};
-    use crate::model::usage::Usage;
+    use std::sync::Arc;
 
-    fn book() -> UsageLog {
-        let thread = Thread {
+    use super::*;
+    use crate::model::prices::Surcharges;
+    use crate::model::timeline::{
+        Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, RewindPoint, Setup, Source,
+    };
+    use crate::model::usage::Usage;
+    use crate::model::usage_log::ThreadLog;
+    use crate::model::usage_log::cursor::{FilePosition, FileStamp, LineState, ScanCursor};
+
+    fn with(request: Request) -> UsageLog {
+        let thread = ThreadLog {
             session: "s".into(),
             agent: Some("a".into()),
             agent_type: Some("t".into()),
@@ -58,35 +79,83 @@ mod tests {
             cwd: Some("c".into()),
             first: 1,
             last: 2,
+            requests: vec![request],
         };
-        let usage = Usage { input: 4, output: 5, write: 7, write_1h: 6, read: 8 };
-        let stamp = Stamp { length: 11, inode: 12, changed: (7, 8), has_meta: true };
-        UsageLog {
-            models: vec!["m".into()],
-            threads: vec![thread],
-            entries: vec![Entry { id: 9, at: 3, thread: 0, model: 0, inherited: true, usage }],
-            marks: [(10, Mark { stamp, offset: 17, seam: 18, skipped: 19, ending: Ending::Damaged })].into(),
-        }
+        UsageLog { threads: vec![thread], ..UsageLog::default() }
+    }
+
+    /// All that format 1 kept.
+    fn counts() -> Request {
+        let usage = Usage { input: 4, output: 5, write: 7, write_1h: 6, read: 8, searches: 0 };
+        let setup = Arc::new(Setup { model: "m".into(), ..Setup::default() });
+        Request { id: 9, at: 3, order: 3, setup, usage, context: 19, is_inherited: true, ..Request::default() }
+    }
+
+    fn whole() -> UsageLog {
+        let added =
+            [Source::Tool("T".into()), Source::Prompts].map(|source| Added { source, target: None, size: 30 }).into();
+        let rewound_to = Some(RewindPoint { context: 31, output: 32 });
+        let request = Request {
+            instance: Some(Instance { shape: 21, moment: 22, line: 23 }),
+            order: 4,
+            kind: RequestKind::Ping,
+            setup: Arc::new(Setup { model: "m".into(), effort: Some("e".into()), version: Some("v".into()) }),
+            usage: Usage { searches: 2, ..counts().usage },
+            surcharges: Surcharges { is_fast: true, is_us: false },
+            context: 20,
+            detail: Detail::Sizes,
+            lead_up: LeadUp { is_after_compaction: true, rewound_to, added, told_cause: Some(Cause::Tools) },
+            ..counts()
+        };
+        let stamp = FileStamp { length: 11, inode: 12, changed: (7, 8) };
+        let position = FilePosition { stamp, offset: 17, tail_crc: 18 };
+        let cursor = ScanCursor {
+            position,
+            resume: (15, 3),
+            has_meta: true,
+            has_sizes: false,
+            skipped: 19,
+            ending: LineState::Damaged,
+        };
+        UsageLog { cursors: [(10, cursor)].into(), journals: [(13, stamp)].into(), ..with(request) }
+    }
+
+    fn file(version: u32, parts: &[&[u8]]) -> Vec<u8> {
+        let body = parts.concat();
+        [format!("pw ledger {version}\n").as_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
+    }
+
+    #[test]
+    fn the_bytes_of_version_1_keep_their_requests() {
+        let thread = b"\x01\x01s\x01\x01a\x01\x01t\x01f\x01\x01c\x02\x04";
+        let file = file(
+            1,
+            &[b"\x01\x01m", thread, &[1, 9, 6, 0, 0, 1, 4, 5, 7, 6, 8], &[1, 10, 11, 12, 14, 16, 1, 17, 18, 19, 2]],
+        );
+        assert_eq!(open(&file).unwrap().decode(), Ok(with(counts())));
     }
 
     /// Users' ledgers hold these bytes. If they change, `VERSION` must rise and the old ones must still be read.
     #[test]
-    fn version_1_keeps_its_bytes() {
-        let body = [
-            &b"\x01\x01m"[..],
-            b"\x01\x01s\x01\x01a\x01\x01t\x01f\x01\x01c\x02\x04",
-            &[1, 9, 6, 0, 0, 1, 4, 5, 7, 6, 8],
-            &[1, 10, 11, 12, 14, 16, 1, 17, 18, 19, 2],
-        ]
-        .concat();
-        let file = [&b"pw ledger 1\n"[..], &crc32fast::hash(&body).to_le_bytes(), &body].concat();
-        assert_eq!(encode(&book()).unwrap(), file);
-        assert_eq!(decode(open(&file).unwrap().1), Ok(book()));
+    fn version_2_keeps_its_bytes() {
+        let file = file(
+            2,
+            &[
+                b"\x01\x01m\x01\x01e\x01\x01v\x01\x01T",
+                b"\x01\x01s\x01\x01a\x01\x01t\x01f\x01\x01c\x02\x04",
+                &[36, 9, 0, 0, 0, 0, 0, 0, 0, 4, 2, 0, 3, 2, 0b11001, 4, 5, 7, 6, 8, 2],
+                &[1, 20, 1, 21, 22, 23, 1, 31, 32, 1, 3, 2, 5, 30, 1, 30],
+                &[1, 10, 11, 12, 14, 16, 17, 18, 15, 6, 1, 0, 19, 2],
+                &[1, 13, 11, 12, 14, 16],
+            ],
+        );
+        assert_eq!(encode(&whole()).unwrap(), file);
+        assert_eq!(open(&file).unwrap().decode(), Ok(whole()));
     }
 
     #[test]
     fn any_cut_or_flipped_bit_is_noticed() {
-        let sound = encode(&book()).unwrap();
+        let sound = encode(&whole()).unwrap();
         for at in 0..sound.len() {
             assert_eq!(open(&sound[..at]), Err(Fault::Damaged), "cut at {at}");
             for bit in 0..8 {

@@ -1,8 +1,10 @@
-//! The file in which an account's book outlives its transcripts. `docs/reports.md` describes it.
+//! The file in which an account's usage log outlives its transcripts. `docs/reports.md` describes it.
 //!
 //! It is replaced in one step, so reading takes no lock. Writing does, and first takes in what others wrote meanwhile.
 
-mod format;
+pub mod format;
+mod format_1;
+mod format_2;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,7 +16,7 @@ use anyhow::{Context, Result, bail};
 use self::format::{Fault, VERSION};
 use super::files::{self, cannot_read, cannot_write};
 use super::paths::Paths;
-use crate::model::report::book::UsageLog;
+use crate::model::usage_log::UsageLog;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -26,45 +28,61 @@ pub struct Ledger {
 #[derive(Clone, Copy, PartialEq)]
 enum Loaded {
     Nothing,
-    /// A book, whose file had this checksum.
-    Sound(u32),
+    Sound {
+        version: u32,
+        checksum: u32,
+    },
     /// The file is there, but damaged or out of reach.
     Unusable,
 }
 
+impl Loaded {
+    fn of(&format::Sound { version, checksum, .. }: &format::Sound) -> Self {
+        Self::Sound { version, checksum }
+    }
+}
+
+pub fn path(paths: &Paths, account: &str) -> PathBuf {
+    paths.state.join("ledger").join(account).with_extension("bin")
+}
+
 impl Ledger {
-    /// Fails only on a newer format. With any other fault the book starts empty, and [`Self::save`] tells of it.
-    pub fn load(paths: &Paths) -> Result<(Self, UsageLog)> {
-        let path = paths.state.join("ledger").join(paths.account()).with_extension("bin");
-        let decode = |bytes: &[u8]| format::open(bytes).and_then(|(sum, body)| Ok((sum, format::decode(body)?)));
-        let (loaded, book) = match read(&path).map(|bytes| bytes.as_deref().map(decode)) {
+    /// Fails only on a newer format. With any other fault the log starts empty, and [`Self::save`] tells of it.
+    pub fn load(paths: &Paths, account: &str) -> Result<(Self, UsageLog)> {
+        let path = path(paths, account);
+        let decode = |bytes: &[u8]| format::open(bytes).and_then(|sound| Ok((Loaded::of(&sound), sound.decode()?)));
+        let (loaded, log) = match read(&path).map(|bytes| bytes.as_deref().map(decode)) {
             Ok(None) => (Loaded::Nothing, UsageLog::default()),
-            Ok(Some(Ok((sum, book)))) => (Loaded::Sound(sum), book),
+            Ok(Some(Ok(sound))) => sound,
             Ok(Some(Err(Fault::Newer(version)))) => bail!(too_new(&path, version)),
             Ok(Some(Err(Fault::Damaged))) | Err(_) => (Loaded::Unusable, UsageLog::default()),
         };
-        Ok((Self { path, loaded }, book))
+        Ok((Self { path, loaded }, log))
     }
 
     /// Whether the file needs saving even if no transcript has changed.
+    pub fn needs_saving(&self) -> bool {
+        matches!(self.loaded, Loaded::Unusable | Loaded::Sound { version: ..VERSION, .. })
+    }
+
     pub fn is_unusable(&self) -> bool {
         self.loaded == Loaded::Unusable
     }
 
-    /// Writes the book. A damaged file is first given another name, which `on_damage` is told.
-    pub fn save(self, book: &mut UsageLog, on_damage: impl FnOnce(&Path)) -> Result<()> {
+    /// Writes the log. A damaged file is first given another name, which `on_damage` is told.
+    pub fn save(self, log: &mut UsageLog, on_damage: impl FnOnce(&Path)) -> Result<()> {
         let _turn = files::lock(&self.path.with_extension("lock"), PATIENCE)?;
         if let Some(bytes) = read(&self.path)? {
             let news = format::open(&bytes)
-                .and_then(|(sum, body)| (self.loaded != Loaded::Sound(sum)).then(|| format::decode(body)).transpose());
+                .and_then(|sound| (self.loaded != Loaded::of(&sound)).then(|| sound.decode()).transpose());
             match news {
                 Ok(None) => {}
-                Ok(Some(theirs)) => book.absorb(vec![theirs]),
+                Ok(Some(theirs)) => log.absorb(theirs.threads),
                 Err(Fault::Newer(version)) => bail!(too_new(&self.path, version)),
                 Err(Fault::Damaged) => on_damage(&self.set_aside()?),
             }
         }
-        self.replace(&format::encode(book)?)
+        self.replace(&format::encode(log)?)
     }
 
     fn set_aside(&self) -> Result<PathBuf> {
@@ -97,7 +115,7 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 
 fn too_new(path: &Path, version: u32) -> String {
     say!(
-        "el registro {} tiene el formato {version} y este pw solo conoce hasta el {VERSION}: actualiza pw",
+        "el libro de cuentas {} tiene el formato {version} y este pw solo conoce hasta el {VERSION}: actualiza pw",
         "the ledger {} has format {version}, and this pw knows formats up to {VERSION}: update pw",
         path.display()
     )
@@ -106,22 +124,21 @@ fn too_new(path: &Path, version: u32) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::report::book::{Entry, Thread};
+    use crate::model::timeline::Request;
+    use crate::model::usage_log::ThreadLog;
     use crate::testing::usage;
 
     #[test]
     fn of_two_reports_that_overlap_neither_loses_what_the_other_counted() {
         let home = tempfile::tempdir().unwrap();
         let paths = Paths::under(home.path());
-        let overlapping = [1, 2].map(|id| (id, Ledger::load(&paths).unwrap()));
-        for (id, (ledger, mut book)) in overlapping {
-            let model = book.model(&format!("model {id}"));
-            book.threads.push(Thread::default());
-            book.entries.push(Entry { id, at: 0, thread: 0, model, inherited: false, usage: usage([id, 0, 0, 0]) });
-            ledger.save(&mut book, |_| panic!("nothing is damaged")).unwrap();
+        let overlapping = [1, 2].map(|id| (id, Ledger::load(&paths, "a").unwrap()));
+        for (id, (ledger, mut log)) in overlapping {
+            let request = Request { id, order: id as i64, usage: usage([id, 0, 0, 0]), ..Request::default() };
+            log.threads.push(ThreadLog { requests: vec![request], ..ThreadLog::default() });
+            ledger.save(&mut log, |_| panic!("nothing is damaged")).unwrap();
         }
-        let (_, book) = Ledger::load(&paths).unwrap();
-        let counted = book.entries.iter().map(|entry| (book.models[entry.model as usize].as_str(), entry.usage.input));
-        assert_eq!(counted.collect::<Vec<_>>(), [("model 1", 1), ("model 2", 2)]);
+        let (_, log) = Ledger::load(&paths, "a").unwrap();
+        assert_eq!(log.threads[0].requests.iter().map(|request| request.usage.input).collect::<Vec<_>>(), [1, 2]);
     }
 }

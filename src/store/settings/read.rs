@@ -170,7 +170,7 @@ fn price(model: &str, row: &Item) -> Checked<Price> {
             "write {{ input = 4, output = 20, cache_read = 0.2 }}, in dollars per million tokens"
         )
     };
-    let unset = Price { input: f64::NAN, output: f64::NAN, read: f64::NAN, long_factor: 1.0 };
+    let unset = Price { input: f64::NAN, output: f64::NAN, read: f64::NAN, long_factor: 1.0, fast_factor: 1.0 };
     let mut price = Prices::default().of(model).unwrap_or(unset);
     for (key, cell) in row.as_table_like().ok_or_else(shape)?.iter() {
         let field = match plain_key(key).as_str() {
@@ -178,11 +178,13 @@ fn price(model: &str, row: &Item) -> Checked<Price> {
             "output" => &mut price.output,
             "cache_read" => &mut price.read,
             "long_factor" => &mut price.long_factor,
+            "fast_factor" => &mut price.fast_factor,
             _ => return Err(shape()),
         };
         *field = cell.as_float().or_else(|| Some(cell.as_integer()? as f64)).ok_or_else(shape)?;
     }
-    let is_whole =
-        [price.input, price.output, price.read, price.long_factor].iter().all(|n| n.is_finite() && *n >= 0.0);
+    let is_whole = [price.input, price.output, price.read, price.long_factor, price.fast_factor]
+        .iter()
+        .all(|n| n.is_finite() && *n >= 0.0);
     is_whole.then_some(price).ok_or_else(shape)
 }

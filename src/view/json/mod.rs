@@ -86,7 +86,7 @@ fn model((name, (usage, cost)): (String, (Usage, Option<f64>))) -> Value {
         "output": usage.output,
         "cache_write": usage.write,
         "cache_read": usage.read,
-        "estimated_cost_usd": cost,
+        "estimated_cost_usd": dollars(cost),
     })
 }
 
@@ -109,7 +109,7 @@ fn agent(session: &Session, agent: &Agent, group: usize, now: Millis) -> Value {
         "parent_id": agent.facts.parent,
         "group": group,
         "status": agent.status,
-        "tokens": session.spend_of(agent),
+        "tokens": session.known_spend_of(agent),
         "model": model,
         "effort": effort,
         "started_at": instant(agent.started_at()),
@@ -143,4 +143,9 @@ fn instant(at: Millis) -> Option<String> {
 
 fn seconds(millis: Millis) -> Millis {
     millis.max(0) / SECOND
+}
+
+/// Rounded far below the price of a token, so that 6.8 is not written 6.800000000000001.
+pub fn dollars(usd: Option<f64>) -> Value {
+    usd.map(|usd| (usd * 1e10).round() / 1e10).into()
 }

@@ -7,6 +7,7 @@ use crate::model::Millis;
 use crate::model::report::calendar::Period;
 use crate::model::report::{Cost, Grouping, Row, Subject};
 use crate::model::usage::Usage;
+pub use crate::view::json::dollars;
 
 pub const KINDS: [&str; 4] = ["inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens"];
 pub const SUMS: [&str; 3] = ["totalTokens", "totalCost", "pricedCost"];
@@ -23,11 +24,6 @@ pub fn all_tokens(usage: Usage) -> u64 {
 pub fn figures(usage: Usage, cost: Cost) -> impl Iterator<Item = Value> {
     let sums = [all_tokens(usage).into(), dollars(cost.exact()), dollars(cost.priced())];
     kinds(usage).map(Value::from).into_iter().chain(sums)
-}
-
-/// Rounded far below the price of a token, so that 6.8 is not written 6.800000000000001.
-pub fn dollars(usd: Option<f64>) -> Value {
-    usd.map(|usd| (usd * 1e10).round() / 1e10).into()
 }
 
 /// The names of the values that [`identity`] gives.

@@ -5,14 +5,15 @@ use super::*;
 use crate::model::DAY;
 use crate::model::prices::Prices;
 use crate::model::report::Query;
-use crate::model::report::book::{Entry, Thread, UsageLog};
+use crate::model::timeline::{Request, Setup};
+use crate::model::usage_log::{ThreadLog, UsageLog};
 use crate::testing::usage;
 use crate::text::width;
 
 const DECEMBER: Millis = 1_796_083_200_000;
 
 fn book() -> UsageLog {
-    let thread = |session: &str, cwd: &str, agent_type: Option<&str>| Thread {
+    let thread = |session: &str, cwd: &str, agent_type: Option<&str>, day: i64, model: &str, tokens| ThreadLog {
         session: session.into(),
         agent: agent_type.map(|_| "a1".into()),
         agent_type: agent_type.map(str::to_owned),
@@ -20,30 +21,21 @@ fn book() -> UsageLog {
         cwd: Some(cwd.into()),
         first: DECEMBER,
         last: DECEMBER + 72_000,
-    };
-    let entry = |day: i64, thread, model, tokens| Entry {
-        id: 0,
-        at: DECEMBER + day * DAY,
-        thread,
-        model,
-        inherited: false,
-        usage: usage(tokens),
+        requests: vec![Request {
+            at: DECEMBER + day * DAY,
+            setup: Setup { model: model.into(), ..Setup::default() }.into(),
+            usage: usage(tokens),
+            ..Request::default()
+        }],
     };
     let (first, second) = ("0b7c1f52-93aa-4c0e-8d15-6f2e7a9c4b31", "e41d9a07-2c6b-4f83-b7a0-15c8d3e6f294");
-    UsageLog {
-        models: vec!["claude-opus-5-5".into(), "claude-haiku-4-5-20251001".into()],
-        threads: vec![
-            thread(first, "/home/ana/shop", None),
-            thread(first, "/home/ana/shop", Some("Explore")),
-            thread(second, "/home/ana/仕事/新しいプロジェクト", None),
-        ],
-        entries: vec![
-            entry(0, 0, 0, [1_200, 85_000, 640_000, 31_000_000]),
-            entry(0, 1, 1, [300, 9_000, 120_000, 900_000]),
-            entry(1, 2, 0, [40, 12_000, 95_000, 2_400_000]),
-        ],
-        ..UsageLog::default()
-    }
+    let (opus, haiku) = ("claude-opus-5-5", "claude-haiku-4-5-20251001");
+    let threads = vec![
+        thread(first, "/home/ana/shop", None, 0, opus, [1_200, 85_000, 640_000, 31_000_000]),
+        thread(first, "/home/ana/shop", Some("Explore"), 0, haiku, [300, 9_000, 120_000, 900_000]),
+        thread(second, "/home/ana/仕事/新しいプロジェクト", None, 1, opus, [40, 12_000, 95_000, 2_400_000]),
+    ];
+    UsageLog { threads, ..UsageLog::default() }
 }
 
 fn shown(grouping: Grouping, lang: Lang, width: usize, by_model: bool) -> String {

@@ -7,20 +7,19 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rayon::prelude::*;
-use serde::Deserialize;
 use walkdir::{DirEntry, WalkDir};
 
+use super::find::meta_of;
 use crate::model::digest;
-use crate::model::report::book::Stamp;
-use crate::os::jsonl::mend;
+use crate::model::usage_log::cursor::FileStamp;
 
-const META: &str = "meta.json";
-
-pub struct Transcript {
+pub struct TranscriptFile {
     pub path: PathBuf,
     /// The digest of the path inside `projects`.
     pub key: u64,
-    pub stamp: Stamp,
+    pub stamp: FileStamp,
+    /// An agent's `.meta.json` is beside it.
+    pub has_meta: bool,
     /// In seconds since the epoch.
     pub modified: i64,
     pub folder: String,
@@ -30,14 +29,14 @@ pub struct Transcript {
 }
 
 #[derive(Default)]
-pub struct Found {
-    pub transcripts: Vec<Transcript>,
+pub struct Listing {
+    pub transcripts: Vec<TranscriptFile>,
     pub unreadable: Vec<(PathBuf, io::Error)>,
 }
 
 /// In the order of their paths.
-pub fn transcripts(projects: &Path) -> Found {
-    let mut all = Found::default();
+pub fn transcripts(projects: &Path) -> Listing {
+    let mut all = Listing::default();
     let listed = fs::read_dir(projects).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut folders: Vec<PathBuf> = listed.unwrap_or_else(|error| {
         all.failed(projects, error);
@@ -51,15 +50,17 @@ pub fn transcripts(projects: &Path) -> Found {
     all
 }
 
-fn walk(projects: &Path, folder: &Path) -> Found {
-    let (mut found, mut metas) = (Found::default(), HashSet::new());
+fn walk(projects: &Path, folder: &Path) -> Listing {
+    let (mut found, mut metas) = (Listing::default(), HashSet::new());
     // Large tool results are kept as files, of any name and content.
     let may_hold_transcripts = |entry: &DirEntry| entry.depth() == 0 || entry.file_name() != "tool-results";
     for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(may_hold_transcripts) {
         let seen = entry.and_then(|entry| {
             match entry.path().extension().and_then(OsStr::to_str) {
                 _ if !entry.file_type().is_file() => {}
-                Some("jsonl") => found.transcripts.extend(Transcript::new(projects, entry.path(), &entry.metadata()?)),
+                Some("jsonl") => {
+                    found.transcripts.extend(TranscriptFile::new(projects, entry.path(), &entry.metadata()?))
+                }
                 Some("json") => drop(metas.insert(entry.into_path().into_os_string())),
                 _ => {}
             }
@@ -74,13 +75,13 @@ fn walk(projects: &Path, folder: &Path) -> Found {
         }
     }
     for transcript in found.transcripts.iter_mut().filter(|transcript| transcript.agent.is_some()) {
-        transcript.stamp.has_meta = metas.contains(transcript.path.with_extension(META).as_os_str());
+        transcript.has_meta = metas.contains(meta_of(&transcript.path).as_os_str());
     }
     found.transcripts.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     found
 }
 
-impl Found {
+impl Listing {
     fn failed(&mut self, path: &Path, error: io::Error) {
         let is_lost_transcript = || path.is_symlink() && path.extension().is_some_and(|extension| extension == "jsonl");
         if error.kind() != io::ErrorKind::NotFound || is_lost_transcript() {
@@ -89,7 +90,7 @@ impl Found {
     }
 }
 
-impl Transcript {
+impl TranscriptFile {
     /// `None` for what only keeps agents company, such as a workflow's `journal.jsonl`.
     fn new(projects: &Path, path: &Path, metadata: &fs::Metadata) -> Option<Self> {
         let inside = path.strip_prefix(projects).ok()?.to_string_lossy();
@@ -100,30 +101,15 @@ impl Transcript {
             Some(pair) => agent.and(Some(pair[0]))?,
             None => name,
         };
-        let stamp = Stamp {
-            length: metadata.len(),
-            inode: metadata.ino(),
-            changed: (metadata.ctime(), metadata.ctime_nsec()),
-            has_meta: false,
-        };
         Some(Self {
             path: path.to_owned(),
             key: digest(&inside),
-            stamp,
+            stamp: FileStamp::from(metadata),
+            has_meta: false,
             modified: metadata.mtime(),
             folder: parts[0].to_owned(),
             session: session.to_owned(),
             agent: agent.map(str::to_owned),
         })
-    }
-
-    pub fn agent_type(&self) -> Option<String> {
-        #[derive(Deserialize)]
-        struct Meta {
-            #[serde(rename = "agentType")]
-            agent_type: String,
-        }
-        let bytes = self.stamp.has_meta.then(|| fs::read(self.path.with_extension(META)))?.ok()?;
-        serde_json::from_str::<Meta>(&mend(&bytes)).ok().map(|meta| meta.agent_type)
     }
 }

@@ -1,0 +1,34 @@
+//! Telling what the user typed from what Claude Code says in the user's place.
+
+use super::item::Item;
+
+/// How Claude Code's own messages begin, in versions that do not give each message an origin.
+const NOT_TYPED: [&str; 6] =
+    ["<command-name>", "<local-command", "<bash-", "<system-reminder>", "<task-notification>", "Caveat: The messages"];
+pub const INTERRUPTED: &str = "[Request interrupted";
+
+/// Hands over the prompt or the notification that a message to the main thread is, and says whether it was a prompt.
+pub fn read(id: Option<&str>, text: &str, origin: Option<&str>, emit: &mut impl FnMut(Item)) -> bool {
+    let text = text.trim_start();
+    // A command that sets the model to work begins with its message; one that Claude Code runs itself, with its name.
+    let command = tagged(text, "command-name").filter(|_| text.starts_with("<command-message>"));
+    let command = command.map(|name| format!("{name} {}", tagged(text, "command-args").unwrap_or_default()));
+    let is_typed = origin.is_none_or(|kind| kind == "human") && !NOT_TYPED.iter().any(|start| text.starts_with(start));
+    match (id, &command) {
+        (Some(id), Some(text)) => emit(Item::Prompt { id, text, is_typed: false }),
+        (Some(id), None) if is_typed => emit(Item::Prompt { id, text, is_typed }),
+        _ => task_end(text).into_iter().for_each(emit),
+    }
+    is_typed || command.is_some()
+}
+
+pub fn task_end(text: &str) -> Option<Item<'_>> {
+    let notification = text.trim_start().strip_prefix("<task-notification>")?;
+    let (id, status) = (tagged(notification, "task-id")?, tagged(notification, "status")?);
+    Some(Item::TaskEnded { id, failed: status != "completed", notification })
+}
+
+/// What stands between `<name>` and `</name>`.
+fn tagged<'t>(text: &'t str, name: &str) -> Option<&'t str> {
+    Some(text.split_once(&format!("<{name}>"))?.1.split_once(&format!("</{name}>"))?.0.trim())
+}

@@ -1,0 +1,181 @@
+//! The one reading of a transcript: its lines in, [`Item`]s out. The live tail, reports and searches only drive it.
+
+mod branches;
+mod item;
+mod line;
+mod messages;
+mod salvage;
+mod schema;
+mod thread;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use branches::Branches;
+pub use item::{Item, LineInfo, target_of};
+use line::LineDecoder;
+use memchr::memmem::Finder;
+pub use schema::Json;
+use schema::{Progress, TranscriptLine, is_reply};
+use thread::ThreadState;
+
+use super::instant;
+use crate::model::timeline::Detail;
+use crate::model::usage_log::cursor::LineState;
+use crate::model::{Millis, digest};
+
+/// Quotes inside a JSON string are escaped, so the text of a tool's result matches neither.
+pub const USAGE: &[u8] = br#""usage""#;
+static USAGE_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(USAGE));
+static COMPACTION_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""compact"#));
+/// A compaction's line says what it is within this many bytes.
+const HEAD: usize = 2048;
+
+/// What a driver needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wants {
+    /// Requests and compactions. Tools' results, which are most of a transcript's bytes, are not parsed.
+    Requests,
+    #[default]
+    Everything,
+}
+
+#[derive(Default)]
+pub struct Decoder {
+    wants: Wants,
+    /// Whose file it is; `None` for the main thread's.
+    agent: Option<String>,
+    /// Differs between files.
+    file: u64,
+    at: Millis,
+    order: Millis,
+    has_folder: bool,
+    own: ThreadState,
+    /// Of agents whose lines old versions wrote into their parent's file.
+    guests: HashMap<String, ThreadState>,
+    /// The agent of each such line that names none, by the digest of its uuid.
+    chains: HashMap<u64, String>,
+    branches: Branches,
+}
+
+pub fn mentions_usage(bytes: &[u8]) -> bool {
+    USAGE_FINDER.find(bytes).is_some()
+}
+
+/// The conversation that a line names.
+pub fn session_of(line: &[u8]) -> Option<String> {
+    let mut session = None;
+    salvage::records(trimmed(line), true, |record| {
+        session = record.session_id.text().map(String::from);
+        true
+    });
+    session
+}
+
+fn trimmed(line: &[u8]) -> &[u8] {
+    line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii()
+}
+
+impl Decoder {
+    /// `file` is any name that the file has and no other.
+    pub fn new(wants: Wants, agent: Option<String>, file: &str) -> Self {
+        Self { wants, agent, file: digest(file), ..Self::default() }
+    }
+
+    /// For going on in the middle of a file, at a reply of this order.
+    pub fn resume_at(&mut self, order: Millis) {
+        self.order = order;
+    }
+
+    pub fn wants(&self) -> Wants {
+        self.wants
+    }
+
+    /// Hands over the items of the file's next line. A damaged line may still have some.
+    pub fn decode(&mut self, line: &[u8], is_finished: bool, take: &mut impl FnMut(&LineInfo, Item)) -> LineState {
+        match trimmed(line) {
+            [] => LineState::Sound,
+            line @ [b'{', .., b'}'] if is_finished && !self.may_want(line) => self.pass_over(line),
+            line => salvage::records(line, is_finished, |record| self.record(record, take)),
+        }
+    }
+
+    /// Takes a line that is not parsed, by its start alone.
+    pub fn pass_over(&mut self, start: &[u8]) -> LineState {
+        self.own.is_interrupted = true;
+        if trimmed(start).starts_with(b"{") { LineState::Sound } else { LineState::Damaged }
+    }
+
+    fn may_want(&self, line: &[u8]) -> bool {
+        self.wants == Wants::Everything
+            // An agent's first line, its prompt, tells when it started.
+            || (self.agent.is_some() && !self.own.has_begun)
+            || mentions_usage(line)
+            || COMPACTION_FINDER.find(&line[..line.len().min(HEAD)]).is_some()
+    }
+
+    /// Says whether the record could be used.
+    fn record(&mut self, outer: &TranscriptLine, take: &mut impl FnMut(&LineInfo, Item)) -> bool {
+        let progress = outer.kind.is("progress").then(|| outer.data.view::<Progress>()).flatten();
+        let progress = progress.filter(|progress| progress.agent_id.text().is_some());
+        let line = progress.as_ref().map_or(outer, |progress| &progress.message);
+        let timestamp = if line.timestamp.is_present() { line.timestamp } else { outer.timestamp };
+        let dated = timestamp.unquoted().and_then(instant);
+        self.at = dated.unwrap_or(self.at);
+        self.order = self.order.max(self.at);
+
+        let named = progress.as_ref().map_or(line.agent_id, |progress| progress.agent_id).text();
+        let is_guest = progress.is_some() || (self.agent.is_none() && line.is_sidechain.is_true());
+        let guest = is_guest.then(|| named.as_deref().map_or_else(|| self.chain_of(line), str::to_owned));
+        let info = LineInfo {
+            at: self.at,
+            order: self.order,
+            agent: guest.as_deref().or(self.agent.as_deref()),
+            is_unnamed_agent: is_guest && named.is_none(),
+            agent_type: line.attribution_agent,
+            session: outer.session_id,
+            cwd: outer.cwd,
+        };
+        if let Some(cwd) = outer.cwd.text().filter(|_| self.agent.is_none() && !self.has_folder && dated.is_some()) {
+            self.has_folder = true;
+            take(&info, Item::Folder(&cwd));
+        }
+        let is_whole = self.wants == Wants::Everything;
+        let mut decoder = LineDecoder {
+            line,
+            info,
+            thread: guest.clone().map_or(&mut self.own, |id| self.guests.entry(id).or_default()),
+            branches: (is_whole && info.agent.is_none()).then_some(&mut self.branches),
+            // A parent's progress records leave some of an agent's lines out.
+            detail: if is_whole && progress.is_none() { Detail::Sizes } else { Detail::Calls },
+            file: self.file,
+            take,
+        };
+        let is_message = is_reply(line.kind) || line.kind.is("user");
+        if is_message && dated.is_some() && !std::mem::replace(&mut decoder.thread.has_begun, true) {
+            decoder.emit(Item::Began);
+        }
+        let is_sound = match &line.message {
+            Some(message) if is_reply(line.kind) => decoder.reply(message, dated.is_some(), timestamp.is_present()),
+            _ => {
+                decoder.other(is_whole);
+                true
+            }
+        };
+        if is_whole && self.agent.is_none() {
+            self.branches.place(outer, !is_guest && (is_message || line.subtype.is("compact_boundary")));
+        }
+        is_sound
+    }
+
+    fn chain_of(&mut self, line: &TranscriptLine) -> String {
+        if self.wants == Wants::Requests {
+            return String::new();
+        }
+        let uuid = line.uuid.unquoted().unwrap_or_default();
+        let known = line.parent_uuid.and_then(|parent| self.chains.get(&digest(parent.unquoted()?))).cloned();
+        let chain = known.unwrap_or_else(|| uuid.to_owned());
+        self.chains.insert(digest(uuid), chain.clone());
+        chain
+    }
+}

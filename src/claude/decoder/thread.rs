@@ -1,0 +1,202 @@
+//! What has to be remembered from one line of a thread to the next: which lines are one reply, and what came between two.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::schema::{Block, Message, TranscriptLine};
+use crate::claude::usage::{ApiUsage, is_billed_refusal};
+use crate::model::timeline::{Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, Setup, Source};
+use crate::model::{Millis, digest};
+use crate::text::excerpt;
+
+/// Past this many things between two replies, the rest join the last, so that a request stays small.
+const MOST_ADDED: usize = 200;
+const LONGEST_NAME: usize = 120;
+
+/// The reply whose lines are being read.
+#[derive(Default)]
+struct OpenReply {
+    id: String,
+    request_id: u64,
+    context: u64,
+    instance: Option<Instance>,
+    at: Millis,
+    order: Millis,
+    /// For each declined attempt, whether it is billed even with no output.
+    refusals: Vec<bool>,
+}
+
+struct Call {
+    id: u64,
+    tool: String,
+    target: Option<String>,
+}
+
+#[derive(Default)]
+pub struct ThreadState {
+    pub has_begun: bool,
+    /// Some other line has come since the open reply's latest.
+    pub is_interrupted: bool,
+    /// The time and the order of the latest line of a reply.
+    pub replied: Option<(Millis, Millis)>,
+    pub lead_up: LeadUp,
+    open: Option<OpenReply>,
+    /// Those of the open reply.
+    calls: Vec<Call>,
+    setup: Arc<Setup>,
+}
+
+/// One line of a reply.
+pub struct ReplyLine<'a> {
+    pub line: &'a TranscriptLine<'a>,
+    pub message: &'a Message<'a>,
+    pub usage: &'a ApiUsage,
+    pub at: Millis,
+    pub order: Millis,
+    pub detail: Detail,
+    /// For lines that have no uuid: something that differs between files.
+    pub file: u64,
+}
+
+impl ThreadState {
+    pub fn add(&mut self, source: Source, target: Option<String>, size: usize) {
+        let (added, size) = (&mut self.lead_up.added, size.try_into().unwrap_or(u32::MAX));
+        let is_full = added.len() >= MOST_ADDED;
+        match added.last_mut() {
+            Some(last) if is_full || (last.source == source && !matches!(source, Source::Tool(_))) => {
+                last.size = last.size.saturating_add(size);
+            }
+            _ => added.push(Added { source, target, size }),
+        }
+    }
+
+    pub fn call(&mut self, id: &str, tool: &str, target: Option<String>) {
+        self.calls.push(Call { id: digest(id), tool: excerpt(tool, LONGEST_NAME), target });
+    }
+
+    pub fn result(&mut self, call_id: &str, size: usize) {
+        let id = digest(call_id);
+        match self.calls.iter().rposition(|call| call.id == id).map(|index| self.calls.swap_remove(index)) {
+            Some(call) => self.add(Source::Tool(call.tool), call.target, size),
+            None => self.add(Source::Unknown, None, size),
+        }
+    }
+
+    /// Hands over the requests that a line pays for, each with its id, and whether the line is its reply's first.
+    /// Returns `None` if the line gives nothing to know it by.
+    pub fn requests(&mut self, reply: &ReplyLine, mut take: impl FnMut(&str, Request, bool)) -> Option<()> {
+        let ReplyLine { line, message, usage, .. } = *reply;
+        let is_first_line = self.open_reply(reply)?;
+        let mut lead_up = if is_first_line { self.take_lead_up(reply.detail) } else { LeadUp::default() };
+        lead_up.told_cause = message.diagnostics.parse().and_then(|told: Value| told_cause(&told));
+        let model = message.model.text().unwrap_or(Cow::Borrowed("unknown"));
+        let (effort, version) = (line.effort.unquoted(), line.version.unquoted());
+        if (&*self.setup.model, self.setup.effort.as_deref(), self.setup.version.as_deref())
+            != (&*model, effort, version)
+        {
+            let name = |text: &str| excerpt(text, 2 * LONGEST_NAME);
+            self.setup = Arc::new(Setup { model: name(&model), effort: effort.map(name), version: version.map(name) });
+        }
+        (self.replied, self.is_interrupted) = (Some((reply.at, reply.order)), false);
+        let (open, blocks) = (self.open.as_mut()?, &message.content.blocks);
+        open.refusals.extend(blocks.iter().filter(|block| block.kind.is("fallback")).map(is_billed));
+        let own = Request {
+            id: digest(&open.id),
+            instance: open.instance,
+            at: open.at,
+            order: open.order,
+            kind: RequestKind::Reply,
+            setup: self.setup.clone(),
+            usage: usage.tokens(),
+            surcharges: usage.surcharges(),
+            context: usage.context(),
+            calls_tools: blocks.iter().any(|block| block.kind.is("tool_use")),
+            is_inherited: line.is_inherited(),
+            detail: reply.detail,
+            lead_up,
+        };
+        let asides = usage.asides(&open.refusals).map(|aside| {
+            let id = format!("{}/{}", open.id, aside.name);
+            let model = excerpt(aside.model.unwrap_or(&own.setup.model), 2 * LONGEST_NAME);
+            let request = Request {
+                id: digest(&id),
+                kind: RequestKind::Aside,
+                setup: Arc::new(Setup { model, ..Setup::default() }),
+                usage: aside.usage,
+                context: 0,
+                lead_up: LeadUp::default(),
+                ..own.clone()
+            };
+            (id, request)
+        });
+        let asides: Vec<_> = asides.collect();
+        if !own.usage.is_empty() {
+            take(&open.id, own, is_first_line);
+        }
+        asides.into_iter().for_each(|(id, aside)| take(&id, aside, false));
+        Some(())
+    }
+
+    /// Makes the line's reply the open one, and says whether it was not already.
+    fn open_reply(&mut self, &ReplyLine { line, message, usage, at, order, file, .. }: &ReplyLine) -> Option<bool> {
+        let (request_id, context) = (digest(line.request_id.raw()), usage.tokens().context());
+        let given = message.id.text().or_else(|| line.request_id.text());
+        let goes_on = self.open.as_ref().is_some_and(|open| match &given {
+            None => line.api_block_index.parse().is_some_and(|index: u64| index > 0),
+            Some(id) if *id != open.id => false,
+            Some(_) if open.instance.is_none() => true,
+            Some(_) => {
+                let is_streaming = line.request_id.is_present() && !self.is_interrupted;
+                open.request_id == request_id && (open.context == context || open.context == 0 || is_streaming)
+            }
+        });
+        if let Some(open) = self.open.as_mut().filter(|_| goes_on) {
+            open.context = open.context.max(context);
+            return Some(false);
+        }
+        let instance = given.as_ref().filter(|id| !is_the_apis(id)).map(|_| {
+            let shape = digest(&format!("{request_id} {context}"));
+            let own = line.uuid.unquoted().map_or(file, digest);
+            Instance { shape: shape as u32, moment: digest(&format!("{shape} {at}")) as u32, line: own as u32 }
+        });
+        let id = given.or_else(|| line.uuid.text()).or_else(|| line.timestamp.text())?.into_owned();
+        self.open = Some(OpenReply { id, request_id, context, instance, at, order, refusals: Vec::new() });
+        Some(true)
+    }
+
+    fn take_lead_up(&mut self, detail: Detail) -> LeadUp {
+        let calls = std::mem::take(&mut self.calls);
+        // Where results are not read, each call stands for one, and with no call there was a prompt.
+        if detail < Detail::Sizes && self.lead_up.added.is_empty() {
+            if calls.is_empty() && self.replied.is_some() {
+                self.add(Source::Prompts, None, 1);
+            }
+            calls.into_iter().for_each(|call| self.add(Source::Tool(call.tool), call.target, 1));
+        }
+        std::mem::take(&mut self.lead_up)
+    }
+}
+
+/// Whether an id has the look of the API's, which are random. A gateway may give every reply the same one.
+fn is_the_apis(id: &str) -> bool {
+    let characters = id.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127));
+    (id.starts_with("msg_") || id.starts_with("req_")) && id.len() >= 20 && characters.count_ones() >= 11
+}
+
+fn is_billed(fallback: &Block) -> bool {
+    fallback.trigger.parse().is_some_and(|trigger: Value| trigger["category"].as_str().is_some_and(is_billed_refusal))
+}
+
+/// `previous_message_not_found` and `unavailable` say only that the API could not tell.
+fn told_cause(diagnostics: &Value) -> Option<Cause> {
+    match diagnostics["cache_miss_reason"]["type"].as_str()? {
+        "model_changed" => Some(Cause::Model),
+        "system_changed" => Some(Cause::System),
+        "tools_changed" => Some(Cause::Tools),
+        "messages_changed" => Some(Cause::Messages),
+        "previous_message_not_found" | "unavailable" => None,
+        _ => Some(Cause::Other),
+    }
+}

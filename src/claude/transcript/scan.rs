@@ -1,0 +1,195 @@
+//! Brings a usage log up to date with all the transcripts of an account, reading only what changed.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+
+use super::listing::{self, Listing, TranscriptFile};
+use super::{find, lines};
+use crate::claude::decoder::{Decoder, Item, LineInfo, Wants};
+use crate::model::timeline::{Detail, Request};
+use crate::model::usage_log::cursor::{LineState, ScanCursor};
+use crate::model::usage_log::{ThreadLog, UsageLog};
+use crate::model::{MINUTE, Millis, SECOND};
+
+/// An unfinished last line that has not grown for this long is torn, not being written.
+const PATIENCE: Millis = MINUTE;
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// Whether the log differs from what it was.
+    pub changed: bool,
+    /// Transcripts with lines that could not be counted, and how many each has.
+    pub damaged: Vec<(PathBuf, u64)>,
+    pub unreadable: Vec<(PathBuf, io::Error)>,
+}
+
+/// `progress` is told the bytes read so far and the bytes to read, from any thread.
+pub fn update(
+    log: &mut UsageLog,
+    projects: &Path,
+    wants: Wants,
+    now: Millis,
+    progress: impl Fn(u64, u64) + Sync,
+) -> Outcome {
+    let Listing { transcripts, unreadable } = listing::transcripts(projects);
+    let mut outcome = Outcome { unreadable, ..Outcome::default() };
+    let before = std::mem::take(&mut log.cursors);
+    let mut stale = Vec::new();
+    for transcript in &transcripts {
+        let is_enough = |cursor: &&ScanCursor| {
+            cursor.has_meta == transcript.has_meta && (cursor.has_sizes || wants == Wants::Requests)
+        };
+        match before.get(&transcript.key).filter(is_enough) {
+            Some(cursor) if cursor.position.stamp == transcript.stamp => {
+                _ = log.cursors.insert(transcript.key, *cursor)
+            }
+            cursor => stale.push((transcript, cursor.copied())),
+        }
+    }
+
+    let total = stale.iter().map(|(transcript, _)| transcript.stamp.length).sum();
+    let done = AtomicU64::new(0);
+    let read_one = |&(transcript, cursor): &(&TranscriptFile, Option<ScanCursor>)| {
+        let result = read(transcript, cursor, wants);
+        progress(done.fetch_add(transcript.stamp.length, Ordering::Relaxed) + transcript.stamp.length, total);
+        result
+    };
+    let results: Vec<_> = stale.par_iter().with_max_len(1).map(read_one).collect();
+
+    let mut found = Vec::new();
+    for ((transcript, _), result) in stale.iter().zip(results) {
+        match result {
+            Ok((cursor, threads)) => {
+                log.cursors.insert(transcript.key, cursor);
+                found.extend(threads);
+            }
+            // Deleted since it was listed.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => outcome.unreadable.push((transcript.path.clone(), error)),
+        }
+    }
+    log.absorb(found);
+    outcome.changed = log.cursors != before;
+    outcome.damaged = damage(&transcripts, &log.cursors, now);
+    outcome
+}
+
+fn read(
+    transcript: &TranscriptFile,
+    cursor: Option<ScanCursor>,
+    wants: Wants,
+) -> io::Result<(ScanCursor, Vec<ThreadLog>)> {
+    let file = File::open(&transcript.path)?;
+    let old =
+        cursor.filter(|cursor| lines::has_only_grown(&file, transcript.stamp, cursor.position)).unwrap_or_default();
+    let wants = if old.has_sizes { Wants::Everything } else { wants };
+    let mut cursor = ScanCursor {
+        has_meta: transcript.has_meta,
+        has_sizes: wants == Wants::Everything,
+        ending: LineState::Sound,
+        ..old
+    };
+    let mut decoder = Decoder::new(wants, transcript.agent.clone(), &transcript.session);
+    decoder.resume_at(old.resume.1);
+    let agent_type = transcript.has_meta.then(|| find::described(&transcript.path)?.kind).flatten();
+    let mut gathered = Gathered { transcript, agent_type, began_at: None, threads: Vec::new() };
+    let position = lines::read(&file, transcript.stamp, old.resume.0, wants, |offset, line, is_finished| {
+        let state = line.decode(&mut decoder, is_finished, &mut |line, item| match item {
+            Item::Began if line.agent.is_some() && line.agent == transcript.agent.as_deref() => {
+                gathered.began_at = Some(line.at)
+            }
+            Item::Request { request, .. } => {
+                let is_resumable = request.is_reply() && is_finished && line.agent == transcript.agent.as_deref();
+                if gathered.add(line, request) && is_resumable {
+                    cursor.resume = (offset, line.order);
+                }
+            }
+            _ => {}
+        });
+        match is_finished {
+            true => cursor.skipped += u64::from(state != LineState::Sound && offset >= old.position.offset),
+            false => cursor.ending = state,
+        }
+    })?;
+    gathered.threads.iter_mut().for_each(|thread| thread.requests.shrink_to_fit());
+    Ok((ScanCursor { position, ..cursor }, gathered.threads))
+}
+
+/// The threads of one file.
+struct Gathered<'a> {
+    transcript: &'a TranscriptFile,
+    agent_type: Option<String>,
+    /// The time of an agent's prompt.
+    began_at: Option<Millis>,
+    threads: Vec<ThreadLog>,
+}
+
+impl Gathered<'_> {
+    /// Says whether the request is new, and not a further line of a recent one.
+    fn add(&mut self, line: &LineInfo, mut request: Request) -> bool {
+        request.lead_up.added.iter_mut().for_each(|added| added.target = None);
+        // The agents of the earliest versions cannot be told apart without reading everything, so they are one thread.
+        if line.is_unnamed_agent {
+            (request.detail, request.lead_up) = (Detail::Counts, Default::default());
+        }
+        let thread = self.thread(line);
+        thread.last = thread.last.max(line.at);
+        let mut same_time = thread.requests.iter_mut().rev().take(8).take_while(|known| known.at == request.at);
+        let known = same_time.find(|known| {
+            (known.id, known.instance, known.is_inherited) == (request.id, request.instance, request.is_inherited)
+        });
+        let Some(known) = known else {
+            thread.first = thread.first.min(request.at);
+            thread.requests.push(request);
+            return true;
+        };
+        known.merge(&request);
+        false
+    }
+
+    fn thread(&mut self, line: &LineInfo) -> &mut ThreadLog {
+        let named = line.session.text();
+        let session = named.as_deref().unwrap_or(&self.transcript.session);
+        let agent = if line.is_unnamed_agent { Some(session) } else { line.agent };
+        let is_own = agent == self.transcript.agent.as_deref();
+        let known =
+            self.threads.iter().rposition(|thread| thread.session == session && thread.agent.as_deref() == agent);
+        let index = known.unwrap_or_else(|| {
+            self.threads.push(ThreadLog {
+                session: session.to_owned(),
+                agent: agent.map(str::to_owned),
+                agent_type: self
+                    .agent_type
+                    .clone()
+                    .filter(|_| is_own)
+                    .or_else(|| line.agent_type.text().map(String::from)),
+                folder: self.transcript.folder.clone(),
+                cwd: line.cwd.text().map(String::from),
+                first: self.began_at.filter(|_| is_own).unwrap_or(line.at),
+                last: line.at,
+                requests: Vec::new(),
+            });
+            self.threads.len() - 1
+        });
+        &mut self.threads[index]
+    }
+}
+
+fn damage(transcripts: &[TranscriptFile], cursors: &BTreeMap<u64, ScanCursor>, now: Millis) -> Vec<(PathBuf, u64)> {
+    let lost = |transcript: &TranscriptFile| {
+        let cursor = cursors.get(&transcript.key)?;
+        let is_torn = match cursor.ending {
+            LineState::Sound => false,
+            LineState::Unfinished => now.saturating_sub(transcript.modified.saturating_mul(SECOND)) > PATIENCE,
+            LineState::Damaged => true,
+        };
+        let lines = cursor.skipped + u64::from(is_torn);
+        (lines > 0).then(|| (transcript.path.clone(), lines))
+    };
+    transcripts.iter().filter_map(lost).collect()
+}

@@ -1,0 +1,55 @@
+//! How far a file has been read.
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+
+use crate::model::Millis;
+
+/// What changes when a file does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FileStamp {
+    pub length: u64,
+    pub inode: u64,
+    /// Seconds and nanoseconds of the last change of status, which no program can set back.
+    pub changed: (i64, i64),
+}
+
+impl From<&Metadata> for FileStamp {
+    fn from(file: &Metadata) -> Self {
+        Self { length: file.len(), inode: file.ino(), changed: (file.ctime(), file.ctime_nsec()) }
+    }
+}
+
+/// Where the reading of a file stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FilePosition {
+    pub stamp: FileStamp,
+    /// The end of the last finished line.
+    pub offset: u64,
+    /// A checksum of the bytes just before `offset`, which tells a file that grew from one that was rewritten.
+    pub tail_crc: u32,
+}
+
+/// Where a report stopped in a transcript.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ScanCursor {
+    pub position: FilePosition,
+    /// The offset and the order of the last reply. Going on from there finds what leads up to the next.
+    pub resume: (u64, Millis),
+    /// An agent's `.meta.json` can arrive after its transcript.
+    pub has_meta: bool,
+    /// Tools' results were read too.
+    pub has_sizes: bool,
+    /// Finished lines that could not be counted.
+    pub skipped: u64,
+    /// Of what follows the last line break.
+    pub ending: LineState,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum LineState {
+    #[default]
+    Sound,
+    Unfinished,
+    Damaged,
+}
