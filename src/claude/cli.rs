@@ -1,6 +1,7 @@
 //! Calls to the `claude` program.
 
 use std::io::ErrorKind;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -14,7 +15,19 @@ pub const OLDEST: [u32; 3] = [2, 1, 358];
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub fn run(args: &[&str]) -> Result<String> {
+    run_as(None, args)
+}
+
+/// As the account in that folder, or with `None` as this process's.
+pub fn run_as(account: Option<&Path>, args: &[&str]) -> Result<String> {
     let mut command = Command::new("claude");
+    match account {
+        // Naming the usual folder would make Claude Code look for `.claude.json` inside it.
+        Some(folder) if dirs::home_dir().is_some_and(|home| home.join(".claude") == folder) => {
+            command.env_remove("CLAUDE_CONFIG_DIR")
+        }
+        folder => command.envs(folder.map(|folder| ("CLAUDE_CONFIG_DIR", folder))),
+    };
     // It is no part of the session or the pane from which it is called.
     command.args(args).env_remove("TMUX").env_remove("TMUX_PANE").env_remove("CLAUDECODE");
     let typed = args.join(" ");

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::other_accounts;
 use crate::claude::cli;
 use crate::claude::plugin::{self, Bundle, ID, Installed, MARKETPLACE};
 use crate::store::files;
@@ -53,6 +54,7 @@ pub fn install(paths: &Paths, program: &str) -> Result<Survey> {
         for (path, text) in &before.bundle.files {
             files::replace(&folder.join(path), text.as_bytes())?;
         }
+        other_accounts::note_own(paths)?;
         let source = plugin::marketplace_source()?;
         let is_ours =
             source.as_ref().is_some_and(|source| Path::new(source).canonicalize().ok() == folder.canonicalize().ok());

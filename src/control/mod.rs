@@ -9,6 +9,7 @@ pub mod interrupted;
 pub mod jump;
 pub mod launch;
 pub mod notice;
+pub mod other_accounts;
 pub mod resume;
 pub mod side;
 pub mod subject;
