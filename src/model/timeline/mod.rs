@@ -3,6 +3,7 @@
 
 pub mod attribution;
 mod miss;
+mod source;
 #[cfg(test)]
 mod tests;
 
