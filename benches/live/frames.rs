@@ -12,7 +12,7 @@ use pw::model::settings::Settings;
 use pw::model::usage::Usage;
 use pw::pane::ui::Ui;
 use pw::text::Lang;
-use pw::view::tabs::Scene;
+use pw::view::tabs::{Focus, Scene};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -121,6 +121,7 @@ impl Pane {
             limits: &Limits::default(),
             settings: &Settings::default(),
             faults: &[],
+            focus: &Focus::Here,
             colour: true,
             lang: Lang::En,
             now: self.now,

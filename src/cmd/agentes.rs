@@ -7,13 +7,15 @@ use crate::control::agentes::{self, Target};
 use crate::control::subject::Origin;
 use crate::model::agentes::Request;
 use crate::store::context::Context;
+use crate::text::Lang;
 use crate::tmux::Launcher;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_name = say!("PALABRA", "WORD"), help = say!(
-        "agentes, tareas, rutas, sesion, cerrar, limpiar, cache si o cache no. Sin ninguna, abre el panel",
-        "agents, tasks, routes, session, close, clear, cache on or cache off. With none, it opens the pane"
+        "{}. Sin ninguna, abre el panel",
+        "{}. With none, it opens the pane",
+        Request::words(Lang::current()).join(", ")
     ))]
     words: Vec<String>,
 }

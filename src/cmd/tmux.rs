@@ -32,6 +32,7 @@ pub struct Args {
 #[command(disable_help_subcommand = true)]
 enum Action {
     Key {
+        #[arg(value_parser = Key::parse)]
         key: Key,
     },
     Slash {
@@ -51,20 +52,20 @@ enum Action {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Key {
-    #[value(name = "1")]
-    Agents,
-    #[value(name = "2")]
-    Tasks,
-    #[value(name = "3")]
-    Routes,
-    #[value(name = "4")]
-    Session,
+    #[value(skip)]
+    Tab(Tab),
     Toggle,
     Close,
     Cache,
     Lower,
     Raise,
     Next,
+}
+
+impl Key {
+    fn parse(word: &str) -> Result<Self, String> {
+        word.parse().ok().and_then(Tab::of_key).map_or_else(|| Self::from_str(word, false), |tab| Ok(Self::Tab(tab)))
+    }
 }
 
 #[derive(Subcommand)]
@@ -124,7 +125,7 @@ fn press(
 ) -> Result<Option<String>> {
     let subject = origin.subject();
     let request = match key {
-        Key::Agents | Key::Tasks | Key::Routes | Key::Session => Request::Open(Some(Tab::ALL[key as usize])),
+        Key::Tab(tab) => Request::Open(Some(tab)),
         Key::Toggle if !origin.panes.side_of(subject).is_some_and(|side| side.is_beside(subject)) => {
             Request::Open(None)
         }

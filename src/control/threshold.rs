@@ -6,12 +6,12 @@ use crate::model::card::Card;
 use crate::model::threshold;
 use crate::store::context::Context;
 use crate::store::settings;
-use crate::view::threshold::explain;
+use crate::view::threshold::{explain, explain_with_advice};
 
 /// Sets the threshold if one was typed, and says what it is. `card` is the session for which it is asked.
 pub fn run(context: &Context, typed: &str, card: Option<&Card>) -> Result<String> {
     if typed.trim().is_empty() {
-        return Ok(explain(context.settings.threshold, card, context.lang));
+        return Ok(explain_with_advice(context.settings.threshold, card, context.lang));
     }
     let tokens = threshold::parse(typed).map_err(Error::msg)?;
     change(context, card, |_| tokens)

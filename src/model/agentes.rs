@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{fold, one_line};
+use crate::text::{Lang, fold, one_line};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,12 +14,60 @@ pub enum Tab {
     Session,
 }
 
-impl Tab {
-    pub const ALL: [Self; 4] = [Self::Agents, Self::Tasks, Self::Routes, Self::Session];
+/// A tab with its name and the word that opens it, each in Spanish and in English.
+type TabRow = (Tab, [&'static str; 2], [&'static str; 2]);
 
-    /// The tab of a key from `1` to `4`.
+/// In the order of their keys, from `1`. Help, hints and tmux's bindings all come from here.
+const TABS: [TabRow; 4] = [
+    (Tab::Agents, ["Agentes", "Agents"], ["agentes", "agents"]),
+    (Tab::Tasks, ["Tareas", "Tasks"], ["tareas", "tasks"]),
+    (Tab::Routes, ["Enrutadores", "Routes"], ["rutas", "routes"]),
+    (Tab::Session, ["Sesión", "Session"], ["sesion", "session"]),
+];
+
+impl Tab {
+    pub const ALL: [Self; TABS.len()] = {
+        let (mut all, mut index) = ([Self::Agents; TABS.len()], 0);
+        while index < all.len() {
+            all[index] = TABS[index].0;
+            index += 1;
+        }
+        all
+    };
+
+    /// Every tab's key, as hints name them: `1-6`.
+    pub const KEYS: &str = match str::from_utf8(&[b'1', b'-', b'0' + TABS.len() as u8]) {
+        Ok(keys) => keys,
+        Err(_) => unreachable!(),
+    };
+
     pub fn of_key(key: char) -> Option<Self> {
-        Self::ALL.get((key.to_digit(10)? as usize).checked_sub(1)?).copied()
+        Self::ALL.into_iter().find(|tab| tab.key() == key)
+    }
+
+    /// The tab that a folded word opens: its word or its name in either language, or its key.
+    fn of_word(word: &str) -> Option<Self> {
+        let is_meant = |(tab, names, words): &&TabRow| {
+            words.contains(&word) || names.iter().any(|name| fold(name) == word) || word.chars().eq([tab.key()])
+        };
+        TABS.iter().find(is_meant).map(|(tab, ..)| *tab)
+    }
+
+    pub fn key(self) -> char {
+        char::from(b'1' + self as u8)
+    }
+
+    pub fn name(self, lang: Lang) -> &'static str {
+        TABS[self as usize].1[lang.pick(0, 1)]
+    }
+
+    pub fn word(self, lang: Lang) -> &'static str {
+        TABS[self as usize].2[lang.pick(0, 1)]
+    }
+
+    /// The next tab in the ring, or the one before.
+    pub fn beside(self, forwards: bool) -> Self {
+        Self::ALL[(self as usize + if forwards { 1 } else { TABS.len() - 1 }) % TABS.len()]
     }
 }
 
@@ -36,24 +84,29 @@ pub enum Request {
 impl Request {
     pub fn parse(typed: &str) -> Result<Self, String> {
         let folded = fold(typed);
-        let tab = |tab| Ok(Self::Open(Some(tab)));
-        match folded.split_whitespace().collect::<Vec<_>>()[..] {
+        let words: Vec<&str> = folded.split_whitespace().collect();
+        match words[..] {
             [] => Ok(Self::Open(None)),
-            ["agentes" | "agents" | "1"] => tab(Tab::Agents),
-            ["tareas" | "tasks" | "2"] => tab(Tab::Tasks),
-            ["rutas" | "enrutadores" | "routes" | "3"] => tab(Tab::Routes),
-            ["sesion" | "session" | "4"] => tab(Tab::Session),
+            [word] if let Some(tab) = Tab::of_word(word) => Ok(Self::Open(Some(tab))),
             ["cerrar" | "close"] => Ok(Self::Close),
             ["limpiar" | "clear"] => Ok(Self::Clear),
             ["cache"] => Ok(Self::Cache(None)),
             ["cache", "si" | "on" | "yes"] => Ok(Self::Cache(Some(true))),
             ["cache", "no" | "off"] => Ok(Self::Cache(Some(false))),
             _ => Err(say!(
-                "no entiendo «{}»; valen: agentes, tareas, rutas, sesion, cerrar, limpiar, cache si, cache no",
-                "\"{}\" is not known; valid: agents, tasks, routes, session, close, clear, cache on, cache off",
-                one_line(typed)
+                "no entiendo «{}»; valen: {}",
+                "\"{}\" is not known; valid: {}",
+                one_line(typed),
+                Self::words(Lang::current()).join(", ")
             )),
         }
+    }
+
+    /// All that can follow the command, for its help and its hint.
+    pub fn words(lang: Lang) -> Vec<&'static str> {
+        let others =
+            lang.pick(["cerrar", "limpiar", "cache si", "cache no"], ["close", "clear", "cache on", "cache off"]);
+        Tab::ALL.into_iter().map(|tab| tab.word(lang)).chain(others).collect()
     }
 }
 
@@ -66,6 +119,18 @@ mod tests {
         assert_eq!(Request::parse("  SESIÓN "), Ok(Request::Open(Some(Tab::Session))));
         assert_eq!(Request::parse("Caché   Sí"), Ok(Request::Cache(Some(true))));
         assert_eq!(Request::parse(""), Ok(Request::Open(None)));
+    }
+
+    #[test]
+    fn every_listed_word_is_understood_and_each_tab_has_its_own_row() {
+        for lang in [Lang::Es, Lang::En] {
+            assert!(Request::words(lang).into_iter().all(|word| Request::parse(word).is_ok()));
+            for tab in Tab::ALL {
+                for typed in [tab.word(lang), tab.name(lang), &tab.key().to_string()] {
+                    assert_eq!(Request::parse(typed), Ok(Request::Open(Some(tab))));
+                }
+            }
+        }
     }
 
     #[test]

@@ -1,26 +1,34 @@
 //! The side pane's loop.
 
+use std::io;
+
 use anyhow::Result;
-use crossterm::event::Event;
+use crossterm::event::{Event, MouseEventKind};
+use crossterm::execute;
+use crossterm::terminal::SetTitle;
 
 use super::terminal::{Input, Screen};
-use super::ui::{Effect, Ui};
+use super::ui::Ui;
 use super::watched::Watched;
 use crate::control::subject::Origin;
 use crate::control::{agentes, sweep};
 use crate::model::machine::SAMPLE_EVERY;
 use crate::os::system::{self, now};
 use crate::store::context::Context;
+use crate::store::live::InboxMessage;
 use crate::store::pane_state::PaneStateDir;
 use crate::store::settings;
+use crate::tmux::{self, Tmux};
+use crate::view::tabs::{Effect, Focus};
 
 /// Runs until the user closes the pane, or `owner` is gone.
 pub fn run(context: Context, owner: Origin) -> Result<()> {
     let (place, mut owner_pid) = (owner.panes.place(&owner.pane), owner.pane.pid);
     let pane_dir = PaneStateDir::of(&context.paths, &place);
     let (mut ui, mut screen) = (Ui::default(), Screen::take()?);
+    execute!(io::stdout(), SetTitle("pw"))?;
     ui.tab = pane_dir.tab();
-    let mut watched = Watched::new(context, pane_dir);
+    let mut watched = Watched::new(context, pane_dir, focus(&owner.tmux));
     let (mut draw_at, mut check_at) = (Some(0), now() + SAMPLE_EVERY);
     loop {
         if draw_at.is_some_and(|at| at <= now()) {
@@ -40,20 +48,25 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
                         ui.tab = watched.pane_dir.tab();
                     }
                 }
+                Input::Terminal(Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved => {}
                 Input::Terminal(event) => {
                     (is_stale, was_resized) = (true, was_resized || matches!(event, Event::Resize(..)));
                     let tab = ui.tab;
-                    match ui.input(&event, &watched.scene(now())) {
-                        Some(Effect::Close) => return Ok(()),
-                        Some(effect) => {
-                            watched.failure = apply(&mut watched, effect).err().map(|error| format!("{error:#}"))
-                        }
+                    let effects = ui.input(&event, &watched.scene(now()));
+                    if !carry_out(&mut watched, effects) {
+                        return Ok(());
+                    }
+                    if ui.tab != tab {
                         // A tab that cannot be remembered is still shown.
-                        None if ui.tab != tab => _ = watched.pane_dir.set_tab(ui.tab),
-                        None => {}
+                        watched.pane_dir.set_tab(ui.tab).ok();
                     }
                 }
             }
+        }
+        let due = ui.due(now());
+        is_stale |= !due.is_empty();
+        if !carry_out(&mut watched, due) {
+            return Ok(());
         }
         let is_check_due = !(1..=SAMPLE_EVERY).contains(&(check_at - now()));
         if is_check_due {
@@ -61,6 +74,10 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
             if watched.is_abandoned() {
                 sweep::sweep(&watched.context);
             }
+        }
+        // A hook of tmux's tells of a change of focus with the signal of a resize.
+        if was_resized {
+            watched.focus = focus(&owner.tmux);
         }
         // When its owner goes, a pane is most often given the room. tmux is only asked when there is such a sign.
         if was_resized || ((is_check_due || is_stale) && !system::is_alive(owner_pid)) {
@@ -77,10 +94,29 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
     }
 }
 
+fn focus(tmux: &Tmux) -> Focus {
+    match tmux::own_pane().and_then(|pane| tmux.keyboard(&pane).ok()) {
+        Some(keyboard) if !keyboard.is_here => Focus::Elsewhere(keyboard.table_keys),
+        _ => Focus::Here,
+    }
+}
+
+/// Says whether the pane is to stay open.
+fn carry_out(watched: &mut Watched, effects: Vec<Effect>) -> bool {
+    let stays_open = !effects.contains(&Effect::Close);
+    for effect in effects {
+        watched.failure = apply(watched, effect).err().map(|error| format!("{error:#}"));
+    }
+    stays_open
+}
+
 fn apply(watched: &mut Watched, effect: Effect) -> Result<()> {
     let paths = &watched.context.paths;
     match effect {
         Effect::Close => Ok(()),
+        Effect::StopAgent(id) => {
+            watched.live_dir().map_or(Ok(()), |live_dir| live_dir.post(InboxMessage::StopAgent(id)))
+        }
         Effect::Clear => watched.session_id().map_or(Ok(()), |id| agentes::clear(paths, id)),
         Effect::KeepCache(keep) => settings::edit(paths, |file| file.set("keep_cache", keep)),
         Effect::Route(kind, route) => settings::edit(paths, |file| file.set_route(&kind, route)),

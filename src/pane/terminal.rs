@@ -7,17 +7,22 @@ use std::time::Duration;
 use std::{env, process, thread};
 
 use anyhow::Result;
-use crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event};
+use crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, Event,
+};
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 use rustix::termios;
+use signal_hook::consts::SIGHUP;
+use signal_hook::iterator::Signals;
 
 use crate::model::{Millis, SECOND};
 use crate::os::watch::{Watch, WatchTarget};
 
 const HANG_UP_SEEN_IN: Duration = Duration::from_secs(1);
+const TIME_TO_SAVE: Duration = Duration::from_millis(200);
 /// The bridge writes the journal and then the card, and one frame does for both.
 const WRITES_COME_IN: Duration = Duration::from_millis(2);
 
@@ -36,15 +41,24 @@ pub struct Screen {
 impl Screen {
     pub fn take() -> Result<Self> {
         terminal::enable_raw_mode()?;
-        execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)?;
+        execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture, EnableBracketedPaste)?;
         let (sender, inputs) = mpsc::channel();
-        let changes = sender.clone();
+        let (changes, last_word) = (sender.clone(), sender.clone());
+        let mut hang_ups = Signals::new([SIGHUP])?;
+        // A pane that is killed loses the focus first, which saves any change that it holds.
+        thread::spawn(move || {
+            hang_ups.forever().next();
+            last_word.send(Input::Terminal(Event::FocusLost)).ok();
+            thread::sleep(TIME_TO_SAVE);
+            process::exit(0);
+        });
         thread::spawn(move || while event::read().is_ok_and(|event| sender.send(Input::Terminal(event)).is_ok()) {});
         // Once the terminal is gone, crossterm can spin for ever without returning, and no signal need come.
         thread::spawn(|| {
             while termios::tcgetattr(io::stdin()).is_ok() {
                 thread::sleep(HANG_UP_SEEN_IN);
             }
+            thread::sleep(TIME_TO_SAVE);
             process::exit(0);
         });
         let watch = Watch::new(move |path| _ = changes.send(Input::Changed(path)));
@@ -77,7 +91,7 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
+        execute!(io::stdout(), DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
         terminal::disable_raw_mode().ok();
     }
 }

@@ -14,7 +14,7 @@ use crate::store::live::LiveSessionDir;
 use crate::store::pane_state::PaneStateDir;
 use crate::store::settings;
 use crate::store::shared::{self, Shared};
-use crate::view::tabs::Scene;
+use crate::view::tabs::{Focus, Scene};
 
 struct Followed {
     session: Session,
@@ -33,14 +33,23 @@ pub struct Watched {
     /// Why the last thing that the user asked for was not done.
     pub failure: Option<String>,
     faults: Vec<String>,
+    pub focus: Focus,
 }
 
 impl Watched {
-    pub fn new(context: Context, pane_dir: PaneStateDir) -> Self {
+    pub fn new(context: Context, pane_dir: PaneStateDir, focus: Focus) -> Self {
         let limits = shared::limits(&context.paths, &context.paths.account());
         let settings_files = settings::files(&context.paths);
-        let mut watched =
-            Self { context, pane_dir, settings_files, followed: None, limits, failure: None, faults: Vec::new() };
+        let mut watched = Self {
+            context,
+            pane_dir,
+            settings_files,
+            followed: None,
+            limits,
+            failure: None,
+            faults: Vec::new(),
+            focus,
+        };
         watched.changed(None);
         watched
     }
@@ -93,6 +102,10 @@ impl Watched {
         self.followed.as_ref().map(|one| one.session.id.as_str())
     }
 
+    pub fn live_dir(&self) -> Option<&LiveSessionDir> {
+        self.followed.as_ref().map(|one| &one.live_dir)
+    }
+
     /// Whether the session's bridge was killed before it could clear up.
     pub fn is_abandoned(&self) -> bool {
         self.followed.as_ref().is_some_and(|one| one.live_dir.folder.exists() && !one.live_dir.is_taken())
@@ -108,6 +121,7 @@ impl Watched {
             limits: &self.limits.value,
             settings: &self.context.settings,
             faults: &self.faults,
+            focus: &self.focus,
             colour: has_colour(),
             lang: self.context.lang,
             now,

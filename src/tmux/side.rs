@@ -10,7 +10,21 @@ const WIDTH: u16 = 48;
 /// Half of this, less the border, is the least that either pane is of use in.
 pub const NARROWEST_OWNER: u16 = 41;
 
+/// Where keys go, as a side pane sees it.
+pub struct Keyboard {
+    pub is_here: bool,
+    /// The prefix and the key that enter pw's table, if one is bound.
+    pub table_keys: Option<String>,
+}
+
 impl Tmux {
+    pub fn keyboard(&self, side: &str) -> Result<Keyboard> {
+        let format = "#{pane_active} #{?@pw_bound,#{prefix} #{@pw_bound},}";
+        let told = self.run(Script::default().words(&["display-message", "-p", "-t", side, format]))?;
+        let (active, keys) = told.trim().split_once(' ').unwrap_or((told.trim(), ""));
+        Ok(Keyboard { is_here: active == "1", table_keys: (!keys.is_empty()).then(|| keys.to_owned()) })
+    }
+
     /// Splits `owner`, and leaves the focus where it is.
     pub fn open_side(&self, launcher: &Launcher, owner: &Pane, keep_zoom: bool) -> Result<()> {
         let columns = owner.width;

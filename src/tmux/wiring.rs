@@ -6,6 +6,7 @@ use super::band::Options;
 use super::escape::quoted;
 use super::panes::Panes;
 use super::{Launcher, Scope, Script, Tmux};
+use crate::model::agentes::Tab;
 use crate::text::Lang;
 
 const BAND: &str = include_str!("../../tmux/band.conf");
@@ -52,6 +53,9 @@ impl Tmux {
             script.source(&format!("%hidden {name}={}", quoted(value)));
         }
         script.source(BAND).source(KEYS);
+        for key in Tab::ALL.map(Tab::key) {
+            script.source(&format!(r#"bind -T pw {key} run-shell -b "$PW_DO key {key}""#));
+        }
         for name in variables.iter().map(|(name, _)| *name).chain(named_after("%hidden ", '=')) {
             script.words(&["set-environment", "-gu", name]);
         }

@@ -1,29 +1,46 @@
-//! The key table in full, for its popup.
+//! pw's key table in tmux, as the help popup and the band list it. `tmux/keys.conf` binds the keys.
 
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
+use crate::model::agentes::Tab;
 use crate::text::{Lang, pad_right};
 
-const KEYS: [(&str, &str, &str); 11] = [
-    ("1-4", "Agentes, Tareas, Enrutadores, Sesión", "Agents, Tasks, Routes, Session"),
-    ("a", "abrir o cerrar el panel", "open or close the pane"),
-    ("q", "cerrar el panel", "close the pane"),
-    ("x", "quitar los agentes terminados y el plan", "clear ended agents and the plan"),
-    ("c", "mantener la caché: sí o no", "turn the cache keeper on or off"),
-    ("t", "escribir el umbral de compactación", "type the compaction threshold"),
-    ("- +", "moverlo 25.000 tokens", "move it by 25,000 tokens"),
-    ("s", "lista de sesiones", "list the sessions"),
-    ("n", "ir a la sesión que más ha esperado", "go to the session that has waited longest"),
-    ("/", "escribir /agentes o /tokens-compact", "type /agentes or /tokens-compact"),
-    ("?", "esta ayuda", "this help"),
+/// Texts are in Spanish and in English.
+pub struct TableKey {
+    pub key: &'static str,
+    /// Where the band has no room for all, the lowest stay.
+    pub rank: u8,
+    pub brief: [&'static str; 2],
+    full: [&'static str; 2],
+}
+
+const fn key(key: &'static str, rank: u8, brief: [&'static str; 2], full: [&'static str; 2]) -> TableKey {
+    TableKey { key, rank, brief, full }
+}
+
+#[rustfmt::skip]
+pub const KEYS: &[TableKey] = &[
+    key(Tab::KEYS, 1, ["pestañas", "tabs"], ["abrir una pestaña del panel:", "open a tab of the pane:"]),
+    key("a", 2, ["panel", "pane"], ["abrir o cerrar el panel", "open or close the pane"]),
+    key("q", 9, ["cerrar", "close"], ["cerrar el panel", "close the pane"]),
+    key("x", 8, ["limpiar", "clear"], ["quitar los agentes terminados y el plan", "clear ended agents and the plan"]),
+    key("c", 7, ["caché", "cache"], ["mantener la caché: sí o no", "turn the cache keeper on or off"]),
+    key("t", 4, ["umbral", "threshold"], ["escribir el umbral de compactación", "type the compaction threshold"]),
+    key("-/+", 6, ["mover", "move it"], ["moverlo 25.000 tokens", "move it by 25,000 tokens"]),
+    key("s", 3, ["sesiones", "sessions"], ["lista de sesiones", "list the sessions"]),
+    key("n", 5, ["siguiente", "next"], ["ir a la sesión que más ha esperado", "go to the session that has waited longest"]),
+    key("/", 10, ["comando", "command"], ["escribir /agentes o /tokens-compact", "type /agentes or /tokens-compact"]),
+    key("?", 0, ["ayuda", "help"], ["esta ayuda", "this help"]),
 ];
 
 /// `key` is the one that enters the table.
 pub fn keys(key: &str, lang: Lang) -> Vec<Line<'static>> {
     let title = Line::from(tr!(lang, " Tras el prefijo de tmux y {key}:", " After tmux's prefix and {key}:")).bold();
-    let rows = KEYS
-        .map(|(key, es, en)| Line::from(vec![format!("   {}", pad_right(key, 6)).bold(), lang.pick(es, en).into()]));
+    let row = |key: &str, text: String| Line::from(vec![format!("   {}", pad_right(key, 6)).bold(), text.into()]);
+    let mut rows: Vec<Line> = KEYS.iter().map(|key| row(key.key, key.full[lang.pick(0, 1)].to_owned())).collect();
+    let tabs = Tab::ALL.map(|tab| format!("{} {}", tab.key(), tab.name(lang)));
+    rows.splice(1..1, tabs.chunks(3).map(|tabs| row("", format!("  {}", tabs.join(", ")))));
     let foot = Line::from(lang.pick(" Cualquier tecla cierra esto.", " Any key closes this.")).dim();
     [&[title, Line::default()], &rows[..], &[Line::default(), foot]].concat()
 }

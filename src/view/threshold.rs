@@ -15,7 +15,29 @@ pub fn explain(tokens: u64, card: Option<&Card>, lang: Lang) -> String {
     };
     let reason = card.and_then(|card| reason(tokens, card, lang));
     let precedence = (tokens != OFF).then(|| tr!(lang, "Manda sobre /autocompact.", "It overrides /autocompact."));
-    [Some(headline), reason.or(precedence)].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let warning = card.filter(|card| compacts_at_once(tokens, card)).and_then(|card| card.context).map(|context| {
+        tr!(
+            lang,
+            "El contexto ya es de {}: la próxima petición compactará.",
+            "The context is already {}: the next request will compact.",
+            number(context, lang)
+        )
+    });
+    let note = reason.or(precedence.filter(|_| warning.is_none()));
+    [Some(headline), warning, note].into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// The same, for whoever asks what it is, or should be.
+pub fn explain_with_advice(tokens: u64, card: Option<&Card>, lang: Lang) -> String {
+    let advice = lang.pick("`pw advise` calcula cuál te conviene.", "`pw advise` works out which suits you.");
+    format!("{} {advice}", explain(tokens, card, lang))
+}
+
+fn compacts_at_once(tokens: u64, card: &Card) -> bool {
+    let point =
+        card.window.map_or(Some(tokens), |window| threshold::expected_point(tokens, window, card.override_percent));
+    let applies = tokens != OFF && !card.read_only && (card.compacts_at.is_some() || card.window.is_none());
+    applies && point.is_some_and(|point| card.context >= Some(point))
 }
 
 fn reason(tokens: u64, card: &Card, lang: Lang) -> Option<String> {
@@ -53,6 +75,25 @@ fn reason(tokens: u64, card: &Card, lang: Lang) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_threshold_under_the_context_warns_of_the_compaction() {
+        let card =
+            Card { context: Some(560_000), window: Some(1_000_000), compacts_at: Some(650_000), ..Card::default() };
+        assert_eq!(
+            explain(300_000, Some(&card), Lang::En),
+            "Threshold: 300,000 tokens. The context is already 560,000: the next request will compact."
+        );
+        let unaffected = [
+            (600_000, card.clone()),
+            (OFF, card.clone()),
+            (300_000, Card { read_only: true, ..card.clone() }),
+            (300_000, Card { compacts_at: None, ..card.clone() }),
+        ];
+        assert!(
+            unaffected.iter().all(|(tokens, card)| !explain(*tokens, Some(card), Lang::En).contains("next request"))
+        );
+    }
 
     #[test]
     fn a_point_below_the_threshold_is_given_with_its_cause() {

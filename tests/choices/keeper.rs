@@ -106,7 +106,7 @@ fn as_shipped_it_sends_nothing_until_it_is_turned_on() {
     desk.until_true("a ping to be overdue", || {
         desk.sessions()[0]["cache_seconds_left"].as_u64().is_some_and(|left| left < 3_598)
     });
-    expect_in_pane(&desk, &pane, &["Duración 1 h", "Reescribirla 0,80 $", "Mantenerla desactivado"]);
+    expect_in_pane(&desk, &pane, &["Duración 1 h", "Reescribirla 0,80 $", "Mantenerla no"]);
     desk.expect(&["caché "]);
     assert_eq!(pings(&desk), 0);
 
@@ -115,7 +115,7 @@ fn as_shipped_it_sends_nothing_until_it_is_turned_on() {
     expect_in_pane(&desk, &pane, &[STOPPED]);
     let (x, y) = desk.locate("[ Desactivar ]");
     desk.click(x + 2, y);
-    expect_in_pane(&desk, &pane, &["Mantenerla desactivado"]);
+    expect_in_pane(&desk, &pane, &["Mantenerla no"]);
     assert!(fs::read_to_string(desk.settings_path()).unwrap().contains("keep_cache = false"));
 }
 

@@ -26,7 +26,7 @@ fn the_pane_edits_the_table_by_click_and_key_and_shows_the_saving() {
         let (x, y) = desk.locate(text);
         desk.click(x + 2, y);
     };
-    expect("revisor heredar* heredar*");
+    expect("revisor heredar↓ heredar↓");
 
     click("[ Recomendados ]");
     expect("Explore haiku low general-purpose sonnet medium Plan opus high");
@@ -35,9 +35,9 @@ fn the_pane_edits_the_table_by_click_and_key_and_shows_the_saving() {
     desk.tmux(&["select-pane", "-t", &pane]);
     desk.keys(&["Enter", "Right", "Enter", "Enter"]);
     expect("revisor sonnet medium");
-    assert_eq!(row(&desk, "revisor"), "sonnet medium");
+    desk.until_true("the row to be saved", || row(&desk, "revisor") == "sonnet medium");
     desk.keys(&["d"]);
-    expect("revisor heredar* heredar*");
+    expect("revisor heredar↓ heredar↓");
 
     desk.tmux(&["select-pane", "-t", &own_pane]);
     desk.turn(claude, "run:main", "launched");
@@ -46,7 +46,7 @@ fn the_pane_edits_the_table_by_click_and_key_and_shows_the_saving() {
     expect("Ahorro estimado: 1,3");
 
     click("[ Todo heredar ]");
-    expect("Explore heredar* heredar* general-purpose heredar* heredar*");
+    expect("Explore heredar↓ heredar↓ general-purpose heredar↓ heredar↓");
     let settings = fs::read_to_string(desk.settings_path()).unwrap();
     assert!(settings.contains("# mine") && !settings.contains("haiku"), "{settings}");
 }

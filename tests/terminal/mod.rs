@@ -11,6 +11,7 @@ mod keys;
 mod pane;
 mod setup;
 mod status_line;
+mod stray_text;
 mod tpm;
 mod uninstall;
 

@@ -1,150 +1,183 @@
-//! What keys and clicks do in the pane. Whatever reaches beyond the screen is handed back as an [`Effect`].
+//! The keys and clicks that every tab shares, and passing on the others. Whatever reaches beyond the screen is handed
+//! back as an [`Effect`].
 
+mod stray;
 #[cfg(test)]
 mod tests;
+
+use std::borrow::Cow;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 
 use crate::model::Millis;
 use crate::model::agentes::Tab;
-use crate::model::routes::{Column, Route, Routes};
-use crate::view::tabs::{Cursor, Drawn, Scene, Target, View};
+use crate::model::settings::Settings;
+use crate::view::tabs::{Drawn, Effect, Question, Response, Scene, Target, View};
+use stray::StrayGuard;
 
 const WHEEL_ROWS: isize = 3;
 
 #[derive(Default)]
 pub struct Ui {
     pub tab: Tab,
-    view: View,
+    pub view: View,
     /// The last frame, which is what a click lands on.
     drawn: Drawn,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
-    Close,
-    Clear,
-    KeepCache(bool),
-    /// Sets an agent type's row, or with `None` has it follow `*` again.
-    Route(String, Option<Route>),
-    Routes(Routes),
+    guard: StrayGuard,
+    /// The tab to go back to if the latest keys turn out to be text.
+    tab_before_keys: Tab,
 }
 
 impl Ui {
     /// Draws, and returns how long until time alone changes what is shown, so that an idle pane sleeps.
     pub fn draw(&mut self, buffer: &mut Buffer, scene: &Scene) -> Option<Millis> {
-        self.drawn = self.view.draw(buffer, self.tab, scene);
-        self.drawn.changes_in
+        let (settings, text_ends_in) = (self.with_held_changes(scene.settings), self.guard.text_ends_in(scene.now));
+        self.view.is_ignoring_text = text_ends_in.is_some();
+        self.drawn = self.view.draw(buffer, self.tab, &Scene { settings: &settings, ..*scene });
+        [self.drawn.changes_in, text_ends_in, self.guard.due_in(scene.now)].into_iter().flatten().min()
     }
 
-    pub fn input(&mut self, event: &Event, scene: &Scene) -> Option<Effect> {
+    /// Returns what to carry out at once. What a key asks for comes later, from [`Self::due`].
+    pub fn input(&mut self, event: &Event, scene: &Scene) -> Vec<Effect> {
+        let settings = self.with_held_changes(scene.settings);
+        let scene = &Scene { settings: &settings, ..*scene };
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.key(key, scene),
             Event::Mouse(mouse) => self.mouse(mouse, scene),
-            _ => None,
+            Event::FocusLost => self.guard.trust(),
+            Event::Paste(_) => {
+                let meant = self.guard.trust();
+                self.view.question = None;
+                self.guard.reject(KeyCode::Null, scene.now);
+                self.tab_before_keys = self.tab;
+                meant
+            }
+            _ => Vec::new(),
         }
     }
 
-    fn key(&mut self, key: &KeyEvent, scene: &Scene) -> Option<Effect> {
-        if key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT) {
-            return (key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char('c')).then_some(Effect::Close);
+    pub fn due(&mut self, now: Millis) -> Vec<Effect> {
+        self.guard.due(now)
+    }
+
+    fn with_held_changes<'s>(&self, saved: &'s Settings) -> Cow<'s, Settings> {
+        let mut settings = Cow::Borrowed(saved);
+        self.guard.held().iter().for_each(|effect| effect.preview(settings.to_mut()));
+        settings
+    }
+
+    fn key(&mut self, key: &KeyEvent, scene: &Scene) -> Vec<Effect> {
+        use KeyCode::{Backspace, Char, Enter};
+        let (code, now) = (key.code, scene.now);
+        if (key.modifiers, code) == (KeyModifiers::CONTROL, Char('c')) {
+            return [self.guard.trust(), vec![Effect::Close]].concat();
         }
-        if std::mem::take(&mut self.view.is_asking) && key.code != KeyCode::Char('q') {
-            return matches!(key.code, KeyCode::Char('s' | 'S' | 'y' | 'Y') | KeyCode::Enter).then_some(Effect::Clear);
+        let question = self.view.question.take();
+        // No text holds an arrow or the like.
+        if !matches!(code, Char(_) | Enter | Backspace | KeyCode::Tab) {
+            let response = if question.is_some() { Response::Done } else { self.press(code, scene) };
+            return self.guard.trust().into_iter().chain(self.follow(response)).collect();
+        }
+        if self.guard.has_paused(now) {
+            self.tab_before_keys = self.tab;
+        }
+        let is_chord = key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT);
+        let response = match question {
+            _ if is_chord || self.guard.continues_text(code, now) => None,
+            Some(question) => self.answer(question, code, now),
+            None => Some(self.press(code, scene)).filter(|response| !self.is_text(code, response, now)),
+        };
+        match response.map(|response| self.follow(response)) {
+            Some(effect) => self.guard.accept(code, effect, now),
+            None => {
+                self.guard.reject(code, now);
+                self.tab = self.tab_before_keys;
+            }
+        }
+        Vec::new()
+    }
+
+    fn is_text(&self, code: KeyCode, response: &Response, now: Millis) -> bool {
+        let could_harm = matches!(response, Response::Do(_) | Response::Ask(_)) || !self.guard.held().is_empty();
+        matches!((code, response), (KeyCode::Char(_), Response::NotMine))
+            || (could_harm && self.guard.reads_as_typing(code, now))
+    }
+
+    /// `None` if the key is text rather than an answer.
+    fn answer(&self, question: Question, code: KeyCode, now: Millis) -> Option<Response> {
+        match code {
+            KeyCode::Char('s' | 'S' | 'y' | 'Y') if question.is_grave && self.guard.is_too_soon_to_answer(now) => None,
+            KeyCode::Char('s' | 'S' | 'y' | 'Y') => Some(Response::Do(question.effect)),
+            KeyCode::Enter if !question.is_grave => Some(Response::Do(question.effect)),
+            KeyCode::Char('q') => Some(Response::Do(Effect::Close)),
+            KeyCode::Char('n' | 'N') => Some(Response::Done),
+            KeyCode::Char(_) => None,
+            _ => Some(Response::Done),
+        }
+    }
+
+    /// The tab has the first word on every key.
+    fn press(&mut self, code: KeyCode, scene: &Scene) -> Response {
+        let (tab, scroll) = self.view.tab(self.tab);
+        match tab.key(code, scene, scroll) {
+            Response::NotMine => {}
+            response => return response,
         }
         // A page keeps one row of the one before.
         let page = self.drawn.height.saturating_sub(1).max(1) as isize;
-        let scroll = self.view.scroll(self.tab);
-        match key.code {
-            KeyCode::Char('q') => return Some(Effect::Close),
-            KeyCode::Char('c') => return self.press(Target::Keeper, true, scene),
-            KeyCode::Char('x') => self.view.is_asking = true,
-            KeyCode::Char(digit @ '1'..='4') => self.tab = Tab::of_key(digit)?,
-            KeyCode::Tab => self.tab = Tab::ALL[(self.tab as usize + 1) % 4],
-            KeyCode::BackTab => self.tab = Tab::ALL[(self.tab as usize + 3) % 4],
+        match code {
+            KeyCode::Char('q') => return Response::Do(Effect::Close),
+            KeyCode::Char('c') => return Response::Do(Effect::KeepCache(!scene.settings.keep_cache)),
+            KeyCode::Char('x') => return Response::Ask(Question::of_clearing(scene.lang)),
+            KeyCode::Tab => self.tab = self.tab.beside(true),
+            KeyCode::BackTab => self.tab = self.tab.beside(false),
             KeyCode::PageUp => scroll.by(-page),
             KeyCode::PageDown => scroll.by(page),
             KeyCode::Home => scroll.home(),
             KeyCode::End => scroll.end(),
-            code if self.tab == Tab::Routes => return self.routes_key(code, scene),
             KeyCode::Up | KeyCode::Char('k') => scroll.by(-1),
             KeyCode::Down | KeyCode::Char('j') => scroll.by(1),
-            _ => {}
+            _ => match code.as_char().and_then(Tab::of_key) {
+                Some(tab) => self.tab = tab,
+                None => return Response::NotMine,
+            },
         }
-        None
+        Response::Done
     }
 
-    fn routes_key(&mut self, code: KeyCode, scene: &Scene) -> Option<Effect> {
-        let types = scene.agent_types();
-        let (mut row, mut column) = (self.view.cursor.row.min(types.len()), self.view.cursor.column);
-        let mut effect = None;
-        match code {
-            KeyCode::Char('r') => return self.press(Target::Recommended, true, scene),
-            KeyCode::Char('i') => return self.press(Target::InheritAll, true, scene),
-            // Past the presets there is nothing to select, but there is more to read.
-            KeyCode::Down | KeyCode::Char('j') if row == types.len() => {
-                self.view.scroll(Tab::Routes).by(1);
-                return None;
-            }
-            KeyCode::Down | KeyCode::Char('j') => row += 1,
-            KeyCode::Up | KeyCode::Char('k') => row = row.saturating_sub(1),
-            KeyCode::Left | KeyCode::Char('h') => column = Column::Model,
-            KeyCode::Right | KeyCode::Char('l') => column = Column::Effort,
-            KeyCode::Enter | KeyCode::Char(' ') | KeyCode::Backspace => {
-                let target = match (types.get(row), column) {
-                    (Some(kind), _) => Target::Route(kind.clone(), Some(column)),
-                    (None, Column::Model) => Target::Recommended,
-                    (None, Column::Effort) => Target::InheritAll,
-                };
-                effect = self.press(target, code != KeyCode::Backspace, scene);
-            }
-            KeyCode::Delete | KeyCode::Char('d') => {
-                effect = types.get(row).map(|kind| Effect::Route(kind.clone(), None))
-            }
-            _ => return None,
-        }
-        self.view.cursor = Cursor { row, column };
-        self.view.scroll(Tab::Routes).reveal(row);
-        effect
-    }
-
-    fn mouse(&mut self, mouse: &MouseEvent, scene: &Scene) -> Option<Effect> {
+    fn mouse(&mut self, mouse: &MouseEvent, scene: &Scene) -> Vec<Effect> {
         match mouse.kind {
-            MouseEventKind::ScrollUp => self.view.scroll(self.tab).by(-WHEEL_ROWS),
-            MouseEventKind::ScrollDown => self.view.scroll(self.tab).by(WHEEL_ROWS),
+            MouseEventKind::ScrollUp => self.view.tab(self.tab).1.by(-WHEEL_ROWS),
+            MouseEventKind::ScrollDown => self.view.tab(self.tab).1.by(WHEEL_ROWS),
             MouseEventKind::Down(button @ (MouseButton::Left | MouseButton::Right)) => {
-                let was_asking = std::mem::take(&mut self.view.is_asking);
-                let place = (mouse.column, mouse.row).into();
-                let (_, target) = self.drawn.targets.iter().find(|(area, _)| area.contains(place))?;
-                // While the question stands, a click elsewhere only withdraws it.
-                if was_asking == matches!(target, Target::Answer(_)) {
-                    return self.press(target.clone(), button == MouseButton::Left, scene);
-                }
+                let response = self.click(mouse, button == MouseButton::Left, scene);
+                return self.guard.trust().into_iter().chain(self.follow(response)).collect();
             }
             _ => {}
         }
-        None
+        Vec::new()
     }
 
-    /// Only a route's value can be pressed backwards.
-    fn press(&mut self, target: Target, forwards: bool, scene: &Scene) -> Option<Effect> {
-        match target {
-            Target::Route(kind, column) => {
-                let row = scene.agent_types().iter().position(|known| *known == kind)?;
-                self.view.cursor = Cursor { row, column: column.unwrap_or(self.view.cursor.column) };
-                let route = scene.settings.routes.effective(&kind).turned(column?, forwards);
-                Some(Effect::Route(kind, Some(route)))
-            }
-            _ if !forwards => None,
-            Target::Tab(tab) => {
-                self.tab = tab;
-                None
-            }
-            Target::Recommended => Some(Effect::Routes(Routes::recommended())),
-            Target::InheritAll => Some(Effect::Routes(Routes::default())),
-            Target::Keeper => Some(Effect::KeepCache(!scene.settings.keep_cache)),
-            Target::Answer(yes) => yes.then_some(Effect::Clear),
+    fn click(&mut self, mouse: &MouseEvent, is_left: bool, scene: &Scene) -> Response {
+        let place = (mouse.column, mouse.row).into();
+        let target = self.drawn.targets.iter().find(|(area, _)| area.contains(place)).map(|(_, target)| target.clone());
+        match (self.view.question.take(), target) {
+            (Some(question), Some(Target::Answer(true))) if is_left => Response::Do(question.effect),
+            (None, Some(Target::Key(code))) if is_left => self.press(code, scene),
+            (None, Some(Target::Item(id, column))) => self.view.tab(self.tab).0.click(&id, column, is_left, scene),
+            // While a question stands, any other click only withdraws it.
+            _ => Response::Done,
         }
+    }
+
+    /// Puts the question that a response asks, or returns what it does.
+    fn follow(&mut self, response: Response) -> Option<Effect> {
+        match response {
+            Response::Do(effect) => return Some(effect),
+            Response::Ask(question) => self.view.question = Some(question),
+            Response::Done | Response::NotMine => {}
+        }
+        None
     }
 }

@@ -6,7 +6,9 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Modifier;
 
 use super::*;
+use crate::model::SECOND;
 use crate::model::event::Event as Told;
+use crate::model::routes::{Route, Routes};
 use crate::testing::{agent, ended, prompt, reply, seeded};
 use crate::text::{Lang, width};
 use crate::view::tabs::tests::{World, find, lines};
@@ -31,14 +33,30 @@ impl Pane {
         lines(&self.buffer).join("\n")
     }
 
+    /// An input, and then a pause.
     fn send(&mut self, event: Event) -> Option<Effect> {
-        let effect = self.ui.input(&event, &self.world.scene());
+        let mut effects = self.send_for(event, 2 * SECOND);
+        assert!(effects.len() < 2, "{effects:?}");
+        effects.pop()
+    }
+
+    fn send_for(&mut self, event: Event, time: Millis) -> Vec<Effect> {
+        let mut effects = self.ui.input(&event, &self.world.scene());
+        self.world.now += time;
+        effects.extend(self.ui.due(self.world.now));
         self.shown();
-        effect
+        effects
     }
 
     fn keys(&mut self, codes: &[KeyCode]) -> Vec<Effect> {
         codes.iter().filter_map(|code| self.send(Event::Key((*code).into()))).collect()
+    }
+
+    /// Keys with this gap between them, and then a pause.
+    fn types(&mut self, text: &str, gap: Millis) -> Vec<Effect> {
+        let key = |letter| Event::Key(if letter == '\n' { Enter } else { Char(letter) }.into());
+        let typed: Vec<Effect> = text.chars().flat_map(|letter| self.send_for(key(letter), gap)).collect();
+        [typed, self.send_for(Event::FocusGained, 2 * SECOND)].concat()
     }
 
     fn click(&mut self, text: &str, button: MouseButton) -> Option<Effect> {
@@ -46,7 +64,7 @@ impl Pane {
     }
 
     fn top(&self) -> String {
-        lines(&self.buffer).remove(2)
+        lines(&self.buffer).into_iter().skip_while(|line| !line.starts_with('─')).nth(1).unwrap()
     }
 }
 
@@ -67,16 +85,19 @@ fn crowd(groups: Millis) -> World {
 #[test]
 fn tabs_are_chosen_by_key_and_by_click() {
     let mut pane = Pane::new(World::busy(), Tab::Agents, 48, 20);
-    for (key, tab) in
-        [(Char('4'), Tab::Session), (KeyCode::Tab, Tab::Agents), (BackTab, Tab::Session), (Char('5'), Tab::Session)]
-    {
+    for (key, tab) in [
+        (BackTab, Tab::ALL[Tab::ALL.len() - 1]),
+        (KeyCode::Tab, Tab::Agents),
+        (Char('4'), Tab::Session),
+        (Char('9'), Tab::Session),
+    ] {
         assert_eq!((pane.keys(&[key]), pane.ui.tab), (vec![], tab));
     }
-    for (name, tab) in ["Agentes", "Tareas", "Enrutadores", "Sesión"].into_iter().zip(Tab::ALL) {
-        assert_eq!((pane.click(name, MouseButton::Left), pane.ui.tab), (None, tab));
+    for tab in Tab::ALL {
+        assert_eq!((pane.click(tab.name(Lang::Es), MouseButton::Left), pane.ui.tab), (None, tab));
     }
     let mut narrow = Pane::new(World::busy(), Tab::Agents, 20, 4);
-    narrow.click("[3]", MouseButton::Left);
+    narrow.click("3", MouseButton::Left);
     assert_eq!(narrow.ui.tab, Tab::Routes);
 }
 
@@ -168,14 +189,74 @@ fn routes_are_edited_by_click_at_any_width() {
         let mut world = World::busy();
         world.settings.routes = Routes(vec![("*".into(), Route { model: Some("opus"), effort: Some("high") })]);
         let mut pane = Pane::new(world, Tab::Routes, width, 50);
-        assert_eq!(pane.click("opus*", MouseButton::Left), Some(route("Explore", "fable", "high")));
-        assert_eq!(pane.click("high*", MouseButton::Right), Some(route("Explore", "opus", "medium")));
+        assert_eq!(pane.click("opus↓", MouseButton::Left), Some(route("Explore", "fable", "high")));
+        assert_eq!(pane.click("high↓", MouseButton::Right), Some(route("Explore", "opus", "medium")));
         assert_eq!(pane.click("Los demás", MouseButton::Left), None);
         assert_eq!(pane.keys(&[Enter]), [route("*", "opus", "xhigh")]);
-        assert_eq!(pane.click("[ Recomendados ]", MouseButton::Left), Some(Effect::Routes(Routes::recommended())));
-        assert_eq!(pane.click("[ Todo heredar ]", MouseButton::Left), Some(Effect::Routes(Routes::default())));
+        for (button, routes) in [("[ Recomendados ]", Routes::recommended()), ("[ Todo heredar ]", Routes::default())] {
+            assert_eq!(pane.click(button, MouseButton::Left), None);
+            assert_eq!(pane.click("[ Sí ]", MouseButton::Left), Some(Effect::Routes(routes)));
+        }
         assert_eq!(pane.click("[ Todo heredar ]", MouseButton::Right), None);
     }
+}
+
+fn with_own_routes(tab: Tab) -> Pane {
+    let mut world = World::busy();
+    world.settings.routes = Routes(vec![("Explore".into(), Route { model: Some("opus"), effort: None })]);
+    Pane::new(world, tab, 48, 30)
+}
+
+#[test]
+fn a_preset_asks_before_it_takes_the_users_own_rows() {
+    let mut pane = with_own_routes(Tab::Routes);
+    assert_eq!(pane.keys(&[Char('i')]), []);
+    assert!(pane.shown().contains("¿Heredar en todo, y perder 1 fila tuya?"));
+    assert_eq!(pane.keys(&[Enter, Char('r'), Char('n'), Char('r'), Esc]), []);
+    assert_eq!(pane.keys(&[Char('r'), Char('s')]), [Effect::Routes(Routes::recommended())]);
+}
+
+#[test]
+fn text_does_nothing_at_any_speed_on_any_tab() {
+    let texts = [
+        "continue\n",
+        "fix the 3 failing cases in parser",
+        "is it done?",
+        "is",
+        "hi",
+        "did",
+        "cd ..",
+        "c\n",
+        "3\n",
+        " dime si sigue",
+        "\ncontinúa",
+        "3 cases remain",
+        "yes\n",
+        "rid",
+        "Sí\n",
+        "do it\n",
+    ];
+    for (tab, gap) in Tab::ALL.into_iter().flat_map(|tab| [0, 120, 300].map(|gap| (tab, gap))) {
+        for text in texts.into_iter().chain(["quita eso"]) {
+            let mut pane = with_own_routes(tab);
+            assert_eq!((pane.types(text, gap), pane.ui.tab), (vec![], tab), "{text:?}, {gap} ms");
+            assert_eq!(pane.keys(&[Enter]), [], "{text:?}, sent after a pause");
+            assert_eq!(pane.keys(&[Char('c')]), [Effect::KeepCache(false)]);
+        }
+    }
+    let mut pane = with_own_routes(Tab::Routes);
+    assert_eq!((pane.send(Event::Paste("c".into())), pane.keys(&[Enter])), (None, vec![]));
+}
+
+#[test]
+fn quick_keys_show_at_once_and_build_on_each_other() {
+    let mut pane = with_own_routes(Tab::Routes);
+    assert_eq!(pane.send_for(Event::Key(Enter.into()), 50), []);
+    assert!(pane.shown().contains("fable"));
+    let turned = [("fable", "inherit"), ("inherit", "inherit"), ("inherit", "low")];
+    assert_eq!(pane.types("\nl ", 50), turned.map(|(model, effort)| route("Explore", model, effort)));
+    assert_eq!(pane.types("4c", 0), [Effect::KeepCache(false)]);
+    assert_eq!(pane.types("xy", 0), [Effect::Clear]);
 }
 
 #[test]

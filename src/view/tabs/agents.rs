@@ -8,6 +8,7 @@ use ratatui::text::Span;
 use super::Scene;
 use super::scroll::{Page, Scroll};
 use super::sheet::Sheet;
+use super::tab::TabView;
 use super::wrap::whole;
 use crate::model::Millis;
 use crate::model::agents::{Agent, Status};
@@ -19,9 +20,20 @@ use crate::text::{Lang, UNKNOWN, clock, duration, number, one_line};
 const TIME_END: usize = 30;
 const TOKENS_END: usize = 44;
 
+#[derive(Default)]
+pub struct AgentsTab {
+    outline: Outline,
+}
+
+impl TabView for AgentsTab {
+    fn page<'a>(&'a mut self, scene: &'a Scene, scroll: &mut Scroll) -> Page<'a> {
+        page(scene, &mut self.outline, scroll)
+    }
+}
+
 /// The order of the tab's entries, kept until the groups change.
 #[derive(Default)]
-pub struct Outline {
+struct Outline {
     of: (String, u64),
     entries: Vec<Entry>,
 }
@@ -93,7 +105,7 @@ impl Outline {
     }
 }
 
-pub fn page<'a>(scene: &'a Scene, outline: &'a mut Outline, scroll: &mut Scroll) -> Page<'a> {
+fn page<'a>(scene: &'a Scene, outline: &'a mut Outline, scroll: &mut Scroll) -> Page<'a> {
     let lang = scene.lang;
     let session = scene.session.inspect(|session| outline.follow(session, scroll));
     let Some(session) = session.filter(|_| !outline.entries.is_empty()) else {

@@ -2,9 +2,9 @@
 
 use ratatui::style::Stylize;
 
+use super::Scene;
 use super::sheet::{Sheet, next_less};
 use super::wrap::whole;
-use super::{Scene, Target};
 use crate::model::event::Cache;
 use crate::model::keeper::{Costs, Intent};
 use crate::model::prices::is_long;
@@ -37,12 +37,12 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
     }
 
     let (state, button) = match scene.settings.keep_cache {
-        true => (lang.pick("activado", "on").green(), lang.pick("[ Desactivar ]", "[ Turn off ]")),
-        false => (lang.pick("desactivado", "off").into(), lang.pick("[ Activar ]", "[ Turn on ]")),
+        true => (lang.pick("sí", "on").green(), lang.pick("[ Desactivar ]", "[ Turn off ]")),
+        false => (lang.pick("no", "off").into(), lang.pick("[ Activar ]", "[ Turn on ]")),
     };
     sheet.field(lang.pick("Mantenerla", "Keeper"), [state]);
     sheet.text(plan(scene));
-    sheet.buttons([(button.into(), 'c', Target::Keeper)]);
+    sheet.buttons([scene.button(button.into(), 'c')]);
 }
 
 fn rewrite_cost(scene: &Scene, cache: Cache) -> Option<f64> {

@@ -1,5 +1,6 @@
 //! The frame around a tab: the tabs' names, notices, the signs that there is more, and the foot.
 
+use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
@@ -7,23 +8,26 @@ use ratatui::text::Span;
 
 use super::colours::tone;
 use super::scroll::{Page, Scroll};
-use super::sheet::{Row, Sheet};
-use super::{Cursor, Scene, Target, agents, routes, session, tasks};
+use super::sheet::{Sheet, SheetRow};
+use super::{Question, Scene, TabView, Target, foot, view_of};
 use crate::model::Millis;
 use crate::model::agentes::Tab;
 use crate::text::{Lang, one_line, width};
 
-/// A lower pane gives the rows of its two rules to the tab.
+/// A lower pane gives the rows of its two rules to the tab, and keeps the names on one row.
 const LEAST_FOR_RULES: usize = 9;
 
 /// What lasts from one frame to the next.
-#[derive(Default)]
 pub struct View {
-    pub cursor: Cursor,
-    /// Whether the foot asks if the screen is to be cleared.
-    pub is_asking: bool,
-    scrolls: [Scroll; 4],
-    outline: agents::Outline,
+    pub question: Option<Question>,
+    pub is_ignoring_text: bool,
+    tabs: [(Box<dyn TabView>, Scroll); Tab::ALL.len()],
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self { question: None, is_ignoring_text: false, tabs: Tab::ALL.map(|tab| (view_of(tab), Scroll::default())) }
+    }
 }
 
 #[derive(Default)]
@@ -35,24 +39,22 @@ pub struct Drawn {
 }
 
 impl View {
-    pub fn scroll(&mut self, tab: Tab) -> &mut Scroll {
-        &mut self.scrolls[tab as usize]
+    pub fn tab(&mut self, tab: Tab) -> (&mut dyn TabView, &mut Scroll) {
+        let (view, scroll) = &mut self.tabs[tab as usize];
+        (view.as_mut(), scroll)
     }
 
     pub fn draw(&mut self, buffer: &mut Buffer, tab: Tab, scene: &Scene) -> Drawn {
         let (width, height, lang) = (usize::from(buffer.area.width), usize::from(buffer.area.height), scene.lang);
         let has_rules = height >= LEAST_FOR_RULES;
-        let question = self.is_asking.then(|| question(width, lang));
-        let foot = question.as_ref().map_or(usize::from(height > 2), Vec::len);
-        let room = height.saturating_sub(1 + foot + 2 * usize::from(has_rules));
+        let mut rows = names(tab, width, 1 + usize::from(has_rules), lang);
+        let message = self.question.as_ref().map(|question| foot::question(question, width, lang));
+        let message = message.or_else(|| self.is_ignoring_text.then(|| foot::ignored_text(width, lang)));
+        let foot_rows = message.as_ref().map_or(usize::from(height > 2), Vec::len);
+        let room = height.saturating_sub(rows.len() + foot_rows + 2 * usize::from(has_rules));
 
-        let scroll = &mut self.scrolls[tab as usize];
-        let mut page = match tab {
-            Tab::Agents => agents::page(scene, &mut self.outline, scroll),
-            Tab::Tasks => tasks::page(scene),
-            Tab::Routes => routes::page(scene, &self.cursor),
-            Tab::Session => session::page(scene),
-        };
+        let (view, scroll) = self.tab(tab);
+        let mut page = view.page(scene, scroll);
         // Notices stay in sight unless they would crowd the tab out; then they scroll with it.
         let mut pinned = Sheet::new(width);
         notices(scene, &mut pinned);
@@ -67,51 +69,51 @@ impl View {
         }
         let room = room - pinned.rows.len();
         let mut visible = scroll.show(&page, width, room);
-        visible.rows.resize_with(room, Row::default);
+        drop(page);
+        visible.rows.resize_with(room, SheetRow::default);
 
         let signs =
             [(visible.more_above, "▲"), (visible.more_below, "▼")].map(|(is_more, sign)| is_more.then_some(sign));
-        let mut rows = vec![names(tab, width, lang)];
         rows.extend(has_rules.then(|| rule(signs[0], width, lang)));
         rows.extend(pinned.rows.into_iter().chain(visible.rows));
         rows.extend(has_rules.then(|| rule(signs[1], width, lang)));
         let signs: String = signs.into_iter().flatten().filter(|_| !has_rules).collect();
-        rows.extend(question.unwrap_or_else(|| vec![hints(tab, signs, width, lang)]));
+        rows.extend(message.unwrap_or_else(|| vec![foot::hints(view.hints(scene), &signs, width, scene)]));
         Drawn { height: room, ..paint(buffer, rows, scene.colour) }
     }
 }
 
-/// The tabs' names, in the roomiest form that fits.
-fn names(current: Tab, width: usize, lang: Lang) -> Row {
-    let names = lang.pick(["Agentes", "Tareas", "Enrutadores", "Sesión"], ["Agents", "Tasks", "Routes", "Session"]);
-    // The gap, the brackets, and how many tabs are named rather than numbered.
-    let forms = [
-        ("  ", ["[ ", " ]"], 4),
-        (" ", ["[ ", " ]"], 4),
-        ("", ["[ ", " ]"], 4),
-        (" ", ["[", "]"], 4),
-        (" ", ["", ""], 4),
-        ("", ["[", "]"], 1),
-        (" ", ["", ""], 1),
-    ];
-    let written = |(gap, [open, close], named): (&'static str, [&str; 2], usize)| {
-        let mut row = Row::default();
-        for (index, tab) in Tab::ALL.into_iter().enumerate() {
-            let is_named = named == 4 || (named == 1 && tab == current);
-            let name = if is_named { names[index].to_owned() } else { (index + 1).to_string() };
-            let label = Span::from(format!("{open}{name}{close}"));
-            row.push(if index > 0 { gap } else { "" });
-            row.push_target(if tab == current { label.bold().reversed() } else { label }, Target::Tab(tab));
+/// The tabs' names, in the roomiest form that fits in `most_rows`. They never touch.
+fn names(current: Tab, cells: usize, most_rows: usize, lang: Lang) -> Vec<SheetRow> {
+    let written = |gap: &'static str, label: &dyn Fn(Tab) -> String| {
+        let mut rows = vec![SheetRow::default()];
+        for tab in Tab::ALL {
+            let (label, used) = (Span::from(label(tab)), rows[rows.len() - 1].width());
+            let is_full = used > 0 && used + gap.len() + label.width() > cells;
+            let row = if is_full { rows.push_mut(SheetRow::default()) } else { rows.last_mut().expect("it has a row") };
+            row.push(if row.width() > 0 { gap } else { "" });
+            let label = if tab == current { label.bold().reversed() } else { label };
+            row.push_target(label, Target::Key(KeyCode::Char(tab.key())));
         }
-        row
+        rows
     };
-    forms.into_iter().map(written).find(|row| row.width() <= width).unwrap_or_else(|| written((" ", ["", ""], 0)))
+    let spaced = |tab: Tab| format!("[ {} ]", tab.name(lang));
+    let short = |tab: Tab| if tab == current { tab.name(lang).to_owned() } else { tab.key().to_string() };
+    let forms = [
+        (written("  ", &spaced), 1),
+        (written(" ", &spaced), most_rows),
+        (written(" ", &|tab| format!("[{}]", tab.name(lang))), most_rows),
+        (written(" ", &|tab| format!("[{}]", short(tab))), most_rows),
+        (written(" ", &short), most_rows),
+    ];
+    let fitting = forms.into_iter().find(|(rows, most)| rows.len() <= *most).map(|(rows, _)| rows);
+    fitting.unwrap_or_else(|| written(" ", &|tab| tab.key().to_string()).into_iter().take(most_rows).collect())
 }
 
-fn rule(sign: Option<&str>, cells: usize, lang: Lang) -> Row {
+fn rule(sign: Option<&str>, cells: usize, lang: Lang) -> SheetRow {
     let sign = sign.map_or_else(String::new, |sign| tr!(lang, " {sign} más ", " {sign} more "));
     let before = "─".repeat(cells.saturating_sub(width(&sign) + 1));
-    Row { spans: vec![before.dim(), sign.into(), "─".dim()], ..Row::default() }
+    SheetRow { spans: vec![before.dim(), sign.into(), "─".dim()], ..SheetRow::default() }
 }
 
 fn notices(scene: &Scene, sheet: &mut Sheet) {
@@ -128,35 +130,7 @@ fn notices(scene: &Scene, sheet: &mut Sheet) {
     sheet.text(scene.lang.pick(es, en).italic());
 }
 
-fn question(width: usize, lang: Lang) -> Vec<Row> {
-    let mut sheet = Sheet::new(width);
-    sheet.text(lang.pick("¿Ocultar los agentes terminados y el plan?", "Hide the ended agents and the plan?").bold());
-    let (yes, key) = lang.pick(("[ Sí ]", 's'), ("[ Yes ]", 'y'));
-    sheet.buttons([(yes.into(), key, Target::Answer(true)), ("[ No ]".into(), 'n', Target::Answer(false))]);
-    sheet.rows
-}
-
-/// As many of the tab's keys as fit, the most useful first, and always the one that closes.
-fn hints(tab: Tab, signs: String, cells: usize, lang: Lang) -> Row {
-    let (tabs, scroll) = (("1-4", "pestaña", "tab"), ("↑↓", "mover", "scroll"));
-    let (clear, cache) = (("x", "limpiar", "clear"), ("c", "caché", "cache"));
-    let keys = match tab {
-        Tab::Agents | Tab::Tasks => [tabs, clear, scroll, cache],
-        Tab::Routes => [("↵", "cambiar", "change"), ("↑↓←→", "elegir", "select"), ("d", "seguir *", "follow *"), tabs],
-        Tab::Session => [tabs, cache, scroll, clear],
-    };
-    let hint = |(key, es, en): (&'static str, &str, &str)| [key.into(), format!(" {}", lang.pick(es, en)).dim()];
-    let written = |count: usize| {
-        let mut row = Row::default();
-        row.spans.extend((!signs.is_empty()).then(|| format!("{signs} ").into()));
-        row.spans.extend(keys[..count].iter().flat_map(|key| hint(*key).into_iter().chain(["  ".into()])));
-        row.spans.extend(hint(("q", "cerrar", "close")));
-        row
-    };
-    (1..=keys.len()).rev().map(written).find(|row| row.width() <= cells).unwrap_or_else(|| written(0))
-}
-
-fn paint(buffer: &mut Buffer, rows: Vec<Row>, colour: bool) -> Drawn {
+fn paint(buffer: &mut Buffer, rows: Vec<SheetRow>, colour: bool) -> Drawn {
     let mut drawn = Drawn::default();
     buffer.reset();
     for (area, row) in buffer.area.rows().zip(rows) {

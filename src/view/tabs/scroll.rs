@@ -1,6 +1,8 @@
 //! Scrolling through entries whose heights are not known, so that only those near the screen are ever written.
 
-use super::sheet::{Row, Sheet};
+use std::ops::Range;
+
+use super::sheet::{Sheet, SheetRow};
 
 type Writer<'a> = dyn Fn(usize, &mut Sheet) + 'a;
 
@@ -30,10 +32,12 @@ pub struct Scroll {
     pub(super) top: Place,
     moved: isize,
     wanted: Option<usize>,
+    /// The first entry that started below the last frame.
+    end_of_sight: usize,
 }
 
 pub struct Visible {
-    pub rows: Vec<Row>,
+    pub rows: Vec<SheetRow>,
     pub more_above: bool,
     pub more_below: bool,
 }
@@ -56,6 +60,11 @@ impl Scroll {
         (self.wanted, self.moved) = (Some(entry), 0);
     }
 
+    /// The entries that started within the last frame.
+    pub fn in_sight(&self) -> Range<usize> {
+        self.top.0 + usize::from(self.top.1 > 0)..self.end_of_sight
+    }
+
     pub(super) fn show(&mut self, page: &Page, width: usize, height: usize) -> Visible {
         let port = Port { page, width, height };
         if let Some(entry) = self.wanted.take().filter(|entry| *entry < page.entries) {
@@ -68,6 +77,8 @@ impl Scroll {
         }
         let (top, mut rows) = port.fill(self.top);
         self.top = top;
+        let (entry, row) = port.down(top, height);
+        self.end_of_sight = entry + usize::from(row > 0);
         let more_below = rows.len() > height;
         rows.truncate(height);
         Visible { rows, more_above: top > (0, 0), more_below }
@@ -82,7 +93,7 @@ struct Port<'p> {
 }
 
 impl Port<'_> {
-    fn rows(&self, entry: usize) -> Vec<Row> {
+    fn rows(&self, entry: usize) -> Vec<SheetRow> {
         let mut sheet = Sheet::new(self.width);
         (self.page.write)(entry, &mut sheet);
         sheet.rows
@@ -107,8 +118,8 @@ impl Port<'_> {
     }
 
     /// The rows from `top`, or from higher up if they would not fill the height, and one more if there is one.
-    fn fill(&self, top: Place) -> (Place, Vec<Row>) {
-        let from = |(entry, row): Place| -> Vec<Row> {
+    fn fill(&self, top: Place) -> (Place, Vec<SheetRow>) {
+        let from = |(entry, row): Place| -> Vec<SheetRow> {
             (entry..self.page.entries).flat_map(|entry| self.rows(entry)).skip(row).take(self.height + 1).collect()
         };
         let rows = from(top);

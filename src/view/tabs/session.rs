@@ -3,10 +3,11 @@
 use ratatui::style::Stylize;
 use ratatui::text::Span;
 
-use super::scroll::Page;
+use super::scroll::{Page, Scroll};
 use super::sheet::{Sheet, next_whole};
+use super::tab::TabView;
 use super::wrap::whole;
-use super::{Scene, cache};
+use super::{Scene, cache, in_project};
 use crate::model::event::StepStatus;
 use crate::model::limits::{Standing, Window};
 use crate::model::prices::short_name;
@@ -20,38 +21,42 @@ use crate::view::band::{context_colour, share_colour};
 /// The entries that come before the compactions, each of which is one more.
 const BLOCKS: usize = 6;
 
-pub fn page<'a>(scene: &'a Scene) -> Page<'a> {
-    let lang = scene.lang;
-    let Some(session) = scene.session else {
-        return Page::new(1, move |_, sheet| {
-            sheet.text(lang.pick(
-                "Aquí aparecerán el contexto, el gasto y las compactaciones cuando empiece una conversación.",
-                "Context, spend and compactions will appear here once a conversation starts.",
-            ));
-            write_limits(sheet, scene);
-            cache::write(sheet, scene);
-        });
-    };
-    Page::new(BLOCKS + session.compactions.len() + 1, move |index, sheet| match index {
-        0 => write_start(sheet, scene, session),
-        1 => {
-            write_context(sheet, scene, session);
-            write_spend(sheet, scene, session);
-        }
-        2 => write_limits(sheet, scene),
-        3 => cache::write(sheet, scene),
-        4 => write_work(sheet, scene, session),
-        5 => {
-            sheet.heading(lang.pick("Compactaciones", "Compactions"));
-            if session.compactions.is_empty() {
-                sheet.text(lang.pick("Ninguna.", "None.").dim());
+pub struct SessionTab;
+
+impl TabView for SessionTab {
+    fn page<'a>(&'a mut self, scene: &'a Scene, _: &mut Scroll) -> Page<'a> {
+        let lang = scene.lang;
+        let Some(session) = scene.session else {
+            return Page::new(1, move |_, sheet| {
+                sheet.text(lang.pick(
+                    "Aquí aparecerán el contexto, el gasto y las compactaciones cuando empiece una conversación.",
+                    "Context, spend and compactions will appear here once a conversation starts.",
+                ));
+                write_limits(sheet, scene);
+                cache::write(sheet, scene);
+            });
+        };
+        Page::new(BLOCKS + session.compactions.len() + 1, move |index, sheet| match index {
+            0 => write_start(sheet, scene, session),
+            1 => {
+                write_context(sheet, scene, session);
+                write_spend(sheet, scene, session);
             }
-        }
-        _ => match session.compactions.get(index - BLOCKS) {
-            Some(compaction) => write_compaction(sheet, scene, session, compaction),
-            None => write_history(sheet, scene, session),
-        },
-    })
+            2 => write_limits(sheet, scene),
+            3 => cache::write(sheet, scene),
+            4 => write_work(sheet, scene, session),
+            5 => {
+                sheet.heading(lang.pick("Compactaciones", "Compactions"));
+                if session.compactions.is_empty() {
+                    sheet.text(lang.pick("Ninguna.", "None.").dim());
+                }
+            }
+            _ => match session.compactions.get(index - BLOCKS) {
+                Some(compaction) => write_compaction(sheet, scene, session, compaction),
+                None => write_history(sheet, scene, session),
+            },
+        })
+    }
 }
 
 fn write_start(sheet: &mut Sheet, scene: &Scene, session: &Session) {
@@ -180,15 +185,15 @@ fn write_compaction(sheet: &mut Sheet, scene: &Scene, session: &Session, compact
     let at = moment(compaction.at, session.started_at.unwrap_or_default(), scene.lang);
     sheet.field(&at, [format!("{before} → {after}").into()]);
     if let Some(path) = &compaction.summary_path {
-        sheet.hang("  ", [one_line(path).into()]);
+        sheet.hang("  ", [in_project(path, session).into()]);
     }
 }
 
 fn write_history(sheet: &mut Sheet, scene: &Scene, session: &Session) {
     let lang = scene.lang;
-    sheet.heading(lang.pick("Histórico", "History"));
+    sheet.heading(lang.pick("Historial", "History"));
     sheet.text(match &session.history_path {
-        Some(path) => one_line(path).into(),
+        Some(path) => in_project(path, session).into(),
         None if !scene.settings.history => {
             lang.pick("Desactivado en los ajustes.", "Turned off in the settings.").dim()
         }

@@ -15,13 +15,13 @@ const LABEL_WIDTH: usize = 13;
 const LEAST_FOR_LABELS: usize = 36;
 
 #[derive(Default)]
-pub struct Row {
+pub struct SheetRow {
     pub spans: Vec<Span<'static>>,
     pub targets: Vec<(Range<usize>, Target)>,
     pub changes_in: Option<Millis>,
 }
 
-impl Row {
+impl SheetRow {
     pub fn width(&self) -> usize {
         width_of(&self.spans)
     }
@@ -43,7 +43,7 @@ impl Row {
 
 pub struct Sheet {
     pub width: usize,
-    pub rows: Vec<Row>,
+    pub rows: Vec<SheetRow>,
 }
 
 impl Sheet {
@@ -52,8 +52,8 @@ impl Sheet {
     }
 
     /// Starts a row, which is a blank line if nothing is put in it.
-    pub fn row(&mut self) -> &mut Row {
-        self.rows.push_mut(Row::default())
+    pub fn row(&mut self) -> &mut SheetRow {
+        self.rows.push_mut(SheetRow::default())
     }
 
     pub fn text(&mut self, text: impl Into<Span<'static>>) {
@@ -108,14 +108,14 @@ impl Sheet {
     }
 
     /// Buttons side by side while they fit, each followed by its key.
-    pub fn buttons(&mut self, buttons: impl IntoIterator<Item = (Span<'static>, char, Target)>) {
-        let mut row = Row::default();
+    pub fn buttons(&mut self, buttons: impl IntoIterator<Item = (Span<'static>, Option<char>, Target)>) {
+        let mut row = SheetRow::default();
         for (label, key, target) in buttons {
             if row.width() > 0 && row.width() + width(&label.content) + 2 > self.width {
                 self.rows.push(std::mem::take(&mut row));
             }
             row.push_target(label, target);
-            row.push(format!(" {key}").dim());
+            row.spans.extend(key.map(|key| format!(" {key}").dim()));
             row.pad_to(self.width.min(row.width() + 3));
         }
         self.rows.push(row);

@@ -4,8 +4,9 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::Span;
 
 use super::Scene;
-use super::scroll::Page;
+use super::scroll::{Page, Scroll};
 use super::sheet::{Sheet, next_whole};
+use super::tab::TabView;
 use super::wrap::whole;
 use crate::model::event::StepStatus;
 use crate::model::plan::Step;
@@ -15,18 +16,22 @@ use crate::text::{UNKNOWN, clock_minutes, duration, one_line, width};
 
 const BAR: usize = 20;
 
-pub fn page<'a>(scene: &'a Scene) -> Page<'a> {
-    let Some(session) = scene.session.filter(|session| !session.steps_on_screen().is_empty()) else {
-        return Page::empty(scene.lang.pick(
-            "Aquí aparecerá el plan de Claude cuando haga uno: cada paso, cómo va y cuánto ha tardado.",
-            "Claude's plan will appear here once it makes one: each step, how it stands and how long it took.",
-        ));
-    };
-    let steps = session.steps_on_screen();
-    Page::new(1 + steps.len(), move |index, sheet| match index.checked_sub(1) {
-        None => write_progress(sheet, scene, session),
-        Some(step) => write_step(sheet, scene, &steps[step], scene.clock(session)),
-    })
+pub struct TasksTab;
+
+impl TabView for TasksTab {
+    fn page<'a>(&'a mut self, scene: &'a Scene, _: &mut Scroll) -> Page<'a> {
+        let Some(session) = scene.session.filter(|session| !session.steps_on_screen().is_empty()) else {
+            return Page::empty(scene.lang.pick(
+                "Aquí aparecerá el plan de Claude cuando haga uno: cada paso, cómo va y cuánto ha tardado.",
+                "Claude's plan will appear here once it makes one: each step, how it stands and how long it took.",
+            ));
+        };
+        let steps = session.steps_on_screen();
+        Page::new(1 + steps.len(), move |index, sheet| match index.checked_sub(1) {
+            None => write_progress(sheet, scene, session),
+            Some(step) => write_step(sheet, scene, &steps[step], scene.clock(session)),
+        })
+    }
 }
 
 fn write_progress(sheet: &mut Sheet, scene: &Scene, session: &Session) {

@@ -28,6 +28,7 @@ pub struct World {
     pub limits: Limits,
     pub settings: Settings,
     pub faults: Vec<String>,
+    pub focus: Focus,
     pub colour: bool,
     pub lang: Lang,
     pub now: Millis,
@@ -36,7 +37,17 @@ pub struct World {
 impl World {
     pub fn empty() -> Self {
         let (limits, settings, now) = (Limits::default(), Settings::default(), nine() + 1910 * SECOND);
-        Self { session: None, card: None, limits, settings, faults: Vec::new(), colour: true, lang: Lang::Es, now }
+        Self {
+            session: None,
+            card: None,
+            limits,
+            settings,
+            faults: Vec::new(),
+            focus: Focus::Here,
+            colour: true,
+            lang: Lang::Es,
+            now,
+        }
     }
 
     pub fn of(events: impl IntoIterator<Item = (Millis, Event)>) -> Self {
@@ -130,9 +141,9 @@ impl World {
     }
 
     pub fn scene(&self) -> Scene<'_> {
-        let Self { session, card, limits, settings, faults, colour, lang, now } = self;
+        let Self { session, card, limits, settings, faults, focus, colour, lang, now } = self;
         let (session, card) = (session.as_ref(), card.as_ref());
-        Scene { session, card, limits, settings, faults, colour: *colour, lang: *lang, now: *now }
+        Scene { session, card, limits, settings, faults, focus, colour: *colour, lang: *lang, now: *now }
     }
 
     fn draw(&self, tab: Tab, width: u16, height: u16) -> (Buffer, Drawn) {
@@ -176,7 +187,7 @@ fn empty_tabs_say_what_will_appear() {
 
 #[test]
 fn busy_tabs() {
-    assert_snapshot!(World::busy().every_tab(48, [20, 14, 24, 50]));
+    assert_snapshot!(World::busy().every_tab(48, [20, 14, 26, 50]));
 }
 
 #[test]
@@ -214,6 +225,15 @@ fn the_examples_of_the_guide_read_as_written() {
         "● Cambiar las llamadas\n  09:24 → en curso\n",
     ] {
         assert!(shown.contains(example), "no {example:?} in\n{shown}");
+    }
+}
+
+#[test]
+fn the_names_of_the_tabs_are_all_there_and_never_touch() {
+    for (lang, cells) in [Lang::Es, Lang::En].into_iter().flat_map(|lang| (39..100).map(move |cells| (lang, cells))) {
+        let shown = World { lang, ..World::empty() }.shown(Tab::Tasks, cells, 20);
+        assert!(Tab::ALL.iter().all(|tab| shown.contains(&format!("[ {} ]", tab.name(lang)))), "{shown}");
+        assert!(!shown.contains("]["), "{shown}");
     }
 }
 
@@ -272,7 +292,7 @@ fn the_pane_wakes_only_for_what_is_in_sight() {
     assert_eq!(wakes(&world), [None, Some(750), None, Some(9750)]);
 
     let mut view = View::default();
-    view.scroll(Tab::Tasks).end();
+    view.tab(Tab::Tasks).1.end();
     assert_eq!(view.draw(&mut Buffer::empty(Rect::new(0, 0, 48, 5)), Tab::Tasks, &world.scene()).changes_in, None);
 
     world.now += HOUR;
