@@ -10,5 +10,6 @@ pub mod notice;
 pub mod report;
 pub mod routes;
 pub mod sessions;
+pub mod table;
 pub mod tabs;
 pub mod threshold;

@@ -6,48 +6,30 @@ use ratatui::text::Span;
 use super::waiting_reason;
 use crate::model::Millis;
 use crate::model::card::{Card, State};
-use crate::text::{self, Lang, UNKNOWN, duration, minutes, number, number_or_unknown, one_line};
+use crate::text::{Lang, UNKNOWN, duration, minutes, number, number_or_unknown, one_line};
 use crate::view::band::{GREEN, ORANGE, YELLOW, context_colour};
-
-pub struct Column {
-    /// The heading, then one for each card.
-    pub cells: Vec<Span<'static>>,
-    /// The lowest is the last to go.
-    pub rank: u8,
-    /// How narrow it may be cut, and how wide it may grow.
-    pub least: usize,
-    pub most: usize,
-    pub is_figure: bool,
-}
-
-impl Column {
-    pub fn widest(&self) -> usize {
-        self.cells.iter().map(|cell| text::width(&cell.content)).max().unwrap_or_default()
-    }
-}
+use crate::view::table::Column;
 
 /// From left to right.
 pub fn all(cards: &[Card], lang: Lang, now: Millis) -> Vec<Column> {
-    let figures = |rank, [es, en]: [&'static str; 2], cell: &dyn Fn(&Card) -> Span<'static>| Column {
-        cells: std::iter::once(lang.pick(es, en).bold()).chain(cards.iter().map(cell)).collect(),
-        rank,
-        least: usize::MAX,
-        most: usize::MAX,
-        is_figure: true,
+    let figures = |rank, [es, en]: [&str; 2], cell: &dyn Fn(&Card) -> Span<'static>| {
+        Column::figure(lang.pick(es, en), cards.iter().map(cell)).rank(rank)
     };
-    let words = |least, most, column| Column { least, most, is_figure: false, ..column };
+    let words = |rank, [es, en]: [&str; 2], cell: &dyn Fn(&Card) -> Span<'static>| {
+        Column::text(lang.pick(es, en), cards.iter().map(cell)).rank(rank)
+    };
     let read_only = |card: &Card| if card.read_only { lang.pick("solo lectura", "read-only") } else { "" }.dim();
     let step = |card: &Card| card.step.as_deref().map_or_else(|| UNKNOWN.to_owned(), one_line).into();
     vec![
-        words(12, 24, figures(0, ["Proyecto", "Project"], &|card| one_line(card.name()).into())),
-        words(17, 32, figures(1, ["Estado", "State"], &|card| state(card, lang))),
+        words(0, ["Proyecto", "Project"], &|card| one_line(card.name()).into()).within(12, 24),
+        words(1, ["Estado", "State"], &|card| state(card, lang)).within(17, 32),
         figures(2, ["Desde", "For"], &|card| time_in_state(card, now).into()),
         figures(3, ["Contexto", "Context"], &|card| context(card, lang)),
         figures(4, ["Gasto", "Spend"], &|card| number(card.spend, lang).into()),
         figures(6, ["Agentes", "Agents"], &|card| number(card.running_agents as u64, lang).into()),
         figures(5, ["Caché", "Cache"], &|card| cache(card, lang, now)),
-        words(14, usize::MAX, figures(7, ["Paso", "Step"], &step)),
-        words(12, 12, figures(8, ["", ""], &read_only)),
+        words(7, ["Paso", "Step"], &step).within(14, usize::MAX),
+        words(8, ["", ""], &read_only).within(12, 12),
     ]
 }
 

@@ -5,33 +5,16 @@ mod columns;
 mod tests;
 
 use ratatui::style::Stylize;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
 use crate::model::Millis;
 use crate::model::card::Card;
-use crate::text::{Lang, cut, fold, one_line, pad_left, pad_right};
-use columns::Column;
-
-const GAP: &str = "  ";
+use crate::text::{Lang, fold, one_line};
+use crate::view::table::Table;
 
 /// A header, then a line for each card. With a selection, every line starts with room for the pointer.
 pub fn table(cards: &[Card], selected: Option<usize>, width: usize, lang: Lang, now: Millis) -> Vec<Line<'static>> {
-    let gutter = selected.map_or(0, |_| width.min(2));
-    let columns = fit(columns::all(cards, lang, now), width - gutter);
-    let line = |row: usize| {
-        let is_selected = row > 0 && selected == Some(row - 1);
-        let pointer = if is_selected && gutter > 0 { "›" } else { "" };
-        let mut line = Line::from(pad_right(pointer, gutter));
-        for (index, (column, cells)) in columns.iter().enumerate() {
-            let (cell, gap) = (&column.cells[row], if index == 0 { "" } else { GAP });
-            let pad = if column.is_figure { pad_left } else { pad_right };
-            let shown = format!("{gap}{}", pad(&cut(&cell.content, *cells), *cells));
-            // Reversed colours would make a patchwork of the selected line.
-            line.push_span(if is_selected { Span::raw(shown) } else { Span::styled(shown, cell.style) });
-        }
-        if is_selected { line.reversed() } else { trimmed(line) }
-    };
-    (0..=cards.len()).map(line).collect()
+    Table::new(columns::all(cards, lang, now)).selected(selected).lines(width)
 }
 
 /// What Claude Code says that a session waits for. Words that are not known are shown as they came.
@@ -66,35 +49,4 @@ pub fn hints(lang: Lang) -> Line<'static> {
         "q".bold(),
         lang.pick(" cerrar", " close").into(),
     ])
-}
-
-/// The columns that have room, from left to right, each with its width.
-fn fit(columns: Vec<Column>, width: usize) -> Vec<(Column, usize)> {
-    let mut ranked: Vec<_> = columns.into_iter().enumerate().filter(|(_, column)| column.widest() > 0).collect();
-    ranked.sort_by_key(|(_, column)| column.rank);
-    let (mut kept, mut room) = (Vec::new(), width);
-    for (place, column) in ranked {
-        let least = column.widest().min(column.least);
-        let (gap, cells) = if kept.is_empty() { (0, least.min(room)) } else { (GAP.len(), least) };
-        let Some(left) = room.checked_sub(gap + cells) else { break };
-        room = left;
-        kept.push((place, column, cells));
-    }
-    for (_, column, cells) in &mut kept {
-        let more = (column.widest().min(column.most) - *cells).min(room);
-        (*cells, room) = (*cells + more, room - more);
-    }
-    kept.sort_by_key(|(place, ..)| *place);
-    kept.into_iter().map(|(_, column, cells)| (column, cells)).collect()
-}
-
-fn trimmed(mut line: Line<'static>) -> Line<'static> {
-    while let Some(last) = line.spans.pop() {
-        let kept = last.content.trim_end();
-        if !kept.is_empty() {
-            line.push_span(Span::styled(kept.to_owned(), last.style));
-            break;
-        }
-    }
-    line
 }
