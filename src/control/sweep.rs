@@ -12,7 +12,7 @@ use crate::os::system;
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
 use crate::store::live::{self, LiveSessionDir};
-use crate::store::{journal, pane_state};
+use crate::store::{journal, pane_state, titles};
 use crate::tmux::Tmux;
 
 /// How long Claude Code may take to exit, or to start another bridge.
@@ -85,5 +85,7 @@ pub fn prune(context: &Context) {
     let days = if context.faults.is_empty() { context.settings.journal_days } else { 0 };
     journal::prune(&context.paths, days, &live);
     interrupted::survey(&context.paths, system::now());
+    // The next reading of the index tries again.
+    titles::forget_deleted(&context.paths).ok();
     pane_state::prune(&context.paths, &cards.iter().filter_map(|card| card.place.as_ref()).collect::<Vec<_>>());
 }

@@ -10,6 +10,7 @@ pub mod keeper;
 pub mod limits;
 pub mod machine;
 pub mod pace;
+pub mod past;
 pub mod plan;
 pub mod prices;
 pub mod report;

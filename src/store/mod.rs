@@ -13,3 +13,4 @@ mod project_folder;
 pub mod reopening;
 pub mod settings;
 pub mod shared;
+pub mod titles;

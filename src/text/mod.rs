@@ -17,6 +17,7 @@ macro_rules! say {
 
 mod figures;
 mod foreign;
+pub mod search;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -6,6 +6,7 @@ mod line;
 mod messages;
 mod salvage;
 mod schema;
+mod sift;
 mod thread;
 
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ use line::LineDecoder;
 use memchr::memmem::Finder;
 pub use schema::Json;
 use schema::{Progress, TranscriptLine, is_reply};
+pub use sift::{may_hold_title, may_hold_words};
 use thread::ThreadState;
 
 use super::instant;

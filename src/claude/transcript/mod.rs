@@ -5,6 +5,7 @@ mod events;
 mod find;
 mod lines;
 pub mod listing;
+pub mod outline;
 pub mod scan;
 mod tail;
 #[cfg(test)]

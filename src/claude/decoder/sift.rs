@@ -1,0 +1,30 @@
+//! Telling without parsing it that a line cannot hold what a search wants. Quotes inside a JSON string are escaped,
+//! so the text of a tool's result passes for none of these marks.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+/// A line says what it is within this many bytes.
+const HEAD: usize = 512;
+/// No line with a title is longer.
+const LONGEST_TITLE_LINE: usize = 8 << 10;
+
+static NOT_SAID: LazyLock<[Finder; 2]> =
+    LazyLock::new(|| [r#""tool_result""#, r#""api-request-blob""#].map(Finder::new));
+static SAID: LazyLock<[Finder; 3]> =
+    LazyLock::new(|| [r#""text""#, r#""user""#, r#""queued_command""#].map(Finder::new));
+static TITLE: LazyLock<[Finder; 2]> = LazyLock::new(|| [r#"-title""#, r#""summary""#].map(Finder::new));
+
+/// Whether it may be a prompt or the text of a reply.
+pub fn may_hold_words(line: &[u8]) -> bool {
+    !has_any(&*NOT_SAID, &line[..line.len().min(HEAD)]) && has_any(&*SAID, line)
+}
+
+pub fn may_hold_title(line: &[u8]) -> bool {
+    line.len() <= LONGEST_TITLE_LINE && has_any(&*TITLE, line)
+}
+
+fn has_any(marks: &[Finder], bytes: &[u8]) -> bool {
+    marks.iter().any(|mark| mark.find(bytes).is_some())
+}
