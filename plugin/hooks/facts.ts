@@ -1,27 +1,34 @@
 // Asks Claude Code for what the bridge wants to know.
 
 import type { EngineInterface } from 'claude-code'
-import { holdWindow } from './compaction.ts'
 import { ignore, speakFor, tell } from './link.ts'
-import type { Fact } from './wire.ts'
+import { idleCompactionFrom, reassert } from './variables.ts'
+import type { Fact, Reading } from './wire.ts'
 
-/** Limits, cost and cache. `inFull` adds where it compacts, which takes an estimate of the whole context. */
-async function reading($: EngineInterface, inFull: boolean): Promise<Record<string, unknown>> {
+/** Limits, cost and cache. `inFull` adds where it compacts and what it starts with, which takes an estimate of the whole context. */
+async function reading($: EngineInterface, inFull: boolean): Promise<Reading> {
   const [{ context, ...usage }, model, percentOverride] = await Promise.all([
     inFull ? $.session.usage({ breakdown: 'summary' }).catch(() => $.session.usage()) : $.session.usage(),
     $.session.model(),
     $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),
   ])
   const { breakdown, tokens, window } = context
-  const compaction = breakdown && { at: breakdown.autoCompactThreshold }
-  const agentTypes = breakdown?.agents.map(agent => agent.agentType)
-  return { ...usage, tokens, window, model, percentOverride, compaction, agentTypes }
+  const light = { ...usage, tokens, window, model, percentOverride }
+  if (breakdown === undefined) return light
+  const [setting, from] = await Promise.all([$.settings.read({ key: 'idleCompaction' }).catch(ignore), idleCompactionFrom($)])
+  const starting = breakdown.categories.filter(category => category.kind === 'used' && category.id !== 'messages')
+  return {
+    ...light,
+    compaction: { at: breakdown.autoCompactThreshold, whenIdle: { isOff: setting === false, from } },
+    agentTypes: breakdown.agents.map(agent => agent.agentType),
+    startingContext: starting.map(category => ({ id: category.id, tokens: category.tokens })),
+  }
 }
 
 /** Sends a reading, dated when it was taken, and dropped if the conversation changed meanwhile. */
 export function measure($: EngineInterface, inFull: boolean): Promise<void> {
   const send = async (): Promise<void> => {
-    await holdWindow($)
+    await reassert($)
     const [at, session] = [Date.now(), await $.session.id()]
     const taken = await reading($, inFull)
     if (session === (await $.session.id())) tell($, { type: 'measure', at, session, reading: taken })

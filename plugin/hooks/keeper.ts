@@ -26,8 +26,9 @@ export async function keep($: EngineInterface, task: 'ping' | 'compact', before:
 
 async function ping($: EngineInterface, session: string, at: number): Promise<boolean> {
   // No `effort`: on some models another one than the session's misses the cache.
-  const result = await $.model.fork({ prompt: PING })
-  if ('usage' in result) record($, { type: 'pinged', session, at, usage: result.usage })
+  // `$.model.fork` would send five-minute cache marks, and has no cap on its output.
+  const result = await $.model.complete({ from: {}, prompt: PING, maxTokens: 1 })
+  record($, { type: 'pinged', session, at, usage: result.usage })
   return result.isAnswered || result.reason === 'empty-reply'
 }
 

@@ -18,6 +18,8 @@ export const NO_BRIDGE =
 export type Peer = {
   readonly hello: () => Promise<Fact>
   readonly obey: (order: Order) => Promise<void>
+  /** Undoes what makes sense only with a bridge. */
+  readonly onLost: () => Promise<void>
 }
 
 let child: Child | undefined
@@ -73,9 +75,9 @@ export function ask($: EngineInterface, fact: Fact, patienceMs: number): Promise
 
 /** Starts the bridge and introduces the session. */
 export async function connect($: EngineInterface, peer: Peer, patienceMs: number): Promise<Ack | undefined> {
-  const hello = await peer.hello()
-  const token = await open($)
-  if (token === undefined) {
+  const hello = await peer.hello().catch(ignore)
+  const token = hello && (await open($))
+  if (hello === undefined || token === undefined) {
     lost($, peer)
     return undefined
   }
@@ -94,7 +96,13 @@ export function close(): void {
   isClosed = true
 }
 
-export function ignore(): void {}
+/** Ends the bridge for good. */
+export async function hangUp($: EngineInterface): Promise<void> {
+  close()
+  if (child !== undefined) await $.process.close({ token: child })
+}
+
+export function ignore(): undefined {}
 
 function frame(fact: Fact, ack: boolean): string {
   seq += 1
@@ -142,6 +150,7 @@ function lost($: EngineInterface, peer: Peer): void {
   child = undefined
   for (const answer of waiting.values()) answer(undefined)
   if (isClosed) return
+  void peer.onLost().catch(ignore)
   // One death is mended before anyone could act on a message.
   if (!hasComplained && (!hadStarted || retryMs > 4 * FIRST_RETRY_MS)) {
     hasComplained = true

@@ -1,11 +1,12 @@
 // Applies what the bridge orders.
 
 import type { EngineInterface } from 'claude-code'
-import { setWindow } from './compaction.ts'
+import { setFallbackRoutes, stopAgent } from './agents.ts'
 import { measure } from './facts.ts'
 import { keep } from './keeper.ts'
-import { ignore } from './link.ts'
-import type { Command, Order, Route, Routes } from './wire.ts'
+import { hangUp, ignore } from './link.ts'
+import { holdIdleCompaction, restoreAll, setWindow } from './variables.ts'
+import type { Command, Order } from './wire.ts'
 
 /** Until a bridge describes them in the user's language, so that they can at least say that there is none. */
 const COMMANDS: readonly Command[] = [
@@ -13,19 +14,7 @@ const COMMANDS: readonly Command[] = [
   { name: 'tokens-compact', description: 'pw' },
 ]
 
-let routes: Routes = {}
 let registered = ''
-
-/** Claude Code takes `General Purpose` and `general_purpose` for `general-purpose`. */
-function bare(type: string): string {
-  return type.toLowerCase().replaceAll(/[\s_-]/g, '')
-}
-
-export function routeFor(type: string): Route {
-  const keys = Object.keys(routes)
-  const key = keys.find(one => one === type.toLowerCase()) ?? keys.find(one => bare(one) === bare(type))
-  return routes[key ?? '*'] ?? {}
-}
 
 export async function ensureCommands($: EngineInterface): Promise<void> {
   if (registered === '') await registerCommands($, COMMANDS)
@@ -34,7 +23,7 @@ export async function ensureCommands($: EngineInterface): Promise<void> {
 export async function obey($: EngineInterface, order: Order): Promise<void> {
   switch (order.type) {
     case 'settings':
-      routes = order.routes
+      setFallbackRoutes(order.routes)
       await Promise.all([setWindow($, order.window), registerCommands($, order.commands)])
       void measure($, true)
       break
@@ -47,6 +36,18 @@ export async function obey($: EngineInterface, order: Order): Promise<void> {
     case 'ping':
     case 'compact':
       void keep($, order.type, order.before).catch(ignore)
+      break
+    case 'idle_compaction':
+      await holdIdleCompaction($, order.isHeld)
+      break
+    case 'stop_agent':
+      void stopAgent($, order.agentId).catch(ignore)
+      break
+    case 'stand_down':
+      await restoreAll($)
+      await hangUp($)
+      break
+    case 'unsaved':
       break
   }
 }

@@ -2,11 +2,14 @@
 // None is on the path of each request (`turn.step`, `session.append`), where even an empty one slows Claude Code.
 
 import type { EngineInterface, Register } from 'claude-code'
-import { holdSummary, report, setWindow, withKeepInstruction } from './compaction.ts'
+import { routeFor } from './agents.ts'
+import { holdSummary, report, withKeepInstruction } from './compaction.ts'
 import { hello, measure } from './facts.ts'
 import { NO_BRIDGE, ask, close, connect, ignore, record, tell } from './link.ts'
-import { ensureCommands, obey, routeFor } from './orders.ts'
-import { PLAN_SECTION, PLAN_TOOL, isPlanOffered, offerPlan } from './plan.ts'
+import type { Peer } from './link.ts'
+import { ensureCommands, obey } from './orders.ts'
+import { PLAN_SECTION, PLAN_TOOL, isPlanOffered, offerPlan, planLine } from './plan.ts'
+import { holdIdleCompaction, restoreAll } from './variables.ts'
 
 const HELLO_MS = 2000
 const COMMAND_MS = 3000
@@ -19,7 +22,14 @@ const PROMPT_CHARACTERS = 2000
 let isInteractive = false
 
 async function start($: EngineInterface): Promise<void> {
-  const welcome = await connect($, { hello: () => hello($, isInteractive), obey: order => obey($, order) }, HELLO_MS)
+  // A session that was started from another inherits its hold.
+  await holdIdleCompaction($, false).catch(ignore)
+  const peer: Peer = {
+    hello: () => hello($, isInteractive),
+    obey: order => obey($, order),
+    onLost: () => holdIdleCompaction($, false),
+  }
+  const welcome = await connect($, peer, HELLO_MS)
   await Promise.all([ensureCommands($), offerPlan($, welcome?.offerPlan === true)])
 }
 
@@ -37,14 +47,16 @@ export const register: Register = on => {
   })
 
   on('session.load', async ($, e, next) => {
+    const before = await $.session.id()
     const result = await next(e)
+    if (e.messages !== undefined && result.id === before) record($, { type: 'rewound' })
     await follow($).catch(ignore)
     return result
   })
 
   on('session.end', async ($, e, next) => {
     if (e.reason !== 'clear' && e.reason !== 'resume') close()
-    if (e.reason === 'unload') await setWindow($)
+    if (e.reason === 'unload') await restoreAll($)
     await measure($, false)
     await ask($, { type: 'end', session: e.sessionId, reason: e.reason }, END_MS)
     return next(e)
@@ -95,18 +107,25 @@ export const register: Register = on => {
   on('agent.spawn', async ($, e, next) => {
     const at = Date.now()
     const isFixed = e.fork || e.workflow !== undefined || e.resume !== undefined
-    const model = isFixed ? undefined : routeFor(e.subagentType).model
+    const launch = { agentType: e.subagentType, model: e.model, parentModel: e.parentModel }
+    const model = isFixed ? undefined : (await routeFor($, launch)).model
     const result = await next(model === undefined ? e : { ...e, model })
     const { subagentType, name, description, parentAgentId } = e
     const routedFrom = model === undefined ? undefined : e.parentModel
-    record($, { type: 'spawn', at, ...result, subagentType, name, description, parentAgentId, routedFrom })
+    const agent = { agentId: result.agentId, model: result.model, subagentType, name, description, parentAgentId }
+    record($, { type: 'spawn', at, ...agent, routedFrom })
     return result
   })
 
-  on('tool.call', { tool: 'Agent' }, (_$, e, next) => {
-    const type = e.subagent_type ?? 'general-purpose'
-    const effort = type === 'fork' ? undefined : routeFor(type).effort
+  on('tool.call', { tool: 'Agent' }, async ($, e, next) => {
+    const agentType = e.subagent_type ?? 'general-purpose'
+    const effort = agentType === 'fork' ? undefined : (await routeFor($, { agentType, effort: e.effort })).effort
     return next(effort === undefined ? e : { ...e, effort })
+  })
+
+  on('classic.PermissionRequest', ($, e, next) => {
+    tell($, { type: 'permission', agentId: e.agent_id, tool: e.tool_name, input: e.tool_input })
+    return next(e)
   })
 
   on('session.compact', async ($, e, next) => {
@@ -136,4 +155,13 @@ export const register: Register = on => {
     const answer = await ask($, { type: 'plan', call: e }, PLAN_MS)
     return answer?.error === undefined ? { result: 'ok' } : { deny: answer.error }
   })
+
+  on('ui.render', { component: 'ToolUse', props: { tool: PLAN_TOOL } }, ($, e, next) => {
+    if (e.props.isErrored || e.props.isExpanded === true) return next(e)
+    return $.ui.resolve(e).Text({ dimColor: true, wrap: 'truncate', children: `  ${planLine(e.props.input)}` })
+  })
+
+  on('ui.render', { component: 'ToolResult', props: { tool: PLAN_TOOL } }, ($, e, next) =>
+    e.props.isErrored ? next(e) : $.ui.resolve(e).Box({}),
+  )
 }

@@ -1,9 +1,73 @@
 // What the plugin and `pw bridge` say to each other, one JSON value to a line. `src/claude/wire` is the other end.
 
+import type { AgentInfo, ContextCategoryId, ModelUsage, SessionEndReason, SessionState, SessionUsage } from 'claude-code'
+
 export const WIRE_VERSION = 1
 
-/** A fact for the bridge. Claude Code's own payloads go as they come; the bridge picks what it knows. */
-export type Fact = { readonly type: string } & Readonly<Record<string, unknown>>
+type Maybe<T> = T | undefined
+
+/** Claude Code's own figures. What follows `percentOverride` comes only with a full reading. */
+export type Reading = Omit<SessionUsage, 'context'> & {
+  tokens: Maybe<number>
+  window: number
+  model: string
+  percentOverride: Maybe<string>
+  compaction?: { at: Maybe<number>; whenIdle: { isOff: boolean; from: Maybe<string> } }
+  agentTypes?: string[]
+  startingContext?: { id: Maybe<ContextCategoryId>; tokens: number }[]
+}
+
+type AgentSketch = {
+  agentId: Maybe<string>
+  subagentType: string
+  name: Maybe<string>
+  description: string
+  parentAgentId: Maybe<string>
+  model: Maybe<string>
+}
+
+export type Hello = {
+  type: 'hello'
+  interactive: boolean
+  transcriptPath: string
+  state: Maybe<SessionState>
+  cwd: string
+  tools: string[]
+  agents: (AgentSketch & Pick<AgentInfo, 'status' | 'startTime'>)[]
+  reading: Reading
+}
+
+/** An agent that is about to start, with what its call asks for. */
+export type Launch = { agentType: string; model?: Maybe<string>; effort?: Maybe<string>; parentModel?: string }
+
+/** A fact is of the current conversation and of this moment, unless it says otherwise. */
+export type Fact = { session?: string; at?: number } & (
+  | Hello
+  | { type: 'end'; reason: SessionEndReason }
+  | { type: 'state'; state: SessionState }
+  | { type: 'measure'; reading: Reading }
+  | { type: 'prompt'; promptId: Maybe<string>; text: string; origin: string; isCommand: boolean }
+  | { type: 'turn_start'; turnId: string; agentId: Maybe<string> }
+  | { type: 'turn_end'; turnId: string; agentId: Maybe<string>; reason: string; usage: Maybe<ModelUsage> }
+  | ({ type: 'spawn'; routedFrom: Maybe<string> } & AgentSketch)
+  | ({ type: 'route' } & Launch)
+  | { type: 'permission'; agentId: Maybe<string>; tool: string; input: unknown }
+  | { type: 'rewound' }
+  | {
+      type: 'compacted'
+      trigger: string
+      agentId: Maybe<string>
+      tokensBefore: Maybe<number>
+      tokensAfter: Maybe<number>
+      usage: Maybe<ModelUsage>
+      summary: Maybe<string>
+    }
+  | { type: 'pinged'; usage: ModelUsage }
+  | { type: 'kept'; isDone: boolean; isPutOff: boolean }
+  | { type: 'plan_tool' }
+  | { type: 'plan'; call: unknown }
+  | { type: 'command'; command: string; args: string }
+)
 
 export type Route = {
   readonly model?: string
@@ -22,6 +86,7 @@ export type Ack = {
   readonly text?: string
   readonly error?: string
   readonly offerPlan?: boolean
+  readonly route?: Route
 }
 
 export type Order =
@@ -29,3 +94,8 @@ export type Order =
   | { readonly type: 'notice'; readonly text: string }
   | { readonly type: 'measure' }
   | { readonly type: 'ping' | 'compact'; readonly before: number }
+  | { readonly type: 'idle_compaction'; readonly isHeld: boolean }
+  | { readonly type: 'stop_agent'; readonly agentId: string }
+  | { readonly type: 'stand_down' }
+  /** The fact has arrived but is not on record yet, so it stays among the unacknowledged. */
+  | { readonly type: 'unsaved'; readonly seq: number }

@@ -9,6 +9,8 @@ class Bridge {
   /** Every fact that it was sent. */
   facts = []
   isHung = false
+  /** Its answer to a question about a route. An older bridge gives none. */
+  route
   #pieces = []
   #reader
 
@@ -21,7 +23,7 @@ class Bridge {
     this.facts.push(fact)
     if (this.isHung) return
     if (fact.type === 'hello') this.say({ type: 'settings', routes: {}, commands: [], ...this.settings })
-    if (fact.ack) this.say({ type: 'ack', seq: fact.seq, text: fact.args })
+    if (fact.ack) this.say({ type: 'ack', seq: fact.seq, text: fact.args, route: fact.type === 'route' ? this.route : undefined })
   }
 
   /** In two pieces, as a pipe may deliver it. */
@@ -51,7 +53,7 @@ class Bridge {
 }
 
 /** Starts a session. Each bridge that the plugin opens answers its hello with `settings`. */
-export async function start($, on, { settings = {}, env = {}, hasPw = true } = {}) {
+export async function start($, on, { settings = {}, env = {}, hasPw = true, refusals = 0 } = {}) {
   const host = { clock: mock.clock(on), bridges: [], env, notices: [], pings: 0, status: 'idle' }
   const answers = {
     'session.id': () => 'conversation',
@@ -59,17 +61,18 @@ export async function start($, on, { settings = {}, env = {}, hasPw = true } = {
     'session.model': () => 'claude-opus-5-5',
     'session.info': () => ({ state: { status: host.status } }),
     'session.usage': () => ({ startedAt: 0, context: { window: 1_000_000 }, rateLimits: [] }),
-    'agent.list': () => [],
     'tool.list': () => [],
     'command.register': e => ({ command: e.name }),
     'env.get': e => env[e.name],
     'env.set': e => void (env[e.name] = e.value),
     'ui.log': e => void host.notices.push(e.text),
-    'model.fork': () => ({ isAnswered: true, text: 'ok', usage: { output_tokens: ++host.pings } }),
+    'model.complete': () => ({ isAnswered: true, text: 'ok', usage: { output_tokens: ++host.pings } }),
     'process.send': e => host.bridges.at(-1).hear(e.text),
+    'process.close': () => host.bridges.at(-1).die(),
     'process.read': () => host.bridges.at(-1).read(),
   }
   for (const [event, answer] of Object.entries(answers)) on(event, async (_$, e) => ({ value: await answer(e) }))
+  on('agent.list', () => (refusals-- > 0 ? { deny: 'not yet' } : { value: [] }))
   on('process.open', () => (hasPw ? { value: { pid: host.bridges.push(new Bridge(settings)) } } : { deny: 'no such program' }))
   on('session.start', (_$, e) => ({ cwd: e.cwd }))
   on('session.end', (_$, e) => ({ sessionId: e.sessionId }))

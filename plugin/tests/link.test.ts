@@ -50,3 +50,25 @@ test('a bridge that ends with the session is not started again', async ($, on) =
   await clock.advance(600_000)
   expect(bridges.map(bridge => bridge.facts.at(-1).type)).toEqual(['end'])
 })
+
+test('a first hello that fails is tried again, and the user is told once', async ($, on) => {
+  const { bridges, clock, notices } = await start($, on, { refusals: 2 })
+  await clock.advance(1000)
+  expect(bridges.map(bridge => bridge.facts[0].type)).toEqual(['hello'])
+  expect(notices).toEqual([expect.stringContaining('pw doctor')])
+})
+
+test('after standing down Claude Code has its own variables, and no bridge is started', async ($, on) => {
+  const own = { CLAUDE_CODE_AUTO_COMPACT_WINDOW: '500000', CLAUDE_CODE_IDLE_COMPACT_MIN_TOKENS: '300000' }
+  const { bridges, clock, env } = await start($, on, { settings: { window: '333000' }, env: { ...own } })
+  bridges[0].say({ type: 'idle_compaction', isHeld: true })
+  await clock.settle()
+  expect(env.CLAUDE_CODE_IDLE_COMPACT_MIN_TOKENS).toBe('9999999')
+
+  bridges[0].say({ type: 'stand_down' })
+  await clock.settle()
+  await clock.advance(600_000)
+
+  expect(env).toMatchObject(own)
+  expect(bridges.length).toBe(1)
+})

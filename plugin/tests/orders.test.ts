@@ -52,3 +52,11 @@ test('a ping is dropped if it comes too late or the user is back at work', async
   expect(host.bridges[0].factsOf('kept').map(fact => fact.isDone)).toEqual([false, false, true])
   expect(host.bridges[0].factsOf('kept').map(fact => fact.isPutOff)).toEqual([false, true, false])
 })
+
+test("the bridge's answer about a launch beats its table", async ($, on) => {
+  const { bridges } = await start($, on, { settings: { routes: { '*': { model: 'sonnet' } } } })
+  bridges[0].route = { model: 'haiku' }
+  const call = { prompt: 'go', description: 'go', parentModel: 'parent', background: true, fork: false }
+
+  expect((await $.agent.spawn({ ...call, subagentType: 'Explore' })).model).toBe('haiku')
+})

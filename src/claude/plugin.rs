@@ -18,9 +18,10 @@ macro_rules! carried {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../../", $path)))),*] };
 }
 
-const CARRIED: [(&str, &str); 10] = carried![
+const CARRIED: [(&str, &str); 12] = carried![
     ".claude-plugin/marketplace.json",
     "plugin/hooks/hooks.json",
+    "plugin/hooks/agents.ts",
     "plugin/hooks/compaction.ts",
     "plugin/hooks/facts.ts",
     "plugin/hooks/keeper.ts",
@@ -28,6 +29,7 @@ const CARRIED: [(&str, &str); 10] = carried![
     "plugin/hooks/orders.ts",
     "plugin/hooks/plan.ts",
     "plugin/hooks/register.ts",
+    "plugin/hooks/variables.ts",
     "plugin/hooks/wire.ts",
 ];
 

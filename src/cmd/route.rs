@@ -3,7 +3,7 @@
 use anyhow::{Error, Result, ensure};
 
 use super::{print_lines, warn, warn_of_faults};
-use crate::model::routes::{REST, Route, Routes};
+use crate::model::routes::{REST, Route, Routes, is_same_type};
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
 use crate::store::{live, settings};
@@ -75,5 +75,5 @@ fn spelled(typed: &str, known: &[String]) -> Result<String> {
     if matches!(folded.as_str(), "los demas" | "demas" | "the rest" | "rest") {
         return Ok(REST.to_owned());
     }
-    Ok(known.iter().find(|kind| fold(kind) == folded).cloned().unwrap_or_else(|| one_line(typed)))
+    Ok(known.iter().find(|kind| is_same_type(kind, typed)).cloned().unwrap_or_else(|| one_line(typed)))
 }

@@ -2,16 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::prices::{self, Price};
+use super::event::Cache;
+use super::prices::{self, Price, Prices};
 use super::session::Session;
 use super::settings::Settings;
 use super::usage::Usage;
-use super::{HOUR, Millis, SECOND};
+use super::{HOUR, MINUTE, Millis, SECOND};
 
 const MOST_PINGS: usize = 12;
 const SUMMARY_TOKENS: u64 = 15_000;
 /// What is left after a compaction. It is written once, and about as much again is read back in.
 const REMAINDER_TOKENS: u64 = 45_000;
+
+/// Left to itself, Claude Code compacts a context of this size or more…
+pub const IDLE_COMPACTION_FROM: u64 = 200_000;
+/// …this long after its last request, if the cache lasts an hour.
+pub const IDLE_COMPACTION_AFTER: Millis = 54 * MINUTE;
 
 /// Dollars for each way of getting through a pause.
 #[derive(Clone, Copy, Debug)]
@@ -76,20 +82,53 @@ impl Intent {
             _ => None,
         }
     }
+
+    /// Whether the keeper has a plan for this pause or the next, which Claude Code's own compaction would spoil.
+    pub fn takes_over_pauses(self) -> bool {
+        matches!(self, Self::Working | Self::NoCache | Self::Ping { .. } | Self::Compact { .. } | Self::LetExpire)
+    }
 }
 
-pub fn intent(session: &Session, settings: &Settings, is_idle: bool, now: Millis) -> Intent {
+/// The main thread's cache. Claude Code's expiry leaves the pings out, and each starts the lifetime again.
+pub fn cache(session: &Session) -> Option<Cache> {
+    let reported = session.gauges.cache?;
+    let renewed =
+        session.pings.last().filter(|(_, ping)| ping.usage.context() > 0).map(|(at, _)| at + reported.lifetime);
+    let is_latest = |expiry: &Millis| *expiry > reported.expires_at || session.pings_this_pause() > 0;
+    Some(Cache { expires_at: renewed.filter(is_latest).unwrap_or(reported.expires_at), ..reported })
+}
+
+/// After a change of model the cache is the old model's, and any request writes the whole context again.
+pub fn has_switched_model(session: &Session) -> bool {
+    let models = session.main().model.as_deref().zip(session.model());
+    models.is_some_and(|(cached, chosen)| prices::short_name(cached) != prices::short_name(chosen))
+}
+
+/// Dollars to write the whole context again.
+pub fn rewrite_cost(session: &Session, cache: Option<Cache>, prices: &Prices) -> Option<f64> {
+    let (context, price) = (session.context()?, prices.of(session.model()?)?);
+    let written =
+        Usage { write: context, write_1h: if cache?.lifetime < HOUR { 0 } else { context }, ..Usage::default() };
+    Some(price.cost(written, prices::is_long(written)))
+}
+
+/// When Claude Code, which does so from a context of `from`, would compact this pause.
+pub fn idle_compaction_at(session: &Session, from: u64) -> Option<Millis> {
+    let cache = session.gauges.cache.filter(|cache| cache.lifetime >= HOUR && session.context() >= Some(from))?;
+    Some(cache.expires_at - cache.lifetime + IDLE_COMPACTION_AFTER)
+}
+
+pub fn intent(session: &Session, cache: Option<Cache>, settings: &Settings, is_idle: bool, now: Millis) -> Intent {
     if !settings.keep_cache {
         return Intent::Off;
     }
     if !is_idle || session.agents.running().next().is_some() {
         return Intent::Working;
     }
-    let (Some(cache), Some(context), Some(model)) = (session.gauges.cache, session.context(), session.model()) else {
+    let (Some(cache), Some(context), Some(model)) = (cache, session.context(), session.model()) else {
         return Intent::NoCache;
     };
-    // After a change of model the cache is the old model's, and a ping would write the whole context again.
-    if session.main().model.as_deref().is_some_and(|cached| prices::short_name(cached) != prices::short_name(model)) {
+    if has_switched_model(session) {
         return Intent::NoCache;
     }
     if cache.lifetime < HOUR {
@@ -121,9 +160,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::MINUTE;
-    use crate::model::event::{AgentFacts, Cache, Charge, Event, Gauges, Reply};
-    use crate::model::prices::Prices;
+    use crate::model::event::{AgentFacts, Charge, Event, Gauges, Reply};
     use crate::testing::seeded;
 
     const OPUS: &str = "claude-opus-5-5";
@@ -142,6 +179,10 @@ mod tests {
         session
     }
 
+    fn intent(session: &Session, settings: &Settings, is_idle: bool, now: Millis) -> Intent {
+        super::intent(session, cache(session), settings, is_idle, now)
+    }
+
     fn on() -> Settings {
         Settings { keep_cache: true, ..Settings::default() }
     }
@@ -154,8 +195,8 @@ mod tests {
                 Intent::Ping { at, .. } => now = at,
                 last => return (session.pings_this_pause(), last),
             }
-            session.apply(&Event::Pinged(Charge { id: now.to_string(), ..Charge::default() }).at(now));
-            session.apply(&gauges(OPUS, HOUR, now).at(now));
+            let usage = Usage { read: 1, ..Usage::default() };
+            session.apply(&Event::Pinged(Charge { id: now.to_string(), usage, ..Charge::default() }).at(now));
         }
     }
 

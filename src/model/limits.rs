@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::pace::{self, Rule};
-use super::{DAY, HOUR, MINUTE, Millis, prices};
+use super::{DAY, HOUR, MINUTE, Millis, SECOND, prices};
 
 /// The share of a limit at which the user is told.
 pub const ALARM: f64 = 90.0;
 /// The least time between two `/usage` calls for one account.
 pub const ASK_EVERY: Millis = 5 * MINUTE;
 const TRAIL: usize = 128;
+/// Another session may write its reading while this one waits for the file.
+const CLOCK_SLACK: Millis = 5 * SECOND;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Window {
@@ -97,6 +99,16 @@ impl Limits {
         reading.percent >= ALARM && !had_sounded
     }
 
+    /// Lets any new reading win over one that is dated ahead of the clock, as all are after it is set back.
+    pub fn follow_clock(&mut self, now: Millis) {
+        let all = [&mut self.five_hours, &mut self.week].into_iter().chain(self.model_weeks.values_mut());
+        for limit in all.filter(|limit| limit.read_at > now + CLOCK_SLACK) {
+            limit.read_at = now - MINUTE;
+            // Their times say nothing of the pace.
+            limit.trail = limit.trail.last().map(|(_, percent)| (limit.read_at, *percent)).into_iter().collect();
+        }
+    }
+
     pub fn has_model_weeks(&self) -> bool {
         !self.model_weeks.is_empty()
     }
@@ -175,6 +187,16 @@ mod tests {
         assert_eq!(week(&limits), Some(61.0));
         limits.read(200, &reading(Window::Week, 3.0));
         assert_eq!(week(&limits), Some(3.0));
+    }
+
+    #[test]
+    fn a_reading_from_before_the_clock_was_set_back_gives_way_to_the_next() {
+        let mut limits = Limits::default();
+        limits.read(2 * HOUR, &reading(Window::Week, 61.0));
+        limits.follow_clock(HOUR);
+        assert_eq!(week(&limits), Some(61.0));
+        limits.read(HOUR - SECOND, &reading(Window::Week, 62.0));
+        assert_eq!(week(&limits), Some(62.0));
     }
 
     #[test]

@@ -23,9 +23,13 @@ pub struct Machine {
 }
 
 impl Machine {
+    pub fn is_due(&self, now: Millis) -> bool {
+        !(0..SAMPLE_EVERY).contains(&(now - self.claimed_at))
+    }
+
     /// Takes the next sample for the caller, if it is due.
     pub fn claim(&mut self, now: Millis) -> bool {
-        let is_due = !(0..SAMPLE_EVERY).contains(&(now - self.claimed_at));
+        let is_due = self.is_due(now);
         if is_due {
             self.claimed_at = now;
         }

@@ -1,5 +1,7 @@
 //! The routing table: which model and effort each type of subagent gets.
 
+pub mod policy;
+
 use crate::text::{fold, one_line};
 
 /// The row for every type that has none of its own.
@@ -78,7 +80,14 @@ impl Route {
     }
 }
 
-/// The rows that the user has set, by agent type. Types compare without case, as they do in Claude Code.
+/// Whether two spellings name one agent type: Claude Code takes `General Purpose` and `general_purpose` for
+/// `general-purpose`.
+pub fn is_same_type(one: &str, other: &str) -> bool {
+    let letters = |kind: &str| fold(kind).replace(|c: char| c.is_whitespace() || matches!(c, '-' | '_'), "");
+    letters(one) == letters(other)
+}
+
+/// The rows that the user has set, by agent type.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Routes(pub Vec<(String, Route)>);
 
@@ -98,7 +107,7 @@ impl Routes {
     }
 
     pub fn own(&self, kind: &str) -> Option<Route> {
-        self.0.iter().find(|(name, _)| name.eq_ignore_ascii_case(kind)).map(|(_, route)| *route)
+        self.0.iter().find(|(name, _)| is_same_type(name, kind)).map(|(_, route)| *route)
     }
 
     /// What an agent of this type gets: its own row, even one that inherits, else the row for the rest.
@@ -112,7 +121,7 @@ impl Routes {
         let mut others: Vec<&String> = offered.iter().chain(self.0.iter().map(|(kind, _)| kind)).collect();
         others.sort_by_key(|kind| kind.to_lowercase());
         for kind in others {
-            if kind != REST && !types.iter().any(|known| known.eq_ignore_ascii_case(kind)) {
+            if kind != REST && !types.iter().any(|known| is_same_type(known, kind)) {
                 types.push(kind.clone());
             }
         }
@@ -131,6 +140,14 @@ mod tests {
         let routes = Routes(vec![("Plan".into(), Route::default()), (REST.into(), haiku)]);
         assert_eq!(routes.effective("plan"), Route::default());
         assert_eq!(routes.effective("mine"), Route { model: Some("haiku"), effort: Some("low") });
+    }
+
+    #[test]
+    fn every_spelling_of_a_type_is_one_row() {
+        let opus = Route { model: Some("opus"), effort: None };
+        let routes = Routes(vec![("general_purpose".into(), opus)]);
+        assert_eq!(["general-purpose", "General Purpose"].map(|kind| routes.effective(kind)), [opus; 2]);
+        assert_eq!(routes.types(&[]), Routes::default().types(&[]));
     }
 
     #[test]

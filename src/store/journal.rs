@@ -19,8 +19,8 @@ use crate::model::event::Record;
 use crate::os::jsonl::{Line, Tail};
 
 const FORMAT: u32 = 1;
-/// What is held in memory while the file cannot be written. The transcript still has most of what is past it.
-const MOST_UNSAVED: usize = 4 << 20;
+/// A backlog is written in pieces of about this size, so that trying again on a full disk costs little.
+const PIECE: usize = 256 << 10;
 
 #[derive(Deserialize)]
 struct Header {
@@ -67,10 +67,8 @@ impl Journal {
     }
 
     pub fn add(&mut self, record: &Record) {
-        if self.unsaved.len() < MOST_UNSAVED {
-            serde_json::to_writer(&mut self.unsaved, record).expect("a record is JSON");
-            self.unsaved.push(b'\n');
-        }
+        serde_json::to_writer(&mut self.unsaved, record).expect("a record is JSON");
+        self.unsaved.push(b'\n');
     }
 
     pub fn unsaved_bytes(&self) -> usize {
@@ -84,10 +82,15 @@ impl Journal {
         }
         self.check_format()?;
         let mut file = files::appendable(&self.path)?;
-        let lines = [self.opening().as_bytes(), &self.unsaved].concat();
-        let end =
-            file.write_all(&lines).and_then(|()| file.stream_position()).with_context(|| cannot_write(&self.path))?;
-        self.tail.skip(end.saturating_sub(lines.len() as u64)..end);
+        while !self.unsaved.is_empty() {
+            let from = PIECE.min(self.unsaved.len() - 1);
+            let length = from + 1 + memchr::memchr(b'\n', &self.unsaved[from..]).expect("it ends with a line end");
+            let lines = [self.opening().as_bytes(), &self.unsaved[..length]].concat();
+            let written = file.write_all(&lines).and_then(|()| file.stream_position());
+            let end = written.with_context(|| cannot_write(&self.path))?;
+            self.tail.skip(end.saturating_sub(lines.len() as u64)..end);
+            self.unsaved.drain(..length);
+        }
         self.unsaved = Vec::new();
         Ok(())
     }
@@ -201,12 +204,13 @@ mod tests {
         let paths = Paths::under(home.path());
         files::replace(&folder(&paths), b"in the way").unwrap();
         let mut journal = Journal::of(&paths, "s");
-        journal.add(&prompt("kept").at(1));
-        assert!(journal.save().is_err());
+        let backlog: Vec<_> = (0..3000).map(|at| prompt(&"kept".repeat(250)).at(at)).collect();
+        backlog.iter().for_each(|record| journal.add(record));
+        assert!(journal.save().is_err() && journal.unsaved_bytes() > 5 << 20);
 
         fs::remove_file(folder(&paths)).unwrap();
         journal.save().unwrap();
-        assert_eq!(stored(&paths).unwrap(), [prompt("kept").at(1)]);
+        assert!(stored(&paths).unwrap() == backlog);
     }
 
     #[test]

@@ -14,6 +14,19 @@ pub fn waits(card: &Card, lang: Lang) -> String {
     tr!(lang, "La sesión de {name} te espera{reason}", "The session in {name} waits for you{reason}")
 }
 
+pub fn has_finished(card: &Card, lang: Lang) -> String {
+    let name = cut(&one_line(card.name()), 40);
+    tr!(lang, "La sesión de {name} ha terminado su turno", "The session in {name} has finished its turn")
+}
+
+pub fn lines_skipped(count: usize, lang: Lang) -> String {
+    tr!(
+        lang,
+        "Puede que falte gasto: hay líneas de la transcripción dañadas o demasiado largas ({count})",
+        "Some spend may be missing: lines of the transcript are damaged or too long ({count})"
+    )
+}
+
 pub fn limit_passed(reading: &Reading, lang: Lang, now: Millis) -> String {
     let limit = match &reading.window {
         Window::FiveHours => tr!(lang, "Límite de 5 horas", "5-hour limit"),

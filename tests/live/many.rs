@@ -57,7 +57,8 @@ fn a_session_that_waits_out_of_sight_is_told_listed_first_and_jumped_to() {
     desk.until_true("the finished turn to be marked", || mark() == "●" && desk.sessions()[0]["unseen"] == true);
     desk.tmux(&["select-window", "-t", &its_pane]);
     desk.until_true("the look to clear the mark", || mark().is_empty());
-    assert_eq!(notices(&desk), ["La sesión de app te espera: permiso"]);
+    desk.until_true("the second notice", || notices(&desk).len() > 1);
+    assert_eq!(notices(&desk), ["La sesión de app te espera: permiso", "La sesión de app ha terminado su turno"]);
 }
 
 #[test]

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::clamped;
+use super::{Measure, clamped};
 use crate::claude::usage::ApiUsage;
-use crate::claude::{AgentSketch, instant, kept};
+use crate::claude::{AgentSketch, kept};
+use crate::model::Millis;
 use crate::model::card::State;
-use crate::model::event::{Cache, Charge, Event, Record};
-use crate::model::limits::{Reading, Window};
-use crate::model::{HOUR, MINUTE, Millis};
+use crate::model::event::{Charge, Event, Record};
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
@@ -49,6 +48,11 @@ pub enum Fact {
         #[serde(flatten)]
         sketch: AgentSketch,
     },
+    /// An agent is about to start: what should it run on?
+    Route(Launch),
+    Permission(PermissionRequest),
+    /// The user took the conversation back to an earlier prompt.
+    Rewound,
     Compacted {
         trigger: String,
         agent_id: Option<String>,
@@ -115,6 +119,30 @@ impl Fact {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+pub struct Launch {
+    pub agent_type: String,
+    /// What the call asks for.
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub parent_model: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PermissionRequest {
+    pub agent_id: Option<String>,
+    pub tool: String,
+    pub input: Value,
+}
+
+impl PermissionRequest {
+    pub fn target(&self) -> Option<String> {
+        ["command", "file_path", "url"].iter().find_map(|key| self.input[key].as_str()).map(kept)
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Hello {
     pub interactive: bool,
     pub transcript_path: Option<PathBuf>,
@@ -168,50 +196,5 @@ impl Activity {
 
     pub fn waiting_for(&self) -> Option<String> {
         self.waiting_for.as_deref().filter(|_| self.state() == State::Waiting).map(kept)
-    }
-}
-
-/// Claude Code's own figures. The parts that have changed between versions are read one at a time, so that one
-/// odd value costs only itself.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Measure {
-    pub tokens: Option<u64>,
-    pub window: Option<u64>,
-    pub model: Option<String>,
-    pub percent_override: Option<String>,
-    pub agent_types: Option<Vec<String>>,
-    rate_limits: Value,
-    cost: Value,
-    prompt_cache: Value,
-    compaction: Value,
-}
-
-impl Measure {
-    pub fn cost(&self) -> Option<f64> {
-        self.cost["usd"].as_f64().filter(|usd| *usd >= 0.0)
-    }
-
-    pub fn cache(&self) -> Option<Cache> {
-        let lifetime = if self.prompt_cache["ttl"] == "1h" { HOUR } else { 5 * MINUTE };
-        Some(Cache { lifetime, expires_at: clamped(self.prompt_cache["expiresAt"].as_f64()?) })
-    }
-
-    /// `None` if it was not asked for; `Some(None)` with auto-compaction off.
-    pub fn compaction_point(&self) -> Option<Option<u64>> {
-        self.compaction.is_object().then(|| self.compaction["at"].as_u64())
-    }
-
-    pub fn limits(&self) -> Vec<Reading> {
-        let reading = |limit: &Value| {
-            let window = match limit["kind"].as_str()? {
-                "five_hour" => Window::FiveHours,
-                "seven_day" => Window::Week,
-                _ => return None,
-            };
-            let resets_at = limit["resetsAt"].as_str().and_then(instant);
-            Some(Reading { window, percent: limit["percentUsed"].as_f64()?, resets_at })
-        };
-        self.rate_limits.as_array().into_iter().flatten().filter_map(reading).collect()
     }
 }

@@ -2,11 +2,13 @@
 //! other end. Each side skips what it does not know, so either may be the newer.
 
 mod fact;
+mod measure;
 mod order;
 #[cfg(test)]
 mod tests;
 
 pub use fact::*;
+pub use measure::*;
 pub use order::*;
 use serde::Deserialize;
 use serde_json::Value;

@@ -1,27 +1,28 @@
 //! What the bridge tells the plugin.
 
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use std::collections::BTreeMap;
 
-use crate::model::settings::Settings;
+use serde::{Deserialize, Serialize};
+
+use crate::model::routes::Route;
+use crate::model::routes::policy::Policy;
 use crate::model::{Millis, threshold};
-use crate::text::Lang;
+use crate::text::{Lang, one_line};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Order {
+    /// The fact is on record, or this is the answer to the question.
     Ack {
         seq: u64,
         #[serde(flatten)]
         answer: Answer,
     },
-    Settings {
-        routes: Map<String, Value>,
-        /// The value for `CLAUDE_CODE_AUTO_COMPACT_WINDOW`; none restores the user's.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        window: Option<String>,
-        commands: Value,
+    /// The fact has arrived, but the journal cannot be written: its `Ack` comes when it can.
+    Unsaved {
+        seq: u64,
     },
+    Settings(SettingsOrder),
     Notice {
         text: String,
     },
@@ -33,9 +34,18 @@ pub enum Order {
     Compact {
         before: Millis,
     },
+    /// While it is held, Claude Code does not compact by itself in a pause.
+    IdleCompaction {
+        is_held: bool,
+    },
+    StopAgent {
+        agent_id: String,
+    },
+    /// Give Claude Code its own settings back, end this bridge and start no other.
+    StandDown,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -44,30 +54,76 @@ pub struct Answer {
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offer_plan: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route: Option<RouteOrder>,
 }
 
-impl Order {
-    pub fn settings(settings: &Settings, override_percent: Option<f64>, lang: Lang) -> Self {
-        let routes = settings.routes.0.iter().rev().map(|(kind, route)| {
-            let cells = [("model", route.model), ("effort", route.effort)];
-            (kind.to_lowercase(), cells.into_iter().filter_map(|(key, cell)| Some((key, cell?))).collect())
-        });
-        let commands = json!([
-            {
-                "name": "agentes",
-                "description": lang.pick("Abre el panel de pw", "Open pw's pane"),
-                "argumentHint": lang.pick(
-                    "[tareas|rutas|sesion|cerrar|limpiar|cache si|no]",
-                    "[tasks|routes|session|close|clear|cache on|off]",
+impl From<Result<String, String>> for Answer {
+    fn from(outcome: Result<String, String>) -> Self {
+        match outcome {
+            Ok(text) => Self { text: Some(text), ..Self::default() },
+            Err(error) => Self { error: Some(one_line(&error)), ..Self::default() },
+        }
+    }
+}
+
+/// What is left out is inherited.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RouteOrder {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort: Option<String>,
+}
+
+impl From<Route> for RouteOrder {
+    fn from(route: Route) -> Self {
+        Self { model: route.model.map(str::to_owned), effort: route.effort.map(str::to_owned) }
+    }
+}
+
+/// By default it leaves everything as Claude Code has it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SettingsOrder {
+    /// By agent type in lower case. The plugin asks about each launch, and uses these only if no answer comes.
+    pub routes: BTreeMap<String, RouteOrder>,
+    /// The value for `CLAUDE_CODE_AUTO_COMPACT_WINDOW`; none restores the user's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<String>,
+    pub commands: Vec<CommandSpec>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CommandSpec {
+    name: String,
+    description: String,
+    argument_hint: String,
+}
+
+impl SettingsOrder {
+    pub fn new(policy: &Policy, override_percent: Option<f64>, lang: Lang) -> Self {
+        let routes = policy.routes.0.iter().map(|(kind, _)| (kind.to_lowercase(), policy.route(kind).into()));
+        let commands = [
+            [
+                "agentes",
+                lang.pick("Abre el panel de pw", "Open pw's pane"),
+                lang.pick(
+                    "[tareas|rutas|sesion|contexto|turnos|cerrar|limpiar|cache si|no]",
+                    "[tasks|routes|session|context|turns|close|clear|cache on|off]",
                 ),
-            },
-            {
-                "name": "tokens-compact",
-                "description": lang.pick("Muestra o fija dónde se compacta", "Show or set where it compacts"),
-                "argumentHint": "[200k-950k|0]",
-            },
-        ]);
-        let window = threshold::compaction_window(settings.threshold, override_percent).map(|size| size.to_string());
-        Self::Settings { routes: routes.collect(), window, commands }
+            ],
+            [
+                "tokens-compact",
+                lang.pick("Muestra o fija dónde se compacta", "Show or set where it compacts"),
+                "[200k-950k|0]",
+            ],
+        ];
+        let command = |words: [&str; 3]| {
+            let [name, description, argument_hint] = words.map(str::to_owned);
+            CommandSpec { name, description, argument_hint }
+        };
+        let window = threshold::compaction_window(policy.threshold, override_percent).map(|size| size.to_string());
+        Self { routes: routes.collect(), window, commands: commands.map(command).into() }
     }
 }

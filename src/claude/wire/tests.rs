@@ -2,6 +2,8 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::model::limits::Limits;
+use crate::model::routes::policy::Policy;
 use crate::model::routes::{Route, Routes};
 use crate::model::session::Session;
 use crate::model::settings::Settings;
@@ -30,7 +32,7 @@ fn one_odd_limit_leaves_the_other() {
     let fact = json!({"type": "measure", "reading": {"rateLimits": limits, "cost": null, "tokens": null}});
     let Ok(Fact::Measure { reading }) = parse(&line(fact)).unwrap().1 else { panic!("not a measure") };
     assert_eq!(reading.limits().iter().map(|limit| limit.percent).collect::<Vec<_>>(), [80.0]);
-    assert_eq!((reading.cost(), reading.cache(), reading.compaction_point()), (None, None, None));
+    assert_eq!((reading.cost(), reading.cache(), reading.compaction.is_some()), (None, None, false));
 }
 
 #[test]
@@ -48,7 +50,9 @@ fn only_what_a_person_typed_is_a_turn() {
 fn a_route_that_inherits_is_sent_as_an_empty_row() {
     let haiku = Route { model: Some("haiku"), effort: None };
     let routes = Routes(vec![("Plan".into(), Route::default()), ("*".into(), haiku)]);
-    let order = json!(Order::settings(&Settings { routes, ..Settings::default() }, None, Lang::En));
+    let settings = Settings { routes, ..Settings::default() };
+    let order =
+        json!(Order::Settings(SettingsOrder::new(&Policy::at(&settings, &Limits::default(), 0), None, Lang::En)));
     assert_eq!((&order["routes"], &order["window"]), (&json!({"plan": {}, "*": {"model": "haiku"}}), &json!("683000")));
 }
 

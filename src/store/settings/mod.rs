@@ -15,7 +15,7 @@ use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::files::{self, cannot_read, cannot_write};
 use super::paths::Paths;
-use crate::model::routes::{INHERIT, Route, Routes};
+use crate::model::routes::{INHERIT, Route, Routes, is_same_type};
 use crate::model::settings::Settings;
 
 /// Far above any file that a person writes.
@@ -76,6 +76,7 @@ impl Editor {
     /// Sets a row, or with `None` makes it follow the row for the rest again.
     pub fn set_route(&mut self, kind: &str, route: Option<Route>) {
         let table = self.routes();
+        let kind = &table.iter().map(|(name, _)| name).find(|name| is_same_type(name, kind)).unwrap_or(kind).to_owned();
         let Some(route) = route else {
             let name = spelling::settle(table, kind);
             table.remove(&name);

@@ -1,9 +1,9 @@
 //! Claude Code's own readings. A full one takes longer than a light one, so they arrive out of order.
 
-use crate::claude::wire::Measure;
+use crate::claude::wire::{IdleCompaction, Measure};
 use crate::model::event::{Event, Gauges, Record};
 use crate::model::limits::Reading;
-use crate::model::{Millis, threshold};
+use crate::model::{Millis, keeper, threshold};
 
 #[derive(Default)]
 pub struct Readings {
@@ -11,20 +11,42 @@ pub struct Readings {
     taken_at: Millis,
     point_taken_at: Millis,
     limits: Vec<Reading>,
+    /// The model that was chosen when the cache's expiry last moved.
+    cached_model: Option<String>,
+    idle_compaction: Option<IdleCompaction>,
 }
 
 impl Readings {
     /// The gauges with this reading folded in.
     pub fn fold(&mut self, at: Millis, measure: &Measure, override_percent: Option<f64>) -> Record {
         if at >= self.taken_at {
+            if self.gauges.model.is_some() && self.gauges.cache != measure.cache() {
+                self.cached_model.clone_from(&measure.model);
+            }
             let Gauges { model, window, cache, .. } = &mut self.gauges;
             (*model, *window, *cache, self.taken_at) = (measure.model.clone(), measure.window, measure.cache(), at);
         }
-        if let Some(point) = measure.compaction_point().filter(|_| at >= self.point_taken_at) {
-            self.gauges.compacts_at = point.map(|reported| threshold::true_point(reported, override_percent));
+        if let Some(compaction) = measure.compaction.as_ref().filter(|_| at >= self.point_taken_at) {
+            self.gauges.compacts_at = compaction.at.map(|reported| threshold::true_point(reported, override_percent));
+            self.idle_compaction = compaction.at.map(|_| compaction.when_idle.clone());
             self.point_taken_at = at;
         }
         Event::Gauges(self.gauges.clone()).at(self.taken_at)
+    }
+
+    /// After the clock was set back, when the next reading is the latest whatever its time.
+    pub fn forget_times(&mut self) {
+        (self.taken_at, self.point_taken_at) = (0, 0);
+    }
+
+    pub fn cached_model(&self) -> Option<&str> {
+        self.cached_model.as_deref()
+    }
+
+    /// The context from which Claude Code compacts by itself in a pause, unless it is told not to.
+    pub fn idle_compaction_from(&self) -> Option<u64> {
+        let rule = self.idle_compaction.as_ref().filter(|rule| !rule.is_off)?;
+        Some(rule.from.as_deref().and_then(|tokens| tokens.trim().parse().ok()).unwrap_or(keeper::IDLE_COMPACTION_FROM))
     }
 
     /// The limits, dated by the reply that they came with. Claude Code repeats them for as long as it is idle, so
@@ -35,7 +57,13 @@ impl Readings {
         }
         let known = std::mem::replace(&mut self.limits, measure.limits());
         let is_change = |reading: &Reading| !known.is_empty() && !known.contains(reading);
-        self.limits.iter().map(|reading| (if is_change(reading) { at } else { replied_at }, reading.clone())).collect()
+        let date = |reading: &Reading| match is_change(reading) {
+            true => Some(at),
+            false if known.is_empty() => Some(replied_at.min(at)),
+            // A reply that is dated ahead of its reading does not say when it came.
+            false => Some(replied_at).filter(|then| *then <= at),
+        };
+        self.limits.iter().filter_map(|reading| Some((date(reading)?, reading.clone()))).collect()
     }
 }
 

@@ -1,0 +1,173 @@
+//! What the bridge does with each fact from the plugin.
+
+use super::Bridge;
+use super::timers::Timer;
+use crate::bridge::protocol::{Effect, Shutdown, SlashCommand, Snapshot};
+use crate::claude::wire::{Answer, Envelope, Fact, Measure};
+use crate::claude::{plan, summary};
+use crate::model::agentes::Request;
+use crate::model::card::{PermissionWait, State};
+use crate::model::event::{Compacted, Event};
+use crate::model::routes::policy::Policy;
+use crate::model::session::Session;
+use crate::model::{Millis, keeper};
+
+/// A turn's last reply reaches the transcript a little after the turn ends.
+const HISTORY_AFTER: Millis = 300;
+
+impl Bridge {
+    pub(super) fn on_line(&mut self, envelope: Envelope, fact: Result<Fact, String>, seen: &Snapshot) {
+        let Envelope { ref session, at, seq, ack, .. } = envelope;
+        let reply = match fact {
+            Ok(Fact::Hello(hello)) => return self.greet(envelope, *hello, seen),
+            Ok(Fact::Command { command, args }) => return self.on_command(seq, &command, args, seen),
+            Ok(Fact::Plan { call }) => {
+                Effect::Answer(seq, Answer { error: self.on_plan(session, at, &call).err(), ..Answer::default() })
+            }
+            Ok(Fact::Route(launch)) => {
+                let route = Policy::at(&seen.context.settings, seen.limits, seen.now).route(&launch.agent_type);
+                Effect::Answer(seq, Answer { route: Some(route.into()), ..Answer::default() })
+            }
+            Ok(Fact::End { reason }) => {
+                self.on_end(session, at, &reason);
+                Effect::Answer(seq, Answer::default())
+            }
+            Ok(fact) => {
+                self.record_fact(session, at, &fact, seen);
+                self.on_fact(session, at, fact, seen);
+                Effect::Acknowledge(seq)
+            }
+            Err(fault) => {
+                self.emit(Effect::Log(format!("skipped a fact: {fault}")));
+                Effect::Answer(seq, Answer::default())
+            }
+        };
+        self.effects.extend(ack.then_some(reply));
+    }
+
+    fn record_fact(&mut self, id: &str, at: Millis, fact: &Fact, seen: &Snapshot) {
+        let began_before = |agent: &str| {
+            seen.session(id).is_some_and(|session| {
+                session.agents.get(agent).is_some_and(|agent| Some(agent.started_at()) < session.started_at)
+            })
+        };
+        for record in fact.records(at, self.card.model.as_deref().unwrap_or_default()) {
+            if let Event::AgentEnded { id: ended, .. } = &record.event {
+                let had_it = |left: &&&Session| left.agents.running().any(|agent| agent.id == *ended);
+                seen.earlier.iter().filter(had_it).for_each(|left| self.record(&left.id, record.clone()));
+            }
+            // The total of an agent that outlived `/clear` includes what it spent in the conversation before.
+            if !matches!(&record.event, Event::TurnTotal(total) if total.agent.as_deref().is_some_and(began_before)) {
+                self.record(id, record);
+            }
+        }
+    }
+
+    fn on_fact(&mut self, session: &str, at: Millis, fact: Fact, seen: &Snapshot) {
+        match fact {
+            Fact::State { state } => self.set_state(state.state(), state.waiting_for(), at),
+            Fact::Measure { reading } if session == self.card.session_id => self.on_measure(at, &reading, seen),
+            Fact::Prompt { origin, .. } if origin == "composer" => self.emit(Effect::MarkUsed(at)),
+            Fact::Permission(asked) => {
+                let target = asked.target();
+                let wait = PermissionWait { agent: asked.agent_id, tool: asked.tool, target, since: at };
+                // A thread asks for one permission at a time.
+                self.card.permissions.retain(|earlier| earlier.agent != wait.agent);
+                self.card.permissions.push(wait);
+            }
+            Fact::TurnEnd { agent_id, .. } => {
+                self.timers.set_by(Timer::History, seen.now + HISTORY_AFTER);
+                self.card.permissions.retain(|wait| wait.agent != agent_id);
+                self.has_answered |= agent_id.is_none();
+                // The end of a turn and the change of state come in either order.
+                if self.card.state == State::Idle {
+                    self.check_sight();
+                }
+            }
+            // One that is worked out ahead of time may never be used; if it is, it is told of again.
+            Fact::Compacted { trigger, agent_id: None, tokens_before, tokens_after, summary, .. }
+                if trigger != "precompute" =>
+            {
+                let compacted =
+                    Compacted { from_wire: true, before: tokens_before, after: tokens_after, ..Compacted::default() };
+                self.on_compacted(session, at, compacted, summary.as_deref(), seen);
+            }
+            Fact::Pinged { usage } if !keeper::is_hit(usage.tokens()) => {
+                self.record(session, Event::KeeperStopped.at(at))
+            }
+            Fact::Kept { is_put_off: true, .. } => self.keeper.put_off(seen.now),
+            Fact::Kept { is_done, .. } => {
+                let cache = seen.session(session).and_then(|session| self.keeper.cache(session));
+                if !self.keeper.goes_on(is_done, cache) {
+                    self.record(session, Event::KeeperStopped.at(at));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn on_measure(&mut self, at: Millis, measure: &Measure, seen: &Snapshot) {
+        let Some(current) = seen.current else { return };
+        let limits = self.readings.limits(at, measure, current.active_at);
+        let gauges = self.readings.fold(at, measure, self.card.override_percent);
+        self.record(&current.id, gauges);
+        let context = measure.tokens.filter(|tokens| *tokens > 0 && !seen.has_transcript);
+        let events = [
+            measure.cost().map(Event::Cost),
+            measure.agent_types.clone().map(Event::AgentTypes),
+            context.map(Event::Context),
+        ];
+        events.into_iter().flatten().for_each(|event| self.record(&current.id, event.at(at)));
+        self.effects.extend((!limits.is_empty()).then_some(Effect::ShareLimits(limits)));
+    }
+
+    fn on_compacted(&mut self, id: &str, at: Millis, compacted: Compacted, summary: Option<&str>, seen: &Snapshot) {
+        self.timers.set_by(Timer::History, seen.now + HISTORY_AFTER);
+        let record = Event::Compacted(compacted.clone()).at(at);
+        let is_repeated = seen.session(id).is_some_and(|session| session.has_seen(&record));
+        match summary.filter(|_| seen.context.settings.summaries && !is_repeated).map(summary::clean) {
+            Some(text) => self.emit(Effect::SaveSummary { session: id.to_owned(), at, compacted, text }),
+            None => self.record(id, record),
+        }
+    }
+
+    fn on_plan(&mut self, session: &str, at: Millis, call: &serde_json::Value) -> Result<(), String> {
+        let change = plan::from_own_tool(call)?;
+        if let Some(id) = call["tool_use_id"].as_str().filter(|_| call["agentId"].is_null()) {
+            self.record(session, Event::Plan { id: id.to_owned(), change }.at(at));
+        }
+        Ok(())
+    }
+
+    fn on_command(&mut self, seq: u64, name: &str, args: String, seen: &Snapshot) {
+        let command = match name {
+            "agentes" => Request::parse(&args).map(SlashCommand::Agentes),
+            _ => Ok(SlashCommand::TokensCompact(args)),
+        };
+        if matches!(command, Ok(SlashCommand::Agentes(Request::Open(_)))) {
+            self.attach();
+            self.refresh(seen);
+        }
+        self.emit(match command {
+            Ok(command) => Effect::RunCommand { seq, command },
+            Err(fault) => Effect::Answer(seq, Err(fault).into()),
+        });
+    }
+
+    /// Claude Code may end its children as soon as this is answered, so everything is done first.
+    fn on_end(&mut self, id: &str, at: Millis, reason: &str) {
+        match reason {
+            "unload" => self.shutdown = Some(Shutdown::PluginUnloaded),
+            "clear" | "resume" => {
+                self.emit(Effect::CatchUp(id.to_owned()));
+                self.record(id, Event::Closed.at(at));
+                self.emit(Effect::WriteHistories);
+            }
+            _ => {
+                let has_quit = matches!(reason, "prompt_input_exit" | "logout");
+                self.shutdown = Some(Shutdown::HostEnded { has_quit });
+                self.emit(Effect::Close(at));
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Bringing the card and the plugin's standing orders up to date.
+
+use super::Bridge;
+use super::timers::Timer;
+use crate::bridge::protocol::{Effect, Shutdown, Snapshot};
+use crate::claude::wire::{Order, SettingsOrder};
+use crate::model::card::State;
+use crate::model::event::Event;
+use crate::model::keeper::{self, Intent};
+use crate::model::routes::policy::Policy;
+use crate::model::session::Session;
+use crate::model::{Millis, SECOND, pace, prices};
+
+/// The reply that makes a call may still be streaming when the call asks for permission.
+const REPLY_DATED_WITHIN: Millis = 2 * SECOND;
+
+impl Bridge {
+    pub(super) fn refresh(&mut self, seen: &Snapshot) {
+        let Some(current) = seen.current else { return };
+        if matches!(self.shutdown, Some(Shutdown::HostEnded { .. })) {
+            return;
+        }
+        self.fill_card(current, seen);
+        self.fill_cache(current, seen);
+        self.apply_policy(seen);
+        self.run_keeper(seen);
+        self.emit(Effect::Publish);
+    }
+
+    /// Sends the plugin what it should apply, if that has changed.
+    pub(super) fn apply_policy(&mut self, seen: &Snapshot) {
+        let context = seen.context;
+        let policy = Policy::at(&context.settings, seen.limits, seen.now);
+        let order = Order::Settings(SettingsOrder::new(&policy, self.card.override_percent, context.lang));
+        if self.applied.as_ref() != Some(&order) {
+            self.applied = Some(order.clone());
+            self.order(order);
+        }
+        context.faults.iter().for_each(|fault| self.trouble(fault));
+    }
+
+    fn fill_card(&mut self, session: &Session, seen: &Snapshot) {
+        let card = &mut self.card;
+        card.project = session.project.clone().unwrap_or_default();
+        card.title = session.title().map(str::to_owned);
+        (card.model, card.context, card.window) =
+            (session.model().map(str::to_owned), session.context(), session.window());
+        card.compacts_at = session.compacts_at();
+        card.compaction_due = card.compacts_at.and_then(|point| pace::context_reaches(&session.trail, point, seen.now));
+        (card.spend, card.cost) = (session.total_spend(), session.cost(&seen.context.settings.prices));
+        card.running_agents = session.agents.running().count();
+        card.step = session.current_step().map(|step| step.title.clone());
+        // While several threads wait, Claude Code's state does not change as each gets its answer.
+        card.permissions.retain(|wait| {
+            let thread = match &wait.agent {
+                Some(id) => session.agents.get(id).map(|agent| session.spend.thread(agent.thread)),
+                None => Some(session.main()),
+            };
+            thread.is_none_or(|thread| thread.replied_at <= Some(wait.since + REPLY_DATED_WITHIN))
+        });
+    }
+
+    fn fill_cache(&mut self, session: &Session, seen: &Snapshot) {
+        let (card, settings) = (&mut self.card, &seen.context.settings);
+        card.cache = self.keeper.cache(session);
+        // A gateway may name another model in every reply, which is no switch.
+        card.has_switched_model = keeper::has_switched_model(session)
+            && self.readings.cached_model().map(prices::short_name) != card.model.as_deref().map(prices::short_name);
+        card.rewrite_usd = keeper::rewrite_cost(session, card.cache, &settings.prices);
+        card.keeper = match settings.keep_cache && (card.read_only || !card.interactive) {
+            true => Intent::Unavailable,
+            false => keeper::intent(session, card.cache, settings, card.state == State::Idle, seen.now),
+        };
+        let may_compact = card.interactive && card.state == State::Idle && !card.keeper.takes_over_pauses();
+        card.idle_compaction_at = (self.readings.idle_compaction_from())
+            .and_then(|from| keeper::idle_compaction_at(session, from))
+            .filter(|at| may_compact && *at > seen.now);
+    }
+
+    fn run_keeper(&mut self, seen: &Snapshot) {
+        let intent = self.card.keeper;
+        self.effects.extend(self.keeper.hold_idle_compaction(intent).map(Effect::Order));
+        match self.keeper.due_at(intent, self.card.cache) {
+            Some(at) if at > seen.now => self.timers.set_by(Timer::Wake, at),
+            Some(_) if self.shutdown.is_none() => self.emit(Effect::LookForTwin),
+            _ => {}
+        }
+    }
+
+    /// Two processes on one conversation would each pay to keep it, or compact it under the other.
+    pub(super) fn give_keeper_order(&mut self, has_twin: bool, seen: &Snapshot) {
+        let (Some(current), Some(cache)) = (seen.current, self.card.cache) else { return };
+        if has_twin {
+            self.keeper.pass_over(cache);
+            self.record(&current.id, Event::KeeperStopped.at(seen.now));
+            self.timers.set_by(Timer::Wake, seen.now);
+        } else {
+            let order = self.keeper.order(self.card.keeper, cache);
+            self.order(order);
+        }
+    }
+}

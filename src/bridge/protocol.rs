@@ -1,0 +1,177 @@
+//! What passes between the bridge's decisions and its runtime.
+
+use std::path::PathBuf;
+
+use super::presence::worker::TmuxNews;
+use crate::claude::registry;
+use crate::claude::wire::{Answer, Envelope, Fact, Order};
+use crate::model::Millis;
+use crate::model::agentes::Request;
+use crate::model::event::{Compacted, Record};
+use crate::model::limits::{Limits, Reading};
+use crate::model::machine::Machine;
+use crate::model::session::Session;
+use crate::store::context::Context;
+use crate::store::live::InboxMessage;
+
+/// What a decision may read. It changes only through effects, so a decision does not see its own.
+pub struct Snapshot<'a> {
+    pub now: Millis,
+    pub context: &'a Context,
+    pub limits: &'a Limits,
+    pub machine: &'a Machine,
+    /// The conversation that Claude Code is in.
+    pub current: Option<&'a Session>,
+    pub has_transcript: bool,
+    /// Left by `/clear` or a resume, and kept while their agents run.
+    pub earlier: Vec<&'a Session>,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn session(&self, id: &str) -> Option<&'a Session> {
+        self.current.iter().chain(&self.earlier).copied().find(|session| session.id == id)
+    }
+}
+
+/// Something that has happened.
+pub enum Input {
+    /// A line from the plugin, with its fact or what is wrong with it.
+    Fact(Envelope, Box<Result<Fact, String>>),
+    /// Claude Code's own record of a session that has no plugin.
+    Registry(registry::Entry),
+    Inbox(InboxMessage),
+    Tmux(TmuxNews),
+    SettingsFileTouched,
+    /// The current conversation's transcripts have brought news.
+    Worked,
+    /// This many lines of the transcripts could not be read.
+    LinesSkipped(usize),
+    /// An effect failed, or did something that the user must know of.
+    Trouble(String),
+    /// Run the timers that are due.
+    Time,
+    /// Bring the card and the plugin's orders up to date. It follows each batch of other inputs.
+    Refresh,
+
+    // Each of the rest answers the effect that names it.
+    JournalRead,
+    /// A twin is another process with the same conversation open.
+    PastRead {
+        has_twin: bool,
+    },
+    TwinLookedFor {
+        has_twin: bool,
+    },
+    SettingsChanged,
+    CommandDone {
+        seq: u64,
+        outcome: Result<String, String>,
+    },
+    LimitPassed(Reading),
+    /// The text of `/usage`.
+    Usage(Result<String, String>),
+    SampleUnsettled,
+}
+
+/// Something to be done. Effects are carried out in order, and those of an answer come before the next one.
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Order(Order),
+    /// Tell the plugin that a fact is on record, once it is.
+    Acknowledge(u64),
+    /// Answer a question that the plugin waits on.
+    Answer(u64, Answer),
+    /// Send the orders so far, ahead of slow work.
+    Flush,
+
+    /// Make this the current conversation. Answered by `JournalRead`.
+    SwitchTo {
+        id: String,
+        transcript: Option<PathBuf>,
+    },
+    /// Read all of the current conversation's transcripts. Answered by `PastRead`.
+    ReadPast,
+    /// Read what this conversation's transcripts have gained.
+    CatchUp(String),
+    Record {
+        session: String,
+        record: Record,
+    },
+    /// Save a summary in the project, and record its compaction with the file's path.
+    SaveSummary {
+        session: String,
+        at: Millis,
+        compacted: Compacted,
+        text: String,
+    },
+    WriteHistories,
+    /// Let go of an earlier conversation.
+    Forget(String),
+    /// Answered by `TwinLookedFor`.
+    LookForTwin,
+
+    /// Answered by `SettingsChanged`, if they have.
+    ReloadSettings,
+    /// Answered by `CommandDone`.
+    RunCommand {
+        seq: u64,
+        command: SlashCommand,
+    },
+    /// Add dated readings to the account's. Answered by `LimitPassed` for each that sounds the alarm.
+    ShareLimits(Vec<(Millis, Reading)>),
+    /// Forget every model's own week but these.
+    KeepModelWeeks(Vec<Reading>),
+    /// Run `/usage`, unless another session just has. Answered by `Usage`.
+    AskUsage,
+    /// Sample the machine and clear up after dead sessions, unless another bridge just has.
+    ClaimSample,
+    /// A first look at the processor gives no figure, and is answered by `SampleUnsettled`.
+    Sample,
+
+    /// Say where sessions compact, unless some session has. After `pw attach` or an installation from a
+    /// marketplace, nothing on the screen has said so.
+    IntroduceThreshold,
+    /// Write the card and show the band.
+    Publish,
+    FindPane,
+    /// Wire the tmux server again at once.
+    Attach,
+    /// The user typed a prompt here.
+    MarkUsed(Millis),
+    /// Answered by `TmuxNews::OutOfSight` if nobody is looking.
+    CheckSight,
+    /// Hand a text to `notify_command`, and show it in tmux.
+    Notify(Audience, String),
+    Log(String),
+
+    /// Claude Code ended at this time: close the record and leave tmux.
+    Close(Millis),
+    /// Leave tmux and the state folder, and never write again.
+    StandDown,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum SlashCommand {
+    Agentes(Request),
+    /// With what was typed after it.
+    TokensCompact(String),
+}
+
+/// Which tmux servers show a notice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Audience {
+    None,
+    ThisSession,
+    ThisAccount,
+}
+
+/// Why a bridge is about to end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shutdown {
+    /// The plugin was unloaded, and Claude Code goes on.
+    PluginUnloaded,
+    /// Claude Code is ending. `has_quit` if the user asked it to.
+    HostEnded { has_quit: bool },
+    /// pw is being uninstalled.
+    StoodDown,
+}
