@@ -1,15 +1,18 @@
 //! `pw show`
 
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::{print, warn};
+use super::{print, print_lines, warn, width};
 use crate::control::subject::Origin;
+use crate::model::insight::Insight;
 use crate::os::system;
 use crate::records::recall::{self, Recalled};
 use crate::store::context::Context;
-use crate::view::{history, json};
+use crate::view::history::History;
+use crate::view::json;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,10 +38,14 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         }
     };
     let (settings, now) = (&context.settings, system::now());
+    let insight = Insight::of(&session, &settings.prices);
+    let history = || History::of(&session, &insight, &settings.prices, context.lang, now);
     if args.json {
-        print(&format!("{:#}", json::session(&session, settings, now)))?;
+        print(&format!("{:#}", json::session(&session, &insight, settings, now)))?;
+    } else if io::stdout().is_terminal() {
+        print_lines(&history().lines(width().unwrap_or(80)))?;
     } else {
-        print(&history::document(&session, &settings.prices, context.lang, now))?;
+        print(&history().markdown())?;
     }
     if skipped > 0 {
         let lines = context.lang.count(

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::claude::transcript::Transcripts;
 use crate::model::event::{Event, Record};
+use crate::model::insight::Insight;
 use crate::model::session::Session;
 use crate::model::{Millis, SECOND};
 use crate::os::system;
@@ -13,7 +14,7 @@ use crate::store::context::Context;
 use crate::store::documents::{self, HISTORY};
 use crate::store::journal::Journal;
 use crate::store::paths::Paths;
-use crate::view::history::document;
+use crate::view::history::History;
 
 /// A long past is saved in pieces of this size as it is read.
 const SAVE_EVERY: usize = 256 << 10;
@@ -25,14 +26,21 @@ pub struct Conversation {
     pub journal: Journal,
     pub transcripts: Transcripts,
     account: String,
+    /// For the history, brought up to date when that is written.
+    insight: Insight,
 }
 
 impl Conversation {
     /// Reads its journal. One that cannot be read is never written either, and `save` says why.
     pub fn open(paths: &Paths, id: &str, transcript: Option<PathBuf>) -> Self {
         let transcripts = Transcripts::new(&paths.claude, id, transcript);
-        let mut conversation =
-            Self { session: Session::new(id), journal: Journal::of(paths, id), transcripts, account: paths.account() };
+        let mut conversation = Self {
+            session: Session::new(id),
+            journal: Journal::of(paths, id),
+            transcripts,
+            account: paths.account(),
+            insight: Insight::default(),
+        };
         conversation.read_journal().ok();
         conversation
     }
@@ -80,7 +88,8 @@ impl Conversation {
         if !(context.settings.history && session.interactive && session.has_history()) {
             return Ok(None);
         }
-        let text = document(session, &context.settings.prices, context.lang, now);
+        self.insight.update(session, &context.settings.prices);
+        let text = History::of(session, &self.insight, &context.settings.prices, context.lang, now).markdown();
         if session.history_path.as_deref().is_some_and(|path| documents::rewrite(Path::new(path), &text)) {
             return Ok(None);
         }

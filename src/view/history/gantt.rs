@@ -1,7 +1,8 @@
-//! Steps and agents on a Mermaid timeline.
+//! Steps and agents on a timeline, and its source for Mermaid.
 
 use std::cmp::Reverse;
 
+use super::block::{Block, section};
 use super::{Page, words};
 use crate::model::agents::Status;
 use crate::model::event::StepStatus;
@@ -14,17 +15,19 @@ const LABEL_CHARACTERS: usize = 48;
 /// How far a full-width form lies from its ASCII character.
 const FULL_WIDTH: u32 = 0xfee0;
 
-struct Bar {
-    section: String,
-    label: String,
+pub struct Bar {
+    pub section: String,
+    pub sign: char,
+    /// Foreign text.
+    pub title: String,
     /// Mermaid's tag for its colour, with the comma that follows it.
     tag: &'static str,
-    start: Millis,
-    end: Millis,
+    pub start: Millis,
+    pub end: Millis,
 }
 
 /// The blocks of the section; none if nothing has begun.
-pub fn timeline(page: &Page) -> Vec<String> {
+pub fn timeline(page: &Page) -> Vec<Block> {
     let (lang, all) = (page.lang, bars(page));
     let total = all.len();
     let mut kept: Vec<_> = all.into_iter().enumerate().collect();
@@ -32,13 +35,13 @@ pub fn timeline(page: &Page) -> Vec<String> {
     kept.truncate(MOST_BARS);
     kept.sort_by_key(|(place, _)| *place);
     let bars: Vec<Bar> = kept.into_iter().map(|(_, bar)| bar).collect();
-    let Some(chart) = chart(&bars) else { return Vec::new() };
     let note = tr!(
         lang,
         "Se dibujan los {MOST_BARS} más largos de {total}; las tablas los recogen todos.",
         "The {MOST_BARS} longest of {total} are drawn; the tables list them all."
     );
-    [tr!(lang, "## Cronología", "## Timeline"), chart].into_iter().chain((total > MOST_BARS).then_some(note)).collect()
+    let blocks = [(total > 0).then_some(Block::Chart(bars)), (total > MOST_BARS).then_some(Block::Paragraph(note))];
+    section(2, lang.pick("Cronología", "Timeline"), blocks.into_iter().flatten())
 }
 
 fn bars(page: &Page) -> Vec<Bar> {
@@ -50,8 +53,8 @@ fn bars(page: &Page) -> Vec<Bar> {
             StepStatus::Running => ("active, ", page.until),
             StepStatus::Pending => ("", start + step.duration(page.now)),
         };
-        let label = label(words::step_status(step.status, page.lang).0, &step.title);
-        bars.push(Bar { section: "Plan".to_owned(), label, tag, start, end });
+        let (sign, title) = (words::step_status(step.status, page.lang).0, step.title.clone());
+        bars.push(Bar { section: "Plan".to_owned(), sign, title, tag, start, end });
     }
     for group in page.session.groups() {
         for (_, agent) in &group.agents {
@@ -64,7 +67,8 @@ fn bars(page: &Page) -> Vec<Bar> {
             let title = title.into_iter().flatten().collect::<Vec<_>>().join(" · ");
             bars.push(Bar {
                 section: words::group_name(&group, page.lang),
-                label: label(words::agent_status(agent.status, page.lang).0, &title),
+                sign: words::agent_status(agent.status, page.lang).0,
+                title,
                 tag,
                 start: agent.started_at(),
                 end: agent.ended_at.unwrap_or(page.until),
@@ -74,8 +78,15 @@ fn bars(page: &Page) -> Vec<Bar> {
     bars
 }
 
-fn chart(bars: &[Bar]) -> Option<String> {
-    let axis = match bars.iter().map(|bar| bar.end).max()? - bars.iter().map(|bar| bar.start).min()? {
+/// The first start and the last end.
+pub fn span(bars: &[Bar]) -> (Millis, Millis) {
+    let (starts, ends) = (bars.iter().map(|bar| bar.start), bars.iter().map(|bar| bar.end));
+    starts.min().zip(ends.max()).unwrap_or_default()
+}
+
+pub fn mermaid(bars: &[Bar]) -> String {
+    let (start, end) = span(bars);
+    let axis = match end - start {
         span if span < 10 * MINUTE => "%H:%M:%S",
         span if span < DAY => "%H:%M",
         _ => "%m-%d %H:%M",
@@ -84,13 +95,14 @@ fn chart(bars: &[Bar]) -> Option<String> {
         format!("```mermaid\ngantt\n    dateFormat YYYY-MM-DD HH:mm:ss\n    axisFormat {axis}\n    todayMarker off\n");
     for section in bars.chunk_by(|one, next| one.section == next.section) {
         chart += &format!("    section {}\n", section[0].section);
-        for Bar { label, tag, start, end, .. } in section {
+        for Bar { sign, title, tag, start, end, .. } in section {
+            let label = label(*sign, title);
             // A length, since a local end can come before its start when the clocks go back.
             let (from, seconds) = (local(*start).format("%Y-%m-%d %H:%M:%S"), ((end - start) / SECOND).max(1));
             chart += &format!("    {label} :{tag}{from}, {seconds}s\n");
         }
     }
-    Some(chart + "```")
+    chart + "```"
 }
 
 /// A gantt has no quoting. The sign keeps a title from starting with a keyword, and punctuation that could mean

@@ -4,7 +4,15 @@ use crate::model::Millis;
 use crate::model::event::StepStatus::{Done, Pending, Running};
 use crate::model::event::{Compacted, Event, Gauges, Reply};
 use crate::model::session::Session;
+use crate::model::timeline::{Added, Detail, LeadUp, Source};
 use crate::testing::{agent, ended, plan, prompt, reply, session};
+
+/// The reply, with a tool's result before it.
+pub fn after_result(event: Event, tool: &str, target: &str) -> Event {
+    let Event::Reply(reply) = event else { unreachable!() };
+    let added = vec![Added { source: Source::Tool(tool.into()), target: Some(target.into()), size: 1 }];
+    Event::Reply(Reply { detail: Detail::Sizes, lead_up: LeadUp { added, ..LeadUp::default() }, ..reply })
+}
 
 pub fn busy(start: Millis) -> Session {
     let steps = |id, [first, second]: [_; 2]| {
@@ -34,7 +42,16 @@ pub fn busy(start: Millis) -> Session {
         (605, reply("m3", None, "opus-5-5", [100, 900, 30_000, 0])),
         (610, agent("a3", "general-purpose", "revisar", None)),
         (620, reply("m4", Some("a3"), "opus-5-5", [100, 1000, 2000, 0])),
-        (630, Event::Cost(0.75)),
+        (
+            625,
+            after_result(
+                reply("m5", None, "opus-5-5", [100, 200, 42_000, 0]),
+                "Read",
+                "/home/ana/tienda/src/parser.rs",
+            ),
+        ),
+        (626, Event::FileChanged("/home/ana/tienda/src/parser.rs".into())),
+        (630, Event::Cost(1.09)),
     ];
     session(start, events)
 }

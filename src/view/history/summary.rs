@@ -1,17 +1,17 @@
 //! The conversation's totals.
 
-use super::Page;
-use super::markdown::Heading::{Left, Right};
-use super::markdown::{code, literal, table};
+use super::block::Phrase::{Code, Foreign, Own};
+use super::block::{Block, Phrase, left, right, section, table};
+use super::{Page, resume_command};
 use crate::model::prices::short_name;
 use crate::text::{UNKNOWN, date_and_time, duration, local, money, number, number_or_unknown};
 
-pub fn overview(page: &Page) -> Vec<String> {
+pub fn overview(page: &Page) -> Vec<Block> {
     let Page { session, lang, until, .. } = *page;
-    let known = |value: Option<String>| value.unwrap_or_else(|| UNKNOWN.to_owned());
+    let known = |value: Option<Phrase>| value.unwrap_or_else(|| Own(UNKNOWN.to_owned()));
     let (project, start) = (session.project.as_deref(), session.started_at);
     let name = project.and_then(|path| path.rsplit('/').find(|part| !part.is_empty()));
-    let title = [Some(tr!(lang, "# Sesión", "# Session")), name.map(literal), start.map(date_and_time)];
+    let title = [Some(tr!(lang, "Sesión", "Session")), name.map(str::to_owned), start.map(date_and_time)];
     let zoned = |at| local(at).format("%Y-%m-%d %H:%M:%S (UTC%:z)").to_string();
     let [total, main, agents] =
         [session.total_spend(), session.main_spend(), session.agents_spend()].map(|tokens| number(tokens, lang));
@@ -28,41 +28,43 @@ pub fn overview(page: &Page) -> Vec<String> {
         tr!(lang, "{tokens} de {window} tokens", "{tokens} of {window} tokens")
     });
     let facts = [
-        ("Proyecto", "Project", known(project.map(code))),
-        ("Conversación", "Conversation", code(&session.id)),
-        ("Inicio", "Start", known(start.map(zoned))),
-        ("Duración", "Duration", known(start.map(|start| duration(until - start)))),
-        ("Modelo", "Model", known(session.model().map(|model| literal(&short_name(model))))),
-        ("Turnos", "Turns", number(session.turns() as u64, lang)),
-        ("Contexto", "Context", known(context)),
-        ("Gasto", "Spend", spend),
-        ("Coste API", "API cost", known(cost)),
+        ("Título", "Title", known(session.title().map(str::to_owned).map(Foreign))),
+        ("Proyecto", "Project", known(session.project.clone().map(Code))),
+        ("Conversación", "Conversation", Code(session.id.clone())),
+        ("Inicio", "Start", known(start.map(zoned).map(Own))),
+        ("Duración", "Duration", known(start.map(|start| Own(duration(until - start))))),
+        ("Modelo", "Model", known(session.model().map(short_name).map(Foreign))),
+        ("Turnos", "Turns", Own(number(session.turns() as u64, lang))),
+        ("Contexto", "Context", known(context.map(Own))),
+        ("Gasto", "Spend", Own(spend)),
+        ("Coste API", "API cost", known(cost.map(Own))),
+        ("Para reanudarla", "To resume", known(resume_command(session).map(Code))),
     ];
     vec![
-        title.into_iter().flatten().collect::<Vec<_>>().join(" · "),
-        facts.map(|(es, en, value)| format!("- **{}:** {value}", lang.pick(es, en))).join("\n"),
+        Block::Heading(1, Foreign(title.into_iter().flatten().collect::<Vec<_>>().join(" · "))),
+        Block::Facts(facts.map(|(es, en, value)| (lang.pick(es, en), value)).into()),
     ]
 }
 
-pub fn models(page: &Page) -> Vec<String> {
+pub fn models(page: &Page) -> Vec<Block> {
     let (lang, models) = (page.lang, page.session.spend.bill.by_model(page.prices));
     if models.is_empty() {
         return Vec::new();
     }
-    let headings = [
-        Left(lang.pick("Modelo", "Model")),
-        Right(lang.pick("Gasto", "Spend")),
-        Right(lang.pick("Lectura de caché", "Cache reads")),
-        Right(lang.pick("Coste estimado", "Estimated cost")),
+    let headers = [
+        left(lang.pick("Modelo", "Model"), 0),
+        right(lang.pick("Gasto", "Spend"), 1),
+        right(lang.pick("Lectura de caché", "Cache reads"), 2),
+        right(lang.pick("Coste estimado", "Estimated cost"), 0),
     ];
     let rows = models.iter().map(|(name, (usage, cost))| {
         let cost = cost.map_or_else(|| tr!(lang, "sin precio", "no price"), |usd| money(usd, lang));
-        [literal(name), number(usage.spend(), lang), number(usage.read, lang), cost]
+        [Foreign(name.clone()), Own(number(usage.spend(), lang)), Own(number(usage.read, lang)), Own(cost)]
     });
     let note = tr!(
         lang,
         "El gasto suma los tokens de entrada, de salida y de escritura en caché; las lecturas de caché no cuentan.",
         "Spend adds up input, output and cache write tokens; cache reads do not count."
     );
-    vec![tr!(lang, "## Modelos", "## Models"), table(headings, rows), note]
+    section(2, lang.pick("Modelos", "Models"), table(headers, rows).into_iter().chain([Block::Paragraph(note)]))
 }

@@ -1,117 +1,112 @@
 //! Every step, agent and compaction.
 
-use super::markdown::Heading::{Left, Right};
-use super::markdown::{code, literal, table};
+use super::block::Phrase::{Code, Foreign, Own};
+use super::block::{Block, Phrase, left, right, section, table};
 use super::{Page, words};
 use crate::model::agents::Agent;
 use crate::model::event::StepStatus;
 use crate::model::plan::Step;
 use crate::model::prices::short_name;
 use crate::model::session::Group;
-use crate::text::{UNKNOWN, duration, number, number_or_unknown};
+use crate::text::{UNKNOWN, duration, number_or_unknown};
 
 /// Agents that are nested deeper are indented no further.
 const DEEPEST: usize = 6;
 
-pub fn plan(page: &Page) -> Vec<String> {
+pub fn plan(page: &Page) -> Vec<Block> {
     let (lang, plan, mut blocks) = (page.lang, &page.session.plan, Vec::new());
     if !plan.steps().is_empty() {
         let (done, all, time) = (plan.count(StepStatus::Done), plan.steps().len(), duration(plan.duration(page.now)));
-        blocks.push(tr!(lang, "Pasos hechos: {done} de {all} · {time}", "Steps done: {done} of {all} · {time}"));
-        blocks.push(steps(page, plan.steps().iter()));
+        let progress = tr!(lang, "Pasos hechos: {done} de {all} · {time}", "Steps done: {done} of {all} · {time}");
+        blocks.push(Block::Paragraph(progress));
+        blocks.extend(steps(page, plan.steps().iter()));
     }
-    if plan.earlier().next().is_some() {
-        blocks.extend([
-            tr!(lang, "### Pasos de planes anteriores", "### Steps of earlier plans"),
-            steps(page, plan.earlier()),
-        ]);
-    }
-    titled("## Plan", blocks)
+    let earlier = lang.pick("Pasos de planes anteriores", "Steps of earlier plans");
+    blocks.extend(section(3, earlier, steps(page, plan.earlier())));
+    section(2, "Plan", blocks)
 }
 
-pub fn groups(page: &Page) -> Vec<String> {
-    let blocks = page.session.groups().iter().flat_map(|one| group(page, one)).collect();
-    titled(page.lang.pick("## Agentes", "## Agents"), blocks)
+pub fn groups(page: &Page) -> Vec<Block> {
+    section(2, page.lang.pick("Agentes", "Agents"), page.session.groups().iter().flat_map(|one| group(page, one)))
 }
 
-pub fn compactions(page: &Page) -> Vec<String> {
-    let (lang, all) = (page.lang, &page.session.compactions);
-    let headings = [
-        Left(lang.pick("Hora", "Time")),
-        Right(lang.pick("Antes", "Before")),
-        Right(lang.pick("Después", "After")),
-        Left(lang.pick("Resumen", "Summary")),
-    ];
-    let rows = all.iter().map(|one| {
-        let path = one.summary_path.as_deref().map_or_else(|| UNKNOWN.to_owned(), code);
-        [page.time(Some(one.at)), number_or_unknown(one.before, lang), number_or_unknown(one.after, lang), path]
-    });
-    let blocks = Vec::from_iter((!all.is_empty()).then(|| table(headings, rows)));
-    titled(lang.pick("## Compactaciones", "## Compactions"), blocks)
-}
-
-fn titled(title: &str, mut blocks: Vec<String>) -> Vec<String> {
-    if !blocks.is_empty() {
-        blocks.insert(0, title.to_owned());
-    }
-    blocks
-}
-
-fn steps<'s>(page: &Page, steps: impl Iterator<Item = &'s Step>) -> String {
+pub fn compactions(page: &Page) -> Vec<Block> {
     let lang = page.lang;
-    let headings = [
-        Left(lang.pick("Estado", "Status")),
-        Left(lang.pick("Paso", "Step")),
-        Left(lang.pick("Inicio", "Start")),
-        Left(lang.pick("Fin", "End")),
-        Right(lang.pick("Tiempo", "Time")),
+    let headers = [
+        left(lang.pick("Hora", "Time"), 0),
+        right(lang.pick("Antes", "Before"), 0),
+        right(lang.pick("Después", "After"), 0),
+        left(lang.pick("Resumen", "Summary"), 1),
+    ];
+    let rows = page.session.compactions.iter().map(|one| {
+        let path = one.summary_path.clone().map_or_else(|| Own(UNKNOWN.to_owned()), Code);
+        let [before, after] = [one.before, one.after].map(|tokens| Own(number_or_unknown(tokens, lang)));
+        [page.time(Some(one.at)), before, after, path]
+    });
+    section(2, lang.pick("Compactaciones", "Compactions"), table(headers, rows))
+}
+
+fn steps<'s>(page: &Page, steps: impl Iterator<Item = &'s Step>) -> Option<Block> {
+    let lang = page.lang;
+    let headers = [
+        left(lang.pick("Estado", "Status"), 0),
+        left(lang.pick("Paso", "Step"), 0),
+        left(lang.pick("Inicio", "Start"), 1),
+        left(lang.pick("Fin", "End"), 2),
+        right(lang.pick("Tiempo", "Time"), 0),
     ];
     let row = |step: &Step| {
         let (sign, status) = words::step_status(step.status, lang);
         let time = step.started_at.map_or_else(|| UNKNOWN.to_owned(), |_| duration(step.duration(page.now)));
-        [format!("{sign} {status}"), literal(&step.title), page.time(step.started_at), page.time(step.ended_at), time]
+        let [start, end] = [step.started_at, step.ended_at].map(|at| page.time(at));
+        [Own(format!("{sign} {status}")), Foreign(step.title.clone()), start, end, Own(time)]
     };
-    table(headings, steps.map(row))
+    table(headers, steps.map(row))
 }
 
-fn group(page: &Page, group: &Group) -> Vec<String> {
+fn group(page: &Page, group: &Group) -> Vec<Block> {
     let lang = page.lang;
     let title = format!(
-        "### {} · {} · {} · {} tokens",
+        "{} · {} · {} · {} tokens",
         words::group_name(group, lang),
-        page.time(Some(group.at())),
+        page.moment(group.at()),
         lang.count(group.agents.len(), ["agente", "agentes"], ["agent", "agents"]),
-        number(page.session.spend_of_all(group.agents.iter().map(|(_, agent)| *agent)), lang),
+        number_or_unknown(known_spend(page, group), lang),
     );
     // The quotation mark keeps the prompt from starting a list or a rule.
-    let prompt = group.prompt.map(|prompt| tr!(lang, "> «{}»", "> “{}”", literal(&prompt.text)));
-    let headings = [
-        Left(lang.pick("Estado", "Status")),
-        Left(lang.pick("Agente", "Agent")),
-        Left(lang.pick("Encargo", "Task")),
-        Left(lang.pick("Inicio", "Start")),
-        Left(lang.pick("Fin", "End")),
-        Right(lang.pick("Tiempo", "Time")),
-        Right("Tokens"),
-        Left(lang.pick("Modelo", "Model")),
-        Left(lang.pick("Esfuerzo", "Effort")),
+    let prompt = group.prompt.map(|prompt| Block::Quote(Foreign(tr!(lang, "«{}»", "“{}”", prompt.text))));
+    let headers = [
+        left(lang.pick("Estado", "Status"), 0),
+        left(lang.pick("Agente", "Agent"), 0),
+        left(lang.pick("Encargo", "Task"), 0),
+        left(lang.pick("Inicio", "Start"), 4),
+        left(lang.pick("Fin", "End"), 6),
+        right(lang.pick("Tiempo", "Time"), 1),
+        right("Tokens", 2),
+        left(lang.pick("Modelo", "Model"), 3),
+        left(lang.pick("Esfuerzo", "Effort"), 5),
     ];
     let rows = group.agents.iter().map(|(depth, one)| agent(page, one, *depth));
-    [Some(title), prompt, Some(table(headings, rows))].into_iter().flatten().collect()
+    section(3, &title, prompt.into_iter().chain(table(headers, rows)))
 }
 
-fn agent(page: &Page, agent: &Agent, depth: usize) -> [String; 9] {
+/// `None` if no agent's tokens are known.
+fn known_spend(page: &Page, group: &Group) -> Option<u64> {
+    group.agents.iter().filter_map(|(_, agent)| page.session.known_spend_of(agent)).reduce(u64::saturating_add)
+}
+
+fn agent(page: &Page, agent: &Agent, depth: usize) -> [Phrase; 9] {
     let (sign, status) = words::agent_status(agent.status, page.lang);
     let (model, effort) = page.session.ran_on(agent);
-    let known = |text: Option<&str>| literal(text.unwrap_or(UNKNOWN));
+    let known = |text: Option<&str>| Foreign(text.unwrap_or(UNKNOWN).to_owned());
     [
-        format!("{sign} {status}"),
-        "↳ ".repeat(depth.min(DEEPEST)) + &literal(&words::agent_name(agent)),
+        Own(format!("{sign} {status}")),
+        Foreign("↳ ".repeat(depth.min(DEEPEST)) + &words::agent_name(agent)),
         known(agent.facts.description.as_deref()),
         page.time(Some(agent.started_at())),
         page.time(agent.ended_at),
-        duration(agent.duration(page.now)),
-        number(page.session.spend_of(agent), page.lang),
+        Own(duration(agent.duration(page.now))),
+        Own(number_or_unknown(page.session.known_spend_of(agent), page.lang)),
         known(model.map(short_name).as_deref()),
         known(effort),
     ]

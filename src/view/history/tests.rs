@@ -15,7 +15,16 @@ fn start() -> Millis {
 
 fn written(session: &Session, lang: Lang, after: Millis) -> String {
     let zone = local(start()).format("(UTC%:z)").to_string();
-    document(session, &Prices::default(), lang, start() + after).replace(&zone, "(zone)")
+    history(session, lang, after).markdown().replace(&zone, "(zone)")
+}
+
+fn history(session: &Session, lang: Lang, after: Millis) -> History {
+    let prices = Prices::default();
+    History::of(session, &Insight::of(session, &prices), &prices, lang, start() + after)
+}
+
+fn drawn(session: &Session, width: usize) -> Vec<String> {
+    history(session, Lang::En, 15 * MINUTE).lines(width).iter().map(Line::to_string).collect()
 }
 
 /// A session with this text wherever foreign text can be.
@@ -23,12 +32,15 @@ fn saying(text: &str) -> Session {
     let events = [
         Event::Began { project: text.into() },
         prompt(text),
+        Event::FileChanged(text.into()),
+        sample::after_result(reply("m0", None, "opus-5-5", [1, 2, 3, 0]), text, text),
+        sample::after_result(reply("m1", None, "opus-5-5", [1, 2, 300, 3]), text, text),
         plan("p", &[(text, StepStatus::Running)]),
         agent("a", text, text, None),
         reply("m", Some("a"), text, [1, 2, 3, 4]),
-        Event::Compacted(Compacted { summary_path: Some(text.into()), ..Compacted::default() }),
     ];
-    session(start(), events.map(|event| (0, event)))
+    let compacted = Event::Compacted(Compacted { summary_path: Some(text.into()), ..Compacted::default() });
+    session(start(), [compacted].into_iter().chain(events).map(|event| (0, event)))
 }
 
 /// For each line, the characters that give it structure and are not escaped.
@@ -54,6 +66,31 @@ fn skeleton(document: &str) -> Vec<String> {
 fn a_busy_session_is_told_in_both_languages() {
     insta::assert_snapshot!("busy_es", written(&sample::busy(start()), Lang::Es, 15 * MINUTE));
     insta::assert_snapshot!("busy_en", written(&sample::busy(start()), Lang::En, 15 * MINUTE));
+}
+
+#[test]
+fn a_terminal_gets_no_markdown_and_no_line_but_a_command_wider_than_itself() {
+    let (busy, zone) = (sample::busy(start()), local(start()).format("(UTC%:z)").to_string());
+    insta::assert_snapshot!("terminal", drawn(&busy, 80).join("\n").replace(&zone, "(zone)"));
+    for (session, width) in [(&busy, 40), (&busy, 60), (&saying("漢字漢字 🚀"), 40)] {
+        let lines = drawn(session, width);
+        assert!(lines.iter().all(|line| crate::text::width(line) <= width || line.contains("--resume")), "{lines:#?}");
+    }
+    assert!(!drawn(&saying(MARKUP), 0).concat().contains(char::is_control));
+}
+
+#[test]
+fn a_prompt_has_one_number_whether_or_not_those_before_it_launched_agents() {
+    let events = [(0, prompt("hello")), (5, prompt("search")), (6, agent("a", "Explore", "callers", None))];
+    let text = written(&session(start(), events), Lang::En, MINUTE);
+    assert!(text.contains("|   2 | ") && text.contains("### Prompt 2 ") && !text.contains("Prompt 1"), "{text}");
+}
+
+#[test]
+fn the_command_that_resumes_it_quotes_its_folder() {
+    let command = |project: &str| resume_command(&session(0, [(0, Event::Began { project: project.into() })]));
+    assert_eq!(command("/a b/$(x)").unwrap(), "cd '/a b/$(x)' && claude --resume s1");
+    assert_eq!(command("/a\nb").unwrap(), "claude --resume s1");
 }
 
 #[test]

@@ -30,5 +30,5 @@ pub fn agent_name(agent: &Agent) -> String {
 }
 
 pub fn group_name(group: &Group, lang: Lang) -> String {
-    tr!(lang, "Tarea {}", "Prompt {}", group.number)
+    tr!(lang, "Mensaje {}", "Prompt {}", group.turn)
 }

@@ -7,21 +7,28 @@ mod tests;
 use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 
+use super::history::resume_command;
 use crate::model::agents::Agent;
 use crate::model::card::{Card, State};
+use crate::model::insight::{ContextSum, Insight, SessionMiss, Turn};
 use crate::model::plan::Step;
+use crate::model::prices::Prices;
 use crate::model::session::{Compaction, Group, Session};
 use crate::model::settings::Settings;
 use crate::model::usage::Usage;
 use crate::model::{Millis, SECOND};
 
 /// What `pw show --json` prints.
-pub fn session(session: &Session, settings: &Settings, now: Millis) -> Value {
+pub fn session(session: &Session, insight: &Insight, settings: &Settings, now: Millis) -> Value {
     let (cost, groups) = (session.cost(&settings.prices), session.groups());
-    let agents =
-        groups.iter().flat_map(|group| group.agents.iter().map(|(_, one)| agent(session, one, group.number, now)));
+    let agents = groups
+        .iter()
+        .flat_map(|group| group.agents.iter().map(|(_, one)| agent(session, one, group.number, &settings.prices, now)));
+    let turns = || insight.turns.iter().enumerate();
+    let misses = turns().flat_map(|(number, turn)| turn.misses.iter().map(move |one| miss(session, one, number)));
     json!({
         "session_id": session.id,
+        "title": session.title(),
         "project": session.project,
         "started_at": session.started_at.and_then(instant),
         "closed_at": session.closed_at.and_then(instant),
@@ -41,6 +48,12 @@ pub fn session(session: &Session, settings: &Settings, now: Millis) -> Value {
         "earlier_steps": Value::from_iter(session.plan.earlier().map(|one| step(one, now))),
         "compactions": Value::from_iter(session.compactions.iter().map(compaction)),
         "history_path": session.history_path,
+        "context_parts": Value::from_iter(insight.context_parts().iter().map(context_part)),
+        "context_items": Value::from_iter(insight.context_items().iter().map(context_item)),
+        "prompts": Value::from_iter(turns().filter_map(|(number, turn)| prompt(session, number, turn))),
+        "cache_misses": Value::from_iter(misses),
+        "files_changed": session.files_changed,
+        "resume_command": resume_command(session),
     })
 }
 
@@ -90,16 +103,64 @@ fn model((name, (usage, cost)): (String, (Usage, Option<f64>))) -> Value {
     })
 }
 
+fn context_part(part: &ContextSum) -> Value {
+    json!({
+        "name": part.source.key(),
+        "tokens": part.tokens,
+        "cost_usd": dollars(part.usd),
+        "is_estimate": part.is_estimate,
+    })
+}
+
+fn context_item(item: &ContextSum) -> Value {
+    json!({
+        "tool": item.source.key(),
+        "target": item.target,
+        "calls": item.count,
+        "tokens": item.tokens,
+        "cost_usd": dollars(item.usd),
+        "is_estimate": item.is_estimate,
+    })
+}
+
+/// Requests from before the first prompt are number 0, so that the costs add up to the session's.
+fn prompt(session: &Session, number: usize, turn: &Turn) -> Option<Value> {
+    let prompt = number.checked_sub(1).map(|index| &session.prompts[index]);
+    (prompt.is_some() || turn.requests > 0).then(|| {
+        json!({
+            "number": number,
+            "text": prompt.map(|prompt| &prompt.text),
+            "started_at": prompt.and_then(|prompt| instant(prompt.at)),
+            "seconds": prompt.zip(turn.replied_at).map(|(prompt, replied_at)| seconds(replied_at - prompt.at)),
+            "requests": turn.requests,
+            "cost_usd": dollars(turn.usd()),
+            "is_rewound": prompt.is_some_and(|prompt| session.is_rewound(prompt.order)),
+        })
+    })
+}
+
+fn miss(session: &Session, SessionMiss { miss, thread, usd }: &SessionMiss, prompt_number: usize) -> Value {
+    json!({
+        "at": instant(miss.at),
+        "agent_id": session.agents.of_thread(*thread).map(|agent| &agent.id),
+        "prompt_number": prompt_number,
+        "cause": miss.cause.key(),
+        "tokens": miss.tokens,
+        "cost_usd": dollars(*usd),
+    })
+}
+
 fn group(session: &Session, group: &Group) -> Value {
     json!({
         "number": group.number,
+        "prompt_number": group.turn,
         "started_at": instant(group.at()),
         "prompt": group.prompt.map(|prompt| &prompt.text),
         "tokens": session.spend_of_all(group.agents.iter().map(|(_, agent)| *agent)),
     })
 }
 
-fn agent(session: &Session, agent: &Agent, group: usize, now: Millis) -> Value {
+fn agent(session: &Session, agent: &Agent, group: usize, prices: &Prices, now: Millis) -> Value {
     let (model, effort) = session.ran_on(agent);
     json!({
         "id": agent.id,
@@ -110,6 +171,7 @@ fn agent(session: &Session, agent: &Agent, group: usize, now: Millis) -> Value {
         "group": group,
         "status": agent.status,
         "tokens": session.known_spend_of(agent),
+        "cost_usd": dollars(session.cost_of(agent, prices)),
         "model": model,
         "effort": effort,
         "started_at": instant(agent.started_at()),

@@ -9,22 +9,25 @@ use crate::view::history::sample;
 const START: Millis = 1_791_364_440_000;
 const NOW: Millis = START + 15 * MINUTE;
 
+fn shown(of: &Session) -> Value {
+    session(of, &Insight::of(of, &Prices::default()), &Settings::default(), NOW)
+}
+
 #[test]
 fn a_busy_session_has_every_key() {
-    insta::assert_snapshot!("busy", format!("{:#}", session(&sample::busy(START), &Settings::default(), NOW)));
+    insta::assert_snapshot!("busy", format!("{:#}", shown(&sample::busy(START))));
 }
 
 #[test]
 fn what_is_unknown_is_null() {
-    insta::assert_snapshot!("empty", format!("{:#}", session(&Session::new("s1"), &Settings::default(), NOW)));
+    insta::assert_snapshot!("empty", format!("{:#}", shown(&Session::new("s1"))));
 }
 
 #[test]
 fn clearing_the_screen_takes_nothing_away() {
     let mut cleared = sample::busy(START);
     cleared.apply(&Event::Cleared.at(NOW));
-    let settings = Settings::default();
-    assert_eq!(session(&cleared, &settings, NOW), session(&sample::busy(START), &settings, NOW));
+    assert_eq!(shown(&cleared), shown(&sample::busy(START)));
 }
 
 #[test]
