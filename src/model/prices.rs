@@ -15,7 +15,7 @@ const WRITE_1H_FACTOR: f64 = 2.0;
 const US_FACTOR: f64 = 1.1;
 const SEARCH_USD: f64 = 0.01;
 
-/// Dollars per million tokens, as Claude Code's own cost figure implies them. `tests/prices.rs` asks it.
+/// Dollars per million tokens, as Claude Code's own cost figure implies them. `tests/report/prices.rs` asks it.
 #[rustfmt::skip]
 const TABLE: &[(&str, f64, f64, f64, f64, f64, u64)] = &[
     // model        input  output  read   long  fast  window

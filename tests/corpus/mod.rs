@@ -3,9 +3,10 @@
 //! The benchmark includes this folder through `#[path]`, so it refers to nothing outside itself.
 
 // The tests and the benchmark each use only a part of it.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 mod ccusage;
+mod damage;
 mod dice;
 mod thread;
 mod truth;
@@ -16,7 +17,7 @@ use std::path::Path;
 pub use self::ccusage::ccusage;
 use self::dice::Dice;
 use self::thread::{Agent, Thread};
-pub use self::truth::{Truth, rows, tokens};
+pub use self::truth::{Rows, Truth, rows, tokens};
 
 /// 2026-09-01, in milliseconds since the epoch. Conversations start in the 90 days after it.
 const EPOCH: i64 = 1_788_220_800_000;
@@ -32,19 +33,30 @@ const AGENTS: [(&str, &str); 4] = [
 
 /// Writes conversations into an account's folder until they fill `bytes`.
 pub fn generate(account: &Path, seed: u64, bytes: u64) -> Truth {
+    generate_as(account, seed, bytes, false)
+}
+
+/// The same, with half of the conversations behind a gateway that reuses one id, and damage that loses no request.
+pub fn generate_awkward(account: &Path, seed: u64, bytes: u64) -> Truth {
+    generate_as(account, seed, bytes, true)
+}
+
+fn generate_as(account: &Path, seed: u64, bytes: u64, is_awkward: bool) -> Truth {
     let (mut dice, mut truth) = (Dice::new(seed), Truth::default());
     // A small corpus has short conversations, so that it still has some of every kind.
     let longest = (bytes / 400_000).clamp(8, 800);
     while truth.bytes < bytes {
-        conversation(&account.join("projects"), longest, &mut dice, &mut truth);
+        conversation(&account.join("projects"), longest, is_awkward, &mut dice, &mut truth);
     }
     truth
 }
 
-fn conversation(projects: &Path, longest: u64, dice: &mut Dice, truth: &mut Truth) {
+fn conversation(projects: &Path, longest: u64, is_awkward: bool, dice: &mut Dice, truth: &mut Truth) {
     let cwd = format!("/home/ana/{}", dice.pick(&PROJECTS));
     let (folder, model) = (projects.join(cwd.replace('/', "-")), dice.pick(&MAIN_MODELS));
     let mut main = Thread::new(dice.uuid(), cwd, model, EPOCH + dice.below(SPAN) as i64, None);
+    main.gateway_id = (is_awkward && dice.one_in(2)).then_some("relay");
+    let saved = |text: &str, dice: &mut Dice| if is_awkward { damage::add_to(text, dice) } else { text.to_owned() };
     main.work(dice.skewed(2, longest), dice, truth);
 
     let subagents = folder.join(&main.session).join("subagents");
@@ -57,17 +69,18 @@ fn conversation(projects: &Path, longest: u64, dice: &mut Dice, truth: &mut Trut
         }
         let path = place.join(format!("agent-{id}.jsonl"));
         let mut agent = Thread::new(main.session.clone(), main.cwd.clone(), model, main.now, Some(Agent { id, kind }));
+        agent.gateway_id = main.gateway_id;
         agent.work(dice.skewed(2, longest / 8 + 2), dice, truth);
-        write(&path, &agent.text, truth);
+        write(&path, &saved(&agent.text, dice), truth);
         write(&path.with_extension("meta.json"), &format!(r#"{{"agentType":"{kind}","description":"look"}}"#), truth);
         main.hear_from(&agent, dice);
     }
-    write(&folder.join(format!("{}.jsonl", main.session)), &main.text, truth);
+    write(&folder.join(format!("{}.jsonl", main.session)), &saved(&main.text, dice), truth);
 
-    if dice.one_in(12) {
+    if dice.one_in(if is_awkward { 3 } else { 12 }) {
         let mut fork = main.fork(dice.uuid());
         fork.work(dice.skewed(2, longest / 4), dice, truth);
-        write(&folder.join(format!("{}.jsonl", fork.session)), &fork.text, truth);
+        write(&folder.join(format!("{}.jsonl", fork.session)), &saved(&fork.text, dice), truth);
     }
 }
 

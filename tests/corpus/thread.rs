@@ -7,6 +7,7 @@ use super::truth::{Tokens, Truth};
 
 const FRESH_CONTEXT: u64 = 18_000;
 const FULL_CONTEXT: u64 = 400_000;
+const TOOLS: [&str; 8] = ["Bash", "Bash", "Bash", "Read", "Read", "Edit", "Grep", "mcp__tracker__search"];
 
 pub struct Agent {
     pub id: String,
@@ -18,6 +19,8 @@ pub struct Thread {
     pub cwd: String,
     pub now: i64,
     pub text: String,
+    /// A gateway gives every reply this id, and no request id.
+    pub gateway_id: Option<&'static str>,
     model: &'static str,
     agent: Option<Agent>,
     context: u64,
@@ -27,7 +30,17 @@ pub struct Thread {
 
 impl Thread {
     pub fn new(session: String, cwd: String, model: &'static str, now: i64, agent: Option<Agent>) -> Self {
-        Self { session, cwd, now, text: String::new(), model, agent, context: FRESH_CONTEXT, parent: "null".into() }
+        Self {
+            session,
+            cwd,
+            now,
+            text: String::new(),
+            gateway_id: None,
+            model,
+            agent,
+            context: FRESH_CONTEXT,
+            parent: "null".into(),
+        }
     }
 
     /// A conversation that starts with a copy of this one.
@@ -47,8 +60,8 @@ impl Thread {
             if dice.one_in(200) {
                 self.error(dice);
             }
-            self.reply(dice, truth);
-            self.tool_result(dice);
+            let call = self.reply(dice, truth);
+            self.tool_result(call, dice);
             if self.context > FULL_CONTEXT {
                 let sizes = format!(r#"{{"trigger":"auto","preTokens":{},"postTokens":9000}}"#, self.context);
                 self.line("system", &format!(r#""subtype":"compact_boundary","compactMetadata":{sizes}"#), dice);
@@ -67,7 +80,8 @@ impl Thread {
     }
 
     /// A line for each content block. In half of the replies, only the last has the final output count.
-    fn reply(&mut self, dice: &mut Dice, truth: &mut Truth) {
+    /// Returns the number in its call's id.
+    fn reply(&mut self, dice: &mut Dice, truth: &mut Truth) -> u64 {
         let tokens = [1 + dice.below(9), dice.skewed(40, 4_000), dice.skewed(100, 8_000), self.context];
         let (id, is_streamed) = (dice.roll(), dice.one_in(2));
         let mut blocks = Vec::new();
@@ -78,32 +92,36 @@ impl Thread {
         if dice.one_in(2) {
             blocks.push(format!(r#"{{"type":"text","text":"{}"}}"#, dice.text(40, 1_500)));
         }
-        let command = dice.text(40, 3_000);
+        let (command, tool) = (dice.text(40, 3_000), TOOLS[id as usize % TOOLS.len()]);
         blocks.push(format!(
-            r#"{{"type":"tool_use","id":"toolu_{id}","name":"Bash","input":{{"command":"{command}"}}}}"#
+            r#"{{"type":"tool_use","id":"toolu_{id}","name":"{tool}","input":{{"command":"{command}"}}}}"#
         ));
 
         self.now += dice.skewed(1_000, 40_000) as i64;
+        let (message_id, request_id) = match self.gateway_id {
+            Some(id) => (id.to_owned(), String::new()),
+            None => (format!("msg_01Xy{id:016x}Qz"), format!(r#""requestId":"req_{id}","#)),
+        };
         for (index, block) in blocks.iter().enumerate() {
             let output = if is_streamed && index + 1 < blocks.len() { 2 } else { tokens[1] };
             let (model, usage) = (self.model, self.usage([tokens[0], output, tokens[2], tokens[3]]));
             let body = format!(
-                r#""message":{{"id":"msg_{id}","type":"message","role":"assistant","model":"{model}","content":[{block}],"stop_reason":"tool_use","usage":{usage},"stop_details":null}},"apiBlockIndex":{index},"requestId":"req_{id}","requestedModel":"{model}","effort":"medium""#
+                r#""message":{{"id":"{message_id}","type":"message","role":"assistant","model":"{model}","content":[{block}],"stop_reason":"tool_use","usage":{usage},"stop_details":null}},"apiBlockIndex":{index},{request_id}"requestedModel":"{model}","effort":"medium""#
             );
             self.line("assistant", &body, dice);
         }
         let agent_type = self.agent.as_ref().map_or("(main)", |agent| agent.kind);
         truth.add([&self.timestamp()[..10], &self.session, &self.cwd, agent_type], tokens);
         self.context += tokens[2];
+        id
     }
 
     /// Claude Code keeps a result twice: as the model saw it, and as the tool gave it.
-    fn tool_result(&mut self, dice: &mut Dice) {
+    fn tool_result(&mut self, call: u64, dice: &mut Dice) {
         let output = if dice.one_in(1_000) { dice.text(100_000, 1_000_000) } else { dice.text(200, 30_000) };
         self.now += dice.skewed(50, 20_000) as i64;
         let body = format!(
-            r#""message":{{"role":"user","content":[{{"tool_use_id":"toolu_{}","type":"tool_result","content":"{output}"}}]}},"toolUseResult":{{"stdout":"{output}","stderr":"","interrupted":false}}"#,
-            dice.roll()
+            r#""message":{{"role":"user","content":[{{"tool_use_id":"toolu_{call}","type":"tool_result","content":"{output}"}}]}},"toolUseResult":{{"stdout":"{output}","stderr":"","interrupted":false}}"#
         );
         self.line("user", &body, dice);
     }

@@ -12,7 +12,7 @@ pub fn whole(step: &Step, model: &str, id: &str) -> Value {
     );
     let usage = step.usage;
     let (five_minutes, hour) = if step.five_minute_cache { (usage.cache_write, 0) } else { (0, usage.cache_write) };
-    json!({
+    let mut message = json!({
         "id": format!("msg_{id}"),
         "type": "message",
         "role": "assistant",
@@ -27,7 +27,9 @@ pub fn whole(step: &Step, model: &str, id: &str) -> Value {
             "cache_read_input_tokens": usage.cache_read,
             "cache_creation": {"ephemeral_5m_input_tokens": five_minutes, "ephemeral_1h_input_tokens": hour},
         },
-    })
+    });
+    step.usage_fields.iter().for_each(|(key, value)| message["usage"][key] = value.clone());
+    message
 }
 
 /// The same reply as server-sent events.

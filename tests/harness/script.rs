@@ -91,6 +91,7 @@ pub struct Step {
     pub(super) tools: Vec<(String, Value)>,
     pub(super) usage: Usage,
     pub(super) five_minute_cache: bool,
+    pub(super) usage_fields: Vec<(String, Value)>,
     pub(super) model: Option<String>,
     pub(super) gate: Option<Gate>,
     pub(super) delay: Duration,
@@ -130,6 +131,12 @@ impl Step {
     /// Reports the cache write as lasting five minutes instead of an hour.
     pub fn five_minute_cache(self) -> Self {
         Self { five_minute_cache: true, ..self }
+    }
+
+    /// Adds a field to the reply's `usage`.
+    pub fn usage_field(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.usage_fields.push((key.to_owned(), value.into()));
+        self
     }
 
     /// Answers as this model instead of the one that was asked for.

@@ -162,3 +162,80 @@ fn key_order_spacing_and_line_endings_change_nothing() {
     file(&desk, "p/s.jsonl", lines.concat());
     assert_eq!(total(&desk), 321);
 }
+
+/// Two lines of one reply.
+fn relayed(input: u64) -> [Reply; 2] {
+    [(); 2].map(|()| reply("relay", 0).usage("input_tokens", input))
+}
+
+/// What `pw show` finds in one transcript.
+fn shown(desk: &Desk, path: &Path) -> Value {
+    desk.pw(&["show", "--json", path.to_str().unwrap()]).json()
+}
+
+#[test]
+fn a_gateway_that_gives_every_reply_one_id_loses_none() {
+    let desk = english();
+    let lines = [1000, 2000, 3000].map(relayed).concat();
+    let [path, _] = ["p/a.jsonl", "p/b.jsonl"].map(|path| transcript(&desk, path, &lines));
+    assert_eq!((total(&desk), &shown(&desk, &path)["spent"]["total"]), (12_000, &json!(6000)));
+    append(&path, relayed(3000)[0].line() + &relayed(4000)[0].line());
+    assert_eq!(total(&desk), 16_000);
+}
+
+#[test]
+fn replies_with_an_empty_id_count_apart() {
+    let desk = english();
+    let path = transcript(&desk, "p/s.jsonl", &["1", "2", "3"].map(|uuid| reply("", 100).with("uuid", uuid)));
+    assert_eq!((total(&desk), &shown(&desk, &path)["spent"]["total"]), (300, &json!(300)));
+}
+
+#[test]
+fn an_agent_inside_its_parents_progress_counts_once_with_or_without_its_own_file() {
+    let desk = english();
+    let progress = json!({"type": "progress", "data": {"agentId": "a", "message": reply("b", 30).0}});
+    let path = transcript(&desk, "p/s.jsonl", &[reply("m", 500), Reply(progress)]);
+    for _ in 0..2 {
+        assert_eq!(shown(&desk, &path)["spent"], json!({"total": 530, "main": 500, "agents": 30}));
+        assert_eq!(columns(&report(&desk, &["agent"])["agents"], &["totalTokens"]), json!([[500], [30]]));
+        transcript(&desk, "p/s/subagents/agent-a.jsonl", &[reply("b", 30)]);
+    }
+}
+
+#[test]
+fn an_attempt_that_wrote_before_it_was_declined_counts_under_its_own_model() {
+    let desk = english();
+    let iterations = json!([
+        {"type": "message", "model": OPUS, "output_tokens": 700},
+        {"type": "fallback_message", "model": SONNET, "output_tokens": 90},
+    ]);
+    let line = reply("m", 90).model(SONNET).usage("iterations", iterations);
+    let path = transcript(&desk, "p/s.jsonl", &[line.clone(), line]);
+    let models = columns(&report(&desk, &["model"])["models"], &["model", "outputTokens"]);
+    assert_eq!(
+        (models, &shown(&desk, &path)["spent"]["total"]),
+        (json!([["opus-5-5", 700], ["sonnet-5-6", 90]]), &json!(790))
+    );
+}
+
+#[test]
+fn an_impossible_count_is_skipped_until_it_is_mended() {
+    let desk = english();
+    transcript(&desk, "p/s.jsonl", &[reply("a", 1), reply("b", u64::MAX)]);
+    let (report, warning) = warned(&desk, &[]);
+    assert_has(&warning, &["1 damaged"]);
+    transcript(&desk, "p/s.jsonl", &[reply("a", 1), reply("b", 20)]);
+    assert_eq!((all_tokens(&report), total(&desk)), (1, 21));
+}
+
+#[test]
+fn several_folders_of_claude_code_give_one_total() {
+    let desk = english();
+    transcript(&desk, "p/s.jsonl", &[reply("a", 1)]);
+    desk.write(".config/claude/projects/p/t.jsonl", reply("a", 1).line() + &reply("b", 20).line());
+    assert_eq!(total(&desk), 21);
+    desk.write("work/projects/p/u.jsonl", reply("c", 300).line());
+    let list = format!("{0}/.claude/, {0}/work,{0}/work", desk.home.display());
+    let mut listed = desk.command("pw");
+    assert_eq!(all_tokens(&desk.output(listed.args(["report", "--json"]).env("CLAUDE_CONFIG_DIR", list)).json()), 301);
+}

@@ -1,11 +1,14 @@
 //! `pw report`, through the binary. This file has what its tests share: transcripts in few words.
 
+mod agreement;
 mod bad_input;
 mod counting;
 mod generated;
 mod groupings;
 mod ledger;
+mod migration;
 mod output;
+mod prices;
 mod real_host;
 
 use std::fs::File;

@@ -7,9 +7,13 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::*;
+use crate::claude::decoder::Wants;
 use crate::model::agents::Status;
 use crate::model::event::StepStatus;
+use crate::model::insight::Insight;
 use crate::model::session::Session;
+use crate::model::timeline::Source;
+use crate::model::usage_log::UsageLog;
 use crate::testing::{damaged, seeded};
 
 const MAIN: &str = "app/s.jsonl";
@@ -255,6 +259,152 @@ fn only_the_main_threads_calls_that_worked_change_the_plan() {
     );
 }
 
+#[test]
+fn a_transcript_that_is_replaced_in_any_way_loses_no_reply() {
+    let line =
+        |id: &str, output| format!("{}\n", with(reply(id, 0, output), json!({"timestamp": "2026-12-01T09:00:00Z"})));
+    let replacements = [(line("b", 20), 30), (line("b", 20) + &line("c", 40), 70), (String::new(), 10)];
+    for ((text, total), is_renamed) in replacements.iter().flat_map(|case| [(case, false), (case, true)]) {
+        let mut account = Account::new();
+        account.append(MAIN, line("a", 10).as_bytes());
+        let written = account.path(if is_renamed { "draft" } else { MAIN });
+        fs::write(&written, text).and_then(|()| fs::rename(written, account.path(MAIN))).unwrap();
+        assert_eq!(account.append(MAIN, b"").total_spend(), *total);
+        assert_eq!(account.append(MAIN, line("z", 100).as_bytes()).total_spend(), total + 100);
+    }
+}
+
+#[test]
+fn a_transcript_that_becomes_a_link_is_followed_where_it_really_is() {
+    let mut account = Account::new();
+    account.write(MAIN, [reply("m1", 0, 10)]);
+    fs::create_dir(account.path("elsewhere")).unwrap();
+    fs::rename(account.path(MAIN), account.path("elsewhere/kept")).unwrap();
+    let target = account.path("elsewhere/kept").canonicalize().unwrap();
+    std::os::unix::fs::symlink(&target, account.path(MAIN)).unwrap();
+    account.append(MAIN, b"");
+    assert!(account.transcripts.folders().contains(&(target.parent().unwrap().to_owned(), false)));
+    assert_eq!(account.write(target.to_str().unwrap(), [reply("m2", 0, 20)]).total_spend(), 30);
+}
+
+#[test]
+fn a_conversation_with_no_file_yet_watches_only_where_it_may_appear() {
+    let mut account = Account::new();
+    account.transcripts.expect_in("/home/ana/mi_año");
+    assert_eq!(account.transcripts.folders(), [(account.path("-home-ana-mi-a-o"), false), (account.path(""), false)]);
+}
+
+#[test]
+fn an_agent_whose_file_is_gone_has_its_time_and_no_tokens() {
+    let mut account = Account::new();
+    account.second = 100;
+    let outcome = json!({"status": "completed", "agentId": "a", "totalDurationMs": 90_000, "totalTokens": 7});
+    let session = account.write(MAIN, [call("t", "Agent", json!({"prompt": "x"})), result("t", false, outcome)]);
+    let agent = session.agents.get("a").unwrap();
+    assert_eq!((agent.duration(0), session.known_spend_of(agent)), (90_000, None));
+}
+
+#[test]
+fn a_rewind_takes_back_context_turns_and_steps_but_not_spend() {
+    let todos = json!({"todos": [{"content": "dropped", "status": "in_progress"}]});
+    let first = [
+        user("one"),
+        reply("m1", 31_000, 5),
+        user("two"),
+        call("t", "TodoWrite", todos),
+        result("t", false, Value::Null),
+    ];
+    let chained = (0..).zip(first.into_iter().chain([reply("m2", 187_000, 5)]));
+    let mut account = Account::new();
+    account.write(MAIN, chained.map(|(parent, line): (u8, _)| with(line, json!({"parentUuid": parent.to_string()}))));
+    assert_eq!((account.session.turns(), account.session.plan.steps().len()), (2, 1));
+    let session = account.write(MAIN, [with(user("other"), json!({"parentUuid": "2"}))]);
+    assert_eq!((session.context(), session.turns(), session.plan.steps().len()), (Some(31_000), 2, 0));
+    assert_eq!(session.total_spend(), 218_010);
+    let session = account.write(MAIN, [with(reply("m3", 31_105, 5), json!({"parentUuid": "7"}))]);
+    assert_eq!(parts(session), [(Source::Start, 31_000), (Source::Prompts, 100), (Source::Replies, 5)]);
+}
+
+fn parts(session: &Session) -> Vec<(Source, u64)> {
+    Insight::of(session, &Default::default())
+        .context_parts()
+        .into_iter()
+        .map(|part| (part.source, part.tokens))
+        .collect()
+}
+
+#[test]
+fn images_orphans_and_unsent_attachments_take_their_true_share() {
+    let returned = |id, content: Value| user(json!([{"type": "tool_result", "tool_use_id": id, "content": content}]));
+    let image = json!([{"type": "image", "source": {"data": "A".repeat(900_000)}}]);
+    let snapshot = json!({"type": "attachment", "attachment": {"type": "prompt_snapshot", "text": "x".repeat(60_000)}});
+    let lines = [
+        reply("m1", 1000, 0),
+        call("t", "<b>Read\u{1b}", json!({"file_path": "a.png"})),
+        returned("t", image),
+        returned("nobody", "x".repeat(4998).into()),
+        snapshot,
+        reply("m2", 1600, 0),
+    ];
+    let tool = Source::Tool("<b>Read".into());
+    assert_eq!(parts(Account::new().write(MAIN, lines)), [(Source::Start, 1000), (tool, 300), (Source::Unknown, 300)]);
+}
+
+#[test]
+fn the_later_line_wins_whatever_the_clock_says() {
+    let mut account = Account::new();
+    for (id, time, context) in [("a", "01T09", 100), ("b", "02T09", 200), ("c", "01T10", 300), ("d", "01T08", 400)] {
+        let line = with(reply(id, context, 1), json!({"timestamp": format!("2026-12-{time}:00:00Z")}));
+        assert_eq!(account.append(MAIN, format!("{line}\n").as_bytes()).context(), Some(context));
+    }
+}
+
+#[test]
+fn the_users_title_wins_over_claude_codes_and_that_over_the_first_prompt() {
+    let mut account = Account::new();
+    let made_up = |text| json!({"type": "ai-title", "aiTitle": text});
+    let named = json!({"type": "custom-title", "customTitle": "mine"});
+    for (line, title) in [(user("hello"), "hello"), (made_up("Hi"), "Hi"), (named, "mine"), (made_up("Later"), "mine")]
+    {
+        assert_eq!(account.write(MAIN, [line]).title(), Some(title));
+    }
+}
+
+/// Any JSON, with the keys and words that the decoder looks for in all the wrong places.
+fn any_json() -> impl Strategy<Value = Value> {
+    let words = "assistant user system progress attachment compact_boundary queued_command tool_use tool_result Agent \
+        TodoWrite fallback_message 2026-12-01T09:00:00Z 0000-01-01T00:00:00Z";
+    let keys = "type subtype timestamp uuid parentUuid isSidechain agentId message content usage iterations id name input \
+        tool_use_id toolUseResult totalDurationMs data attachment prompt output_tokens compactMetadata cwd";
+    let one_of = |list: &'static str| prop::sample::select(list.split(' ').collect::<Vec<_>>());
+    let numbers =
+        prop::sample::select(vec![json!(0), json!(-1), json!(1.5), json!(u64::MAX), json!(true), Value::Null]);
+    prop_oneof![one_of(words).prop_map(Value::from), numbers].prop_recursive(4, 40, 8, move |inner| {
+        let object = prop::collection::vec((one_of(keys), inner.clone()), 0..8).prop_map(Value::from_iter);
+        prop_oneof![1 => prop::collection::vec(inner, 0..3).prop_map(Value::from), 4 => object]
+    })
+}
+
+/// A sound line with one of its values, at any depth, swapped for another.
+fn misshapen() -> impl Strategy<Value = Value> {
+    fn places(value: &Value, at: String, all: &mut Vec<String>) {
+        value.as_object().into_iter().flatten().for_each(|(key, inner)| places(inner, format!("{at}/{key}"), all));
+        (0..)
+            .zip(value.as_array().into_iter().flatten())
+            .for_each(|(n, inner): (u8, _)| places(inner, format!("{at}/{n}"), all));
+        all.push(at);
+    }
+    let outcome = json!({"agentId": "a", "totalDurationMs": 5, "status": "completed"});
+    let sound =
+        vec![reply("x", 0, 0), user("go"), call("t", "Agent", json!({"prompt": "x"})), result("t", false, outcome)];
+    (prop::sample::select(sound), any::<prop::sample::Index>(), any_json()).prop_map(|(line, place, value)| {
+        let (mut line, mut all) = (with(line, json!({"timestamp": "2026-12-01T09:00:00Z", "uuid": "u"})), Vec::new());
+        places(&line, String::new(), &mut all);
+        *line.pointer_mut(place.get::<String>(&all)).unwrap() = value;
+        line
+    })
+}
+
 fn sample() -> Vec<u8> {
     let launch = call("t", "Agent", json!({"prompt": "x"}));
     let lines = [user("go"), launch, result("t", false, json!({"agentId": "a"})), user(notification("completed"))];
@@ -266,6 +416,22 @@ fn sample() -> Vec<u8> {
 
 proptest! {
     #![proptest_config(seeded(256))]
+
+    #[test]
+    fn json_of_the_wrong_shape_costs_only_itself(lines in prop::collection::vec(prop_oneof![any_json(), misshapen()], 1..8)) {
+        let mut account = Account::new();
+        account.write(MAIN, [reply("first", 1, 4)]);
+        lines.iter().for_each(|line| _ = account.append(MAIN, format!("{line}\n").as_bytes()));
+        let session = account.write(MAIN, [reply("last", 10, 200)]);
+        prop_assert_eq!((session.total_spend(), session.context()), (215, Some(10)));
+        prop_assert_eq!(parts(session).iter().map(|(_, tokens)| tokens).sum::<u64>(), 10);
+        for wants in [Wants::Requests, Wants::Everything] {
+            let mut log = UsageLog::default();
+            scan::update(&mut log, &account.path(""), wants, 0, |_, _| {});
+            let requests = log.threads.iter().flat_map(|thread| &thread.requests);
+            prop_assert_eq!(requests.map(|request| request.usage.spend()).sum::<u64>(), 215);
+        }
+    }
 
     #[test]
     fn damage_costs_only_the_damaged_lines(bytes in damaged(&sample())) {

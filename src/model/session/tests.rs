@@ -135,6 +135,22 @@ fn a_cost_that_the_work_has_left_behind_gives_way_to_an_estimate() {
     assert_eq!(session.cost(&Prices::default()), None);
 }
 
+#[test]
+fn plan_events_give_the_same_plan_in_any_order() {
+    let steps = |second: i64, status| (second, plan(&format!("{second}"), &[("x", status)]));
+    let events = [
+        steps(1, StepStatus::Running),
+        (4, Event::Closed),
+        (9, Event::Opened { interactive: true }),
+        steps(11, StepStatus::Done),
+    ];
+    for order in [[0, 1, 2, 3], [3, 2, 1, 0], [1, 3, 0, 2]] {
+        let session = session(0, order.map(|index| events[index].clone()));
+        let step = &session.plan.steps()[0];
+        assert_eq!((step.status, step.duration(99_000)), (StepStatus::Done, 5000), "{order:?}");
+    }
+}
+
 /// Ids come from a small set, so that events meet; an id always has the same thread and, if it has one, content.
 fn any_record() -> impl Strategy<Value = Record> {
     (0..11u8, 0..6u64, 0..400u64, 0..100_000i64).prop_map(|(kind, n, tokens, time)| {
