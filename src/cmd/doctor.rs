@@ -10,7 +10,7 @@ use crate::control::install::{self, Standing};
 use crate::store::context::Context;
 use crate::store::{files, log};
 use crate::text::one_line;
-use crate::tmux::wiring::Binding;
+use crate::tmux::bindings::Binding;
 use crate::tmux::{self, Launcher, Tmux};
 use crate::view::band::{GREEN, RED, YELLOW};
 
@@ -72,7 +72,7 @@ fn mouse(server: &Tmux, version: &str) -> Result<Finding> {
         ))
     } else if !tmux::is_at_least(version, (3, 3, 'a')) {
         Note(say!("ratón: arrastrar ┃ necesita tmux 3.3a o posterior", "mouse: dragging ┃ needs tmux 3.3a or later"))
-    } else if server.press_binding()? == Binding::TheUsers {
+    } else if server.bindings("")?.of_press() == Binding::TheUsers {
         Note(say!(
             "ratón: tienes asignado MouseDown1StatusDefault; libéralo si quieres arrastrar ┃",
             "mouse: you have bound MouseDown1StatusDefault; unbind it if you want to drag ┃"
@@ -82,16 +82,20 @@ fn mouse(server: &Tmux, version: &str) -> Result<Finding> {
     })
 }
 
-fn key(server: &Tmux, key: &str) -> Result<Finding> {
-    Ok(if key.is_empty() {
-        Note(say!("sin teclas: `key` está vacío en los ajustes", "no keys: `key` is empty in the settings"))
-    } else if server.key_binding(key)? == Binding::TheUsers {
-        Problem(say!(
-            "ya usas el prefijo y {key}, así que pw no tiene teclas: elige otra en los ajustes, como key = \"g\"",
-            "you already use the prefix and {key}, so pw has no keys: choose another in the settings, such as key = \"g\""
-        ))
-    } else {
-        Good(say!("teclas: el prefijo y {key}", "keys: the prefix and {key}"))
+fn key(server: &Tmux, asked: &str) -> Result<Finding> {
+    Ok(match server.bindings(asked)?.choose()? {
+        _ if asked.is_empty() => {
+            Note(say!("sin teclas: `key` está vacío en los ajustes", "no keys: `key` is empty in the settings"))
+        }
+        Some(key) if key == asked => Good(say!("teclas: el prefijo y {key}", "keys: the prefix and {key}")),
+        Some(key) => Note(say!(
+            "teclas: el prefijo y {key}, porque ya usas {asked}. Puedes elegir otra en los ajustes, como key = \"C-g\"",
+            "keys: the prefix and {key}, as you already use {asked}. The settings can name another, such as key = \"C-g\""
+        )),
+        None => Problem(say!(
+            "ya usas el prefijo y {asked}, así que pw no tiene teclas: elige otra en los ajustes, como key = \"C-g\"",
+            "you already use the prefix and {asked}, so pw has no keys: choose another in the settings, such as key = \"C-g\""
+        )),
     })
 }
 

@@ -10,7 +10,7 @@ use crossterm::{cursor, execute, terminal};
 use super::print_lines;
 use crate::control::agentes::{self, Target};
 use crate::control::subject::{Origin, outside_tmux};
-use crate::control::{attach, drag, jump, threshold, wiring};
+use crate::control::{attach, drag, jump, side, threshold, wiring};
 use crate::model::agentes::{Request, Tab};
 use crate::model::{Millis, SECOND};
 use crate::store::context::Context;
@@ -46,6 +46,12 @@ enum Action {
     /// Gives rows to the tmux sessions that should have them.
     Sync,
     Wire,
+    /// Keeps the side panes' widths after a change of layout.
+    Fit,
+    /// Takes the client out of pw's key table, if it has pressed no key since this second.
+    LeaveTable {
+        idle_since: u64,
+    },
     Await,
     Help,
 }
@@ -92,6 +98,10 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
             Drag::Move { x } => drag::move_to(context, &origin, client.unwrap_or_default(), x).map(|()| None),
             Drag::Drop => drag::release(context, &origin, client.unwrap_or_default()),
         }),
+        Action::Fit => return side::fit(&context.paths, &tmux),
+        Action::LeaveTable { idle_since } => {
+            return tmux.leave_table(client.unwrap_or_default(), "pw", Some(*idle_since)).map(drop);
+        }
         Action::Look => return look(context, &tmux),
         Action::Sync => return wiring::arrange(context, &tmux),
         Action::Wire => {
@@ -102,7 +112,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
             return origin()
                 .and_then(|origin| attach::await_session(context, &launcher, &origin.panes.place(&origin.pane)));
         }
-        Action::Help => return show_help(context),
+        Action::Help => return show_help(context, &tmux),
     };
     match outcome {
         Ok(None) => Ok(()),
@@ -130,6 +140,8 @@ fn press(
             Request::Open(None)
         }
         Key::Toggle | Key::Close => Request::Close,
+        // Another key has followed: the `c` began a word.
+        Key::Cache if !origin.tmux.leave_table(client.unwrap_or_default(), "pw-pause", None)? => return Ok(None),
         Key::Cache => Request::Cache(Some(!context.settings.keep_cache)),
         Key::Lower | Key::Raise => {
             return threshold::nudge(context, origin.card(&context.paths).as_ref(), matches!(key, Key::Raise))
@@ -170,8 +182,9 @@ fn look(context: &Context, tmux: &Tmux) -> Result<()> {
         .try_for_each(|live_dir| live_dir.post(InboxMessage::Look))
 }
 
-fn show_help(context: &Context) -> Result<()> {
-    print_lines(&help::keys(&context.settings.key, context.lang))?;
+fn show_help(context: &Context, tmux: &Tmux) -> Result<()> {
+    let key = tmux.bound_key()?.unwrap_or_else(|| context.settings.key.clone());
+    print_lines(&help::keys(&key, context.lang))?;
     execute!(io::stdout(), cursor::Hide)?;
     terminal::enable_raw_mode()?;
     let pressed = io::stdin().read(&mut [0; 16]);

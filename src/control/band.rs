@@ -11,7 +11,7 @@ use crate::store::context::Context;
 use crate::store::live;
 use crate::store::shared::{self, Shared};
 use crate::text::{cut, one_line, width};
-use crate::tmux::band::{Options, drawn};
+use crate::tmux::band::{Values, drawn};
 use crate::tmux::styled;
 use crate::view::band::{self, Facts};
 
@@ -89,9 +89,13 @@ pub fn label(card: &Card) -> String {
     format!("{} ▸ ", cut(&one_line(card.name()), LONGEST_NAME))
 }
 
+/// A session's rows at every width.
+pub fn rows(facts: &Facts, context: &Context) -> Values {
+    if context.settings.band_rows > 0 { drawn(&ROWS, |width| band::draw(facts, width).rows) } else { Values::new() }
+}
+
 /// The options of a session's pane.
-pub fn of_session(facts: &Facts, card: &Card, has_rows: bool) -> Options {
-    let mut options = if has_rows { drawn(&ROWS, |width| band::draw(facts, width).rows) } else { Options::new() };
+pub fn options(facts: &Facts, card: &Card) -> Values {
     let state = match card.state {
         State::Waiting => "waiting",
         State::Working => "working",
@@ -104,13 +108,11 @@ pub fn of_session(facts: &Facts, card: &Card, has_rows: bool) -> Options {
         ("top_name", styled(&Line::from(label(card)).bold())),
         ("low_name", " ".repeat(width(&label(card)))),
     ];
-    options
-        .extend(band::theme_values(facts).into_iter().chain(own).map(|(name, value)| (format!("@pw_{name}"), value)));
-    options
+    band::theme_values(facts).into_iter().chain(own).map(|(name, value)| (name.to_owned(), value)).collect()
 }
 
 /// The server's options: the list of keys, and rows for no session. Nothing would keep a figure in them fresh.
-pub fn of_server(context: &Context) -> Options {
+pub fn of_server(context: &Context) -> Values {
     let limits = Limits::default();
     let facts = Facts { has_settings_fault: false, ..bare_facts(context, &limits) };
     let mut options = drawn(&ROWS, |width| band::draw(&facts, width).rows);

@@ -24,6 +24,6 @@ use crate::store::files;
 use crate::store::paths::Paths;
 
 /// A turn at changing tmux by what was just read from it. Where there is no turn to be had, work goes on without.
-fn take_turn(paths: &Paths) -> Option<File> {
+pub fn take_turn(paths: &Paths) -> Option<File> {
     files::lock(&paths.state.join("tmux.lock"), Duration::from_secs(2)).ok()
 }

@@ -8,8 +8,8 @@ use crate::model::agentes::Tab;
 use crate::model::card::PaneRef;
 use crate::store::pane_state::PaneStateDir;
 use crate::store::paths::Paths;
-use crate::tmux::Launcher;
 use crate::tmux::side::NARROWEST_OWNER;
+use crate::tmux::{Launcher, Tmux};
 
 /// A narrower window has no room to spare for a pane that nobody asked for.
 const OPENS_BY_ITSELF_FROM: u16 = 144;
@@ -53,4 +53,10 @@ pub fn close(place: &PaneRef) -> Result<()> {
 
 fn settle(owner: &Origin) -> Result<()> {
     owner.pane.host.map_or(Ok(()), |host| owner.tmux.settle_side(&owner.pane.id, host))
+}
+
+/// Keeps every side pane's width through a change of layout.
+pub fn fit(paths: &Paths, tmux: &Tmux) -> Result<()> {
+    let _turn = take_turn(paths);
+    tmux.fit_sides()
 }

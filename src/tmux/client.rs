@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::{Scope, Script, Tmux, literal};
-use crate::model::Millis;
+use crate::model::{Millis, SECOND};
 use crate::text::one_line;
 
 /// A drag in progress, which tmux holds between the calls that its events make.
@@ -33,6 +33,32 @@ impl Tmux {
         let each: Vec<Vec<&str>> = clients.lines().map(|client| vec!["-c", client]).collect();
         // tmux 3.2a cannot name a client, and takes the one last used.
         show(&each).or_else(|_| show(&[Vec::new()]))
+    }
+
+    /// Says which key pw has taken, once for each key, and not before there is a client to read it.
+    pub fn announce_key(&self, key: &str, text: &str) -> Result<()> {
+        let told = self.attempt(Script::default().words(&["list-clients", "-F", "told #{@pw_told_key}"]))?.text;
+        if told.lines().find_map(|line| line.strip_prefix("told ")).is_none_or(|told| told == key) {
+            return Ok(());
+        }
+        self.run(Script::default().set(Scope::Global, "@pw_told_key", key))?;
+        self.tell(None, text, 5 * SECOND)
+    }
+
+    /// Takes a client out of a key table if it is still there, and, with `idle_since`, has pressed no key since that
+    /// second. Says whether it was.
+    pub fn leave_table(&self, client: &str, table: &str, idle_since: Option<u64>) -> Result<bool> {
+        let format = "#{client_key_table} #{client_activity} #{key-table} #{client_name}";
+        let listed = self.run(Script::default().words(&["list-clients", "-F", format]))?;
+        let usual = listed.lines().find_map(|line| {
+            let [now_in, active_at, usual, name] = line.splitn(4, ' ').collect::<Vec<_>>()[..] else { return None };
+            let is_idle = idle_since.is_none_or(|since| active_at.parse() == Ok(since));
+            (name == client && now_in == table && is_idle).then_some(usual)
+        });
+        let Some(usual) = usual else { return Ok(false) };
+        let mut script = Script::default();
+        script.words(&["switch-client", "-c", client, "-T", usual]).words(&["refresh-client", "-S", "-t", client]);
+        self.run(&script).map(|_| true)
     }
 
     /// Brings a pane into sight and gives it the focus, in whichever window and tmux session it is.

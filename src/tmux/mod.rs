@@ -2,11 +2,14 @@
 //! argument is ever taken for the end of a command.
 
 pub mod band;
+pub mod bindings;
 pub mod client;
 mod escape;
+mod fit;
 mod launcher;
 pub mod panes;
 pub mod private;
+pub mod push;
 pub mod rows;
 mod script;
 pub mod side;

@@ -35,6 +35,8 @@ pub struct Pane {
     pub has_rows: bool,
     /// Its window has options of a session's.
     pub is_window_marked: bool,
+    /// It has changed window or tmux session since its bridge last looked.
+    pub has_moved: bool,
 }
 
 /// A pane is listed once for each tmux session that has its window.
@@ -46,12 +48,16 @@ pub struct Panes {
 
 impl Tmux {
     pub fn panes(&self) -> Result<Panes> {
+        Ok(self.panes_after(Script::default())?.1)
+    }
+
+    /// What a script printed, and the panes as they are just after it, in one call.
+    pub(super) fn panes_after(&self, mut script: Script) -> Result<(String, Panes)> {
         let format = format!(
             "#{{pane_id}}|#{{window_id}}|#{{session_id}}|#{{pane_pid}}|#{{pane_width}}|#{{window_width}}|\
              #{{window_zoomed_flag}}|#{{pane_active}}|{IN_SIGHT}|#{{@pw_host}}|#{{@pw_used}}|#{{@pw_settled}}|\
-             #{{@pw_owner}}|#{{@pw_wanted}}|#{{@pw_rows}}|#{{@pw_marked}}"
+             #{{@pw_owner}}|#{{@pw_wanted}}|#{{@pw_rows}}|#{{@pw_marked}}|#{{E:@pw_moved}}"
         );
-        let mut script = Script::default();
         script.words(&["display-message", "-p", "server|#{pid}|#{start_time}|#{socket_path}"]);
         // It fails on a server with no session, which is to say with no panes.
         let listed = self.attempt(script.add(&ListPanes::new().all().format(format).build()))?.text;
@@ -66,7 +72,8 @@ impl Tmux {
         let server = server.ok_or_else(|| {
             anyhow::anyhow!(say!("tmux no responde como el mismo servidor", "tmux does not answer as the same server"))
         })?;
-        Ok(Panes { server, all: listed.lines().filter_map(pane).collect() })
+        let all = listed.lines().filter_map(pane).collect();
+        Ok((listed, Panes { server, all }))
     }
 }
 
@@ -90,6 +97,7 @@ fn pane(line: &str) -> Option<Pane> {
         is_wanted: !next()?.is_empty(),
         has_rows: !next()?.is_empty(),
         is_window_marked: !next()?.is_empty(),
+        has_moved: !next()?.is_empty(),
     })
 }
 

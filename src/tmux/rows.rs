@@ -9,7 +9,9 @@ use anyhow::Result;
 
 use super::band::{copy_theme, mark_window, unset_theme};
 use super::panes::Panes;
+use super::push::is_in_use;
 use super::{Scope, Script, Tmux};
+use crate::os::system;
 
 /// tmux's limit.
 const MOST_ROWS: u8 = 5;
@@ -31,13 +33,22 @@ struct Own {
     fresh: Vec<String>,
     /// How many rows the user's status line has.
     height: u8,
+    /// The user has unset the whole `status-format`, and the band's rows with it.
+    is_unset: bool,
 }
 
 impl Tmux {
     /// Brings every tmux session and window into line with the panes that have a Claude Code. With `None`, takes
-    /// everything away.
-    pub fn arrange(&self, panes: &Panes, wanted: Option<Wanted>) -> Result<()> {
-        let mut script = Script::default();
+    /// everything away. Returns the panes as it found them.
+    pub fn arrange(&self, wanted: Option<Wanted>) -> Result<Panes> {
+        let (mut first, mut script) = (Script::default(), Script::default());
+        first.unset_hidden("PW_DUE_SYNC");
+        // Listed before the panes, so that the rows of a session that arrives meanwhile are not taken for leftovers.
+        let variables = self.row_variables(first)?;
+        let panes = self.panes()?;
+        for variable in variables.iter().filter(|variable| wanted.is_none() || !is_in_use(variable, &panes)) {
+            script.unset_hidden(variable);
+        }
         let (mut sessions, mut windows) = (BTreeSet::new(), BTreeSet::new());
         for pane in &panes.all {
             if windows.insert(&pane.window) {
@@ -51,11 +62,11 @@ impl Tmux {
                 }
             }
             if sessions.insert(&pane.session) {
-                self.arrange_session(&mut script, panes, &pane.session, pane.has_rows, wanted)?;
+                self.arrange_session(&mut script, &panes, &pane.session, pane.has_rows, wanted)?;
             }
         }
         // A window or a session may have closed since it was listed.
-        self.attempt(&script).map(drop)
+        self.attempt(&script.unwatched()).map(|_| panes)
     }
 
     fn arrange_session(
@@ -126,6 +137,8 @@ impl Tmux {
         let status = lines.clone().find_map(|line| line.strip_prefix("status "));
         let status =
             if status == Some(pws_status) { Some(kept_status).filter(|kept| !kept.is_empty()) } else { status };
+        let is_unset = !pws_status.is_empty() && !lines.clone().any(|line| line.starts_with("status-format"));
+        let kept_formats = if is_unset { "" } else { kept_formats };
         let indexes = lines
             .filter(|line| !line.contains("@pw_row_"))
             .filter_map(|line| Some(line.strip_prefix("status-format[")?.split_once(']')?.0));
@@ -135,7 +148,7 @@ impl Tmux {
             "off" => 0,
             other => other.parse().unwrap_or(1).min(MOST_ROWS),
         };
-        Ok(Own { status: status.map(str::to_owned), formats, fresh, height })
+        Ok(Own { status: status.map(str::to_owned), formats, fresh, height, is_unset })
     }
 }
 
@@ -159,8 +172,11 @@ impl Own {
             indexes.iter().for_each(|index| copy_in(script, session, index));
         }
         let names: &[&str] = if rows == 1 { &["only"] } else { &["first", "second"] };
+        // tmux leaves a row blank if it comes back with the text that it had. This colour, which the row overrides,
+        // makes it another text.
+        let fresh = if self.is_unset { format!("#[fg=colour{}]", system::now() % 256) } else { String::new() };
         for (index, name) in (self.height..).zip(names) {
-            script.set(session, &format!("status-format[{index}]"), &format!("#{{E:@pw_row_{name}}}"));
+            script.set(session, &format!("status-format[{index}]"), &format!("{fresh}#{{E:@pw_row_{name}}}"));
         }
         let height = self.height + rows;
         let status = if height == 1 { "on".to_owned() } else { height.to_string() };

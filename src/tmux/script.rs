@@ -65,8 +65,25 @@ impl Script {
         self.words(&["display-message", "-p", "-t", target, format])
     }
 
-    /// Runs another script if a format, seen from a pane, is true.
-    pub fn when(&mut self, pane: &str, condition: &str, then: &Self) -> &mut Self {
-        self.words(&["if-shell", "-F", "-t", pane, condition, &then.0.trim_end().replace('\n', " ; ")])
+    /// Sets an option if a format, seen from the scope's target, is true. tmux expands the name, and with `-q` passes
+    /// over one that it does not know.
+    pub fn set_if(&mut self, condition: &str, scope: Scope, name: &str, value: &str) -> &mut Self {
+        self.add(&scope.option(&format!("#{{?{condition},{name},nothing}}")).quiet().value(value).build())
+    }
+
+    /// Sets a variable of the server's environment that no program inherits, before any command of the script runs.
+    pub fn hidden(&mut self, name: &str, value: &str) -> &mut Self {
+        self.source(&format!("%hidden {name}={}", quoted(value)))
+    }
+
+    pub fn unset_hidden(&mut self, name: &str) -> &mut Self {
+        self.words(&["set-environment", "-gu", name])
+    }
+
+    /// The same commands, marked as pw's own so that the hooks of `tmux/hooks.conf` let them pass.
+    pub fn unwatched(&self) -> Self {
+        let mut script = Self::default();
+        script.source("set-environment -gh PW_BUSY 1").source(&self.0).unset_hidden("PW_BUSY");
+        script
     }
 }

@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use tmux_interface::{KillPane, TmuxCommand};
 
+use super::fit::{SHAPE, note_fitted, width_within};
 use super::panes::Pane;
 use super::{Launcher, Scope, Script, Tmux};
 
-const WIDTH: u16 = 48;
 /// Half of this, less the border, is the least that either pane is of use in.
 pub const NARROWEST_OWNER: u16 = 41;
 
@@ -37,7 +37,7 @@ impl Tmux {
         );
         let mut split = TmuxCommand::with_name("split-window");
         split.push_flag("-hdP").push_option("-F", "#{pane_id}").push_option("-t", owner.id.as_str());
-        split.push_option("-l", WIDTH.min((columns - 1) / 2).to_string());
+        split.push_option("-l", width_within(columns - 1, None).to_string());
         if keep_zoom && owner.is_zoomed {
             split.push_flag("-Z");
         }
@@ -47,8 +47,9 @@ impl Tmux {
             .chain(["pane".to_owned(), owner.id.clone()])
             .for_each(|word| _ = split.param(word));
         let opened = self.run(Script::default().add(&split))?;
-        let side = Scope::Pane(opened.trim());
-        self.run(Script::default().set(side, "@pw_owner", &owner.id).set(side, "remain-on-exit", "off")).map(drop)
+        let (mut script, side) = (Script::default(), Scope::Pane(opened.trim()));
+        script.set(side, "@pw_owner", &owner.id).set(side, "remain-on-exit", "off");
+        self.run(note_fitted(&mut script, opened.trim(), SHAPE)).map(drop)
     }
 
     /// tmux ends a zoom when any pane of the window closes, so it is put back.

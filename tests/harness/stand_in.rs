@@ -1,5 +1,6 @@
 //! A real bridge that a test feeds in the plugin's place, for tests that have no need of Claude Code.
 
+use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::thread;
@@ -34,6 +35,14 @@ impl StandIn {
         let mut stand_in = Self::new(desk.command("pw").env("TMUX", tmux).env("TMUX_PANE", pane), host, &session);
         stand_in.tell(json!({"type": "hello", "interactive": true, "cwd": desk.root.join(project)}));
         stand_in.measure(context, 1_000_000, 650_000);
+        // The bridge calls tmux from another thread, after its answers.
+        let is_unwanted =
+            fs::read_to_string(desk.settings_path()).is_ok_and(|text| text.contains("auto_attach = false"));
+        let shown = ["tmux", "-L", server, "display-message", "-p", "-t", pane, "#{@pw_context}|#{@pw_rows}"];
+        desk.until_true("the session's band", || {
+            let shown = desk.run(&shown).success().replace(['.', ','], "");
+            is_unwanted || shown.trim().strip_prefix(&format!("{context}|")).is_some_and(|rows| !rows.is_empty())
+        });
         stand_in
     }
 
@@ -116,7 +125,8 @@ impl StandIn {
         self.send(json!({"type": "end", "reason": "prompt_input_exit"}));
     }
 
-    /// Returns once the bridge has acted on the fact, which it does between one answer and the next but one.
+    /// Returns once the bridge has acted on the fact, which it does between one answer and the next but one. tmux
+    /// hears of it a little later.
     pub fn tell(&mut self, fact: Value) {
         self.send(fact);
         for _ in 0..2 {

@@ -7,12 +7,12 @@ fn it_gives_the_fix_for_each_problem_and_fails_until_none_is_left() {
     let desk = in_tmux(120, "bind a display-message mine", "threshold = 5");
     let ill = desk.pw_in("%0", &["doctor"]);
     let problems: Vec<&str> = ill.stdout.lines().filter(|line| line.starts_with('✗')).collect();
-    assert_eq!(problems.len(), 3, "{}", ill.stdout);
-    for (problem, fix) in problems.iter().zip(["key = \"g\"", "`pw setup`", "200.000"]) {
+    assert_eq!(problems.len(), 2, "{}", ill.stdout);
+    for (problem, fix) in problems.iter().zip(["`pw setup`", "200.000"]) {
         assert!(problem.contains(fix), "{problem}");
     }
-    assert!(ill.stdout.contains("`set -g mouse on`"));
-    assert_eq!(ill.failure(), "pw: 3 problemas\n");
+    assert!(ill.stdout.contains("`set -g mouse on`") && ill.stdout.contains("el prefijo y g, porque ya usas a"));
+    assert_eq!(ill.failure(), "pw: 2 problemas\n");
 
     let desk = desk.set_up("key = 'g'");
     desk.tmux(&["set", "-g", "mouse", "on"]);

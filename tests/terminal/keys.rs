@@ -43,7 +43,7 @@ fn the_band_lists_the_keys_until_one_is_pressed() {
 
 #[test]
 fn keys_type_and_step_the_threshold() {
-    let desk = in_tmux(140, "", "");
+    let desk = in_tmux(140, "set -g repeat-time 3000", "");
     let _session = StandIn::start(&desk, "%0", "app", 1_000);
     let answer = |typed: &str| {
         press(&desk, "t");
@@ -58,7 +58,54 @@ fn keys_type_and_step_the_threshold() {
 
     desk.keys(&["C-b", "a", "+", "+", "+", "-"]);
     expect_setting(&desk, "threshold = 450000");
-    assert_eq!(desk.client().format("#{client_key_table}").unwrap(), "pw");
+    expect_table(&desk, "root");
+}
+
+#[track_caller]
+fn expect_table(desk: &Desk, table: &str) {
+    desk.until_true(&format!("the key table {table}"), || {
+        desk.client().format("#{client_key_table}").unwrap() == table
+    });
+}
+
+#[test]
+fn text_that_meets_the_key_table_switches_nothing_on() {
+    let desk = in_tmux(140, "set -g repeat-time 30000", "");
+    let _session = StandIn::start(&desk, "%0", "app", 1_000);
+    desk.expect(&["Contexto: 1.000"]);
+    let type_and_expect = |text: &str, arrives: &str| {
+        desk.client().type_text(text);
+        desk.until_true(arrives, || desk.pane_text("%0").trim() == arrives);
+        desk.keys(&["C-u"]);
+    };
+    press(&desk, "+");
+    expect_setting(&desk, "threshold = 675000");
+    let saved = settings(&desk);
+    type_and_expect("continue", "$ continue");
+
+    desk.keys(&["C-b", "a"]);
+    type_and_expect("continue", "$ ntinue");
+
+    // The table is left by itself, long after that `c` would have acted.
+    desk.keys(&["C-b", "a"]);
+    expect_table(&desk, "pw");
+    expect_table(&desk, "root");
+    desk.expect_last_rows(&["Contexto:", "Semana:"]);
+    type_and_expect("- continue", "$ - continue");
+    assert_eq!(settings(&desk), saved);
+}
+
+#[test]
+fn a_configuration_loaded_again_may_take_the_key_and_pw_says_which_it_has_then() {
+    let desk = in_tmux(140, "", "");
+    let _session = StandIn::start(&desk, "%0", "app", 1_000);
+    desk.expect(&["Contexto: 1.000"]);
+    let conf = desk.write("again.conf", "unbind -a -T pw\nbind a last-window\nbind g next-window");
+    desk.tmux(&["source-file", conf.to_str().unwrap()]);
+    desk.expect(&["pw: ya usas el prefijo y a, así que pw usa el prefijo y e"]);
+    desk.keys(&["C-b", "e", "?"]);
+    desk.expect(&["Tras el prefijo de tmux y e:"]);
+    assert_eq!(["a", "g"].map(|key| bound_to(&desk, "prefix", key).unwrap()), ["last-window", "next-window"]);
 }
 
 #[test]
@@ -110,20 +157,22 @@ fn keys_list_the_sessions_and_go_to_the_one_that_waits() {
 fn a_key_of_the_users_is_never_taken_and_the_setting_names_another() {
     let desk = in_tmux(140, "bind a display-message 'mi tecla'", "");
     let _session = StandIn::start(&desk, "%0", "app", 1_000);
-    let is_bound = |key| desk.try_tmux(&["list-keys", "-T", "prefix", key]).stdout.contains("switch-client -T pw");
+    let is_bound =
+        |key| bound_to(&desk, "prefix", key).is_some_and(|command| command.starts_with("switch-client -T pw"));
+    desk.expect(&["pw usa el prefijo y g"]);
     desk.keys(&["C-b", "a"]);
     desk.expect(&["mi tecla"]);
 
-    desk.configure("key = 'g'");
-    desk.until_true("the new key", || is_bound("g"));
-    desk.keys(&["C-b", "g", "2"]);
+    desk.configure("key = 'e'");
+    desk.until_true("the new key", || is_bound("e") && !is_bound("g"));
+    desk.keys(&["C-b", "e", "2"]);
     desk.expect(&[TASKS_TAB]);
 
     desk.configure("key = 'C-g'");
-    desk.until_true("the key to move", || is_bound("C-g") && !is_bound("g"));
+    desk.until_true("the key to move", || is_bound("C-g") && !is_bound("e"));
     desk.configure("key = ''");
     desk.until_true("no key", || !is_bound("C-g"));
-    assert!(desk.tmux(&["list-keys", "-T", "prefix", "a"]).contains("mi tecla"));
+    assert!(bound_to(&desk, "prefix", "a").unwrap().contains("mi tecla"));
     assert_eq!(desk.log(), "");
 }
 

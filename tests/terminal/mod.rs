@@ -7,9 +7,11 @@ mod commands;
 mod doctor;
 mod drag;
 mod escaping;
+mod footprint;
 mod keys;
 mod pane;
 mod setup;
+mod side_width;
 mod status_line;
 mod stray_text;
 mod tpm;
@@ -47,6 +49,14 @@ fn settings(desk: &Desk) -> String {
 #[track_caller]
 fn expect_side_panes(desk: &Desk, count: usize) -> Vec<String> {
     desk.until(&format!("{count} side panes"), || Some(desk.side_panes()).filter(|sides| sides.len() == count))
+}
+
+/// The command of a key. The whole table is listed, as tmux 3.7 does not print a single match.
+fn bound_to(desk: &Desk, table: &str, key: &str) -> Option<String> {
+    desk.tmux(&["list-keys", "-T", table]).lines().find_map(|line| {
+        let mut words = line.split_whitespace().skip_while(|word| *word != table).skip(1);
+        (words.next()? == key).then(|| words.collect::<Vec<_>>().join(" "))
+    })
 }
 
 /// Presses a key of pw's table.

@@ -84,3 +84,42 @@ fn what_the_user_sets_on_the_session_meanwhile_is_kept() {
     session.end();
     assert!(own_options(&desk).ends_with("status on\nstatus-format[0] propia"), "{}", own_options(&desk));
 }
+
+#[test]
+fn toggling_the_status_line_does_what_it_would_without_the_band() {
+    for (scope, left) in [(&["-t", "main"][..], "\nstatus off"), (&["-g"], "")] {
+        let desk = in_tmux(120, "", "");
+        let before = own_options(&desk);
+        let session = StandIn::start(&desk, "%0", "app", 111_000);
+        let toggle = [&["set"], scope, &["status"]].concat();
+        let expect_own_row = |is_shown| {
+            let height = if is_shown { "47" } else { "48" };
+            desk.until_true("the new height", || desk.pane_format("%0", "#{window_height}") == height);
+            desk.until_true("the status line", || desk.expect_last_rows(&BAND).contains("[main]") == is_shown);
+        };
+        for is_shown in [true, false, true] {
+            expect_own_row(is_shown);
+            desk.tmux(&toggle);
+        }
+        expect_own_row(false);
+        session.end();
+        desk.expect_gone(&BAND);
+        assert_eq!(own_options(&desk).trim(), (before + left).trim());
+        assert_eq!(desk.pane_format("%0", "#{status}"), "off");
+    }
+}
+
+#[test]
+fn a_height_that_is_the_bands_own_and_an_unset_array_are_the_users_too() {
+    let desk = in_tmux(120, "", "");
+    let before = own_options(&desk);
+    desk.tmux(&["set", "-t", "main", "status-format[0]", "propia"]);
+    let session = StandIn::start(&desk, "%0", "app", 111_000);
+    desk.expect_last_rows(&["propia", BAND[0], BAND[1]]);
+    desk.tmux(&["set", "-ut", "main", "status-format"]);
+    desk.expect_last_rows(&["[main] ", BAND[0], BAND[1]]);
+    desk.tmux(&["set", "-t", "main", "status", "3"]);
+    desk.until_true("five rows", || desk.pane_format("%0", "#{window_height}") == "45");
+    session.end();
+    desk.until_true("the band to go", || own_options(&desk) == format!("{before}\nstatus 3").trim());
+}

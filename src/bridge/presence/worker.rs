@@ -3,15 +3,15 @@
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{Presence, Shown};
-use crate::control::band::{self, Scene};
+use super::Presence;
+use crate::control::band::Scene;
+use crate::control::sweep;
 use crate::model::Millis;
 use crate::model::card::PaneRef;
 use crate::os::system;
 use crate::store::context::Context;
-use crate::tmux::Launcher;
 
 /// What the bridge asks of the worker.
 #[derive(Debug)]
@@ -24,7 +24,7 @@ pub enum TmuxRequest {
     Used(Millis),
     /// The session has come to need its user: answer `OutOfSight` if nobody is looking.
     CheckSight,
-    /// The user asked for the band, so the server is wired again at once.
+    /// The user asked for the band, or its pane has moved: push all of it at once.
     Attach,
 }
 
@@ -38,7 +38,7 @@ pub enum TmuxNews {
 
 pub struct TmuxWorker {
     mailbox: Arc<(Mutex<Mail>, Condvar)>,
-    thread: JoinHandle<Option<Presence>>,
+    thread: JoinHandle<Option<PaneRef>>,
     host: u32,
 }
 
@@ -86,10 +86,10 @@ impl TmuxWorker {
     pub fn leave(self, context: &Context) {
         let host = self.host;
         // The server may have gone first.
-        self.join().map(|presence| presence.leave(context, host));
+        self.join().map(|place| sweep::vacate(context, &place, host));
     }
 
-    fn join(self) -> Option<Presence> {
+    fn join(self) -> Option<PaneRef> {
         self.post(|mail| mail.stop = true);
         self.thread.join().ok()?
     }
@@ -107,67 +107,52 @@ fn open(mail: &Mutex<Mail>) -> MutexGuard<'_, Mail> {
 }
 
 /// Waits for mail, but not past `until`.
-fn collect((mail, bell): &(Mutex<Mail>, Condvar), until: Option<Millis>) -> Mail {
-    let wait = until.map_or(Duration::MAX, |at| Duration::from_millis((at - system::now()).max(0) as u64));
+fn collect((mail, bell): &(Mutex<Mail>, Condvar), until: Option<Instant>) -> Mail {
+    let wait = until.map_or(Duration::MAX, |at| at.saturating_duration_since(Instant::now()));
     let waited = bell.wait_timeout_while(open(mail), wait, |mail| !mail.is_unread);
     std::mem::take(&mut waited.unwrap_or_else(PoisonError::into_inner).0)
 }
 
-fn work(mailbox: &(Mutex<Mail>, Condvar), host: u32, tell: &impl Fn(TmuxNews)) -> Option<Presence> {
-    let launcher = Launcher::from_env();
+/// Returns the pane, if the band is left in it.
+fn work(mailbox: &(Mutex<Mail>, Condvar), host: u32, tell: &impl Fn(TmuxNews)) -> Option<PaneRef> {
+    let on_fault = |error: anyhow::Error| tell(TmuxNews::Failed(format!("{error:#}")));
     let (mut presence, mut scene, mut retry_at) = (None::<Presence>, None::<Box<Scene>>, None);
     loop {
         let mail = collect(mailbox, retry_at.take());
-        if let Some((context, asked_pane)) = mail.find_pane.filter(|_| presence.is_none()) {
-            presence = Presence::find(&context, host, asked_pane.as_deref());
-            if let Some(found) = &presence {
-                tell(TmuxNews::PaneFound { place: found.place.clone(), is_attached: found.is_attached });
-            }
+        if let Some((context, asked_pane)) = mail.find_pane.filter(|_| presence.is_none())
+            && let Some((found, is_attached)) = Presence::find(&context, host, asked_pane.as_deref())
+        {
+            tell(TmuxNews::PaneFound { place: presence.insert(found).place.clone(), is_attached });
         }
-        let is_new = |next: &Scene| scene.as_ref().is_none_or(|last| last.card.session_id != next.card.session_id);
-        let is_new_conversation = mail.scene.as_deref().is_some_and(is_new);
+        let has_changed = mail.scene.is_some();
         scene = mail.scene.or(scene);
-        if let Some(presence) = &mut presence {
+        if let Some(presence) = presence.as_mut().filter(|_| !mail.stop) {
             mail.used_at.into_iter().for_each(|at| presence.use_at(at));
-            if is_new_conversation {
-                presence.begin_conversation();
-            }
-            if mail.check_sight {
-                presence.check_sight();
+            if has_changed {
+                presence.pace.changed(Instant::now());
             }
             if mail.attach {
-                presence.attach();
+                presence.start_again();
             }
-            // A card with no place is from before the bridge heard of the pane.
-            if let Some(scene) = scene.as_ref().filter(|scene| scene.card.place.is_some() && !mail.stop) {
-                match show(presence, &launcher, scene) {
-                    Ok(Shown::Done) => {}
-                    Ok(Shown::Later(at)) => retry_at = Some(at),
-                    Ok(Shown::OutOfSight) => tell(TmuxNews::OutOfSight),
-                    Err(error) => tell(TmuxNews::Failed(format!("{error:#}"))),
-                }
+            if let Some(scene) = &scene {
+                presence.occupy(&scene.context, &scene.card).unwrap_or_else(on_fault);
+                retry_at = presence.show(scene, &on_fault).unwrap_or_else(|error| {
+                    presence.pace.failed(Instant::now());
+                    presence.band = None;
+                    on_fault(error);
+                    system::is_alive(presence.place.server.pid).then(|| presence.pace.next_push())
+                });
+                presence.meet_agents(&scene.context, &scene.card).unwrap_or_else(on_fault);
+            }
+            let is_attached = scene.as_ref().is_some_and(|scene| scene.card.attached);
+            if mail.check_sight && is_attached && presence.tmux().is_in_sight(&presence.place.pane).is_ok_and(|is| !is)
+            {
+                tell(TmuxNews::OutOfSight);
             }
         }
         mail.jobs.into_iter().for_each(|job| job());
         if mail.stop {
-            return presence;
+            return presence.map(|presence| presence.place).filter(|_| scene.is_some_and(|scene| scene.card.attached));
         }
     }
-}
-
-fn show(presence: &mut Presence, launcher: &Launcher, scene: &Scene) -> anyhow::Result<Shown> {
-    let Scene { context, card, .. } = scene;
-    presence.reconsider(context);
-    let occupied = presence.occupy(context, card);
-    match (presence.is_attached, card.attached) {
-        (false, true) => presence.attach(),
-        (true, false) => presence.detach(),
-        _ => {}
-    }
-    if !card.attached {
-        return occupied.map(|()| Shown::Done);
-    }
-    let options = || band::of_session(&scene.facts(), card, context.settings.band_rows > 0);
-    let shown = presence.show(context, launcher, card, options, system::now())?;
-    presence.meet_agents(context, launcher, card).and(occupied).map(|()| shown)
 }
