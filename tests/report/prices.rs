@@ -1,6 +1,8 @@
 //! pw's prices against Claude Code's own. After an upgrade of Claude Code, this names the models that are missing.
 
 use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use pw::model::prices::{built_in, short_name, window_of};
 
@@ -19,6 +21,25 @@ fn models_of_the_host(desk: &Desk) -> BTreeSet<String> {
     desk.output(&mut grep).success().lines().map(without_date).collect()
 }
 
+/// Says each thing in turn to one Claude Code, and returns its last result.
+fn converse(desk: &Desk, said: impl Iterator<Item = String>) -> Value {
+    let mut claude = desk.command("claude");
+    claude.args(["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]);
+    let mut claude = claude.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let lines = BufReader::new(claude.stdout.take().unwrap()).lines();
+    let mut results = lines
+        .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap())
+        .filter(|line| line["type"] == "result");
+    let mut result = Value::Null;
+    for text in said {
+        let message = json!({"type": "user", "message": {"role": "user", "content": text}});
+        writeln!(claude.stdin.as_ref().unwrap(), "{message}").unwrap();
+        result = results.next().expect("Claude Code ended");
+    }
+    assert!(claude.wait().unwrap().success());
+    result
+}
+
 #[test]
 fn every_model_that_claude_code_can_price_costs_the_same_in_a_report() {
     let desk = Desk::builder()
@@ -31,14 +52,10 @@ fn every_model_that_claude_code_can_price_costs_the_same_in_a_report() {
     let dear =
         dear.usage_field("inference_geo", "us").usage_field("server_tool_use", json!({"web_search_requests": 3}));
     desk.api.script("both", [plain, dear]);
-    let said = models_of_the_host(&desk).into_iter().flat_map(|model| [format!("/model {model}"), "run:both".into()]);
-    let input: String = said
-        .map(|text| format!("{}\n", json!({"type": "user", "message": {"role": "user", "content": text}})))
-        .collect();
-    let claude = ["claude", "-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"];
-    let output = desk.run_with_input(&claude, &input).success();
-    let mut lines = output.lines().rev().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let theirs = lines.find(|line| line["type"] == "result").unwrap();
+    let theirs = converse(
+        &desk,
+        models_of_the_host(&desk).iter().flat_map(|model| [format!("/model {model}"), "run:both".into()]),
+    );
 
     let ours = warned(&desk, &[]).0;
     let ours: Vec<_> =
