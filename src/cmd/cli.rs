@@ -70,8 +70,8 @@ pub enum Command {
     Show(show::Args),
 
     #[command(about = say!(
-        "Tokens y coste de todas las sesiones de la cuenta",
-        "Tokens and cost of all the account's sessions"
+        "Tokens y coste de todas las sesiones, en tablas o en una página",
+        "Tokens and cost of all sessions, as tables or as a page"
     ))]
     Report(Box<report::Args>),
 

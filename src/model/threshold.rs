@@ -29,7 +29,8 @@ pub fn parse(typed: &str) -> Result<u64, String> {
     })
 }
 
-fn tokens(word: &str) -> Option<u64> {
+/// A count of tokens in any of those spellings, from a word in lower case.
+pub fn tokens(word: &str) -> Option<u64> {
     let word = word.strip_suffix("tokens").unwrap_or(word).trim_end();
     let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     for (suffix, scale) in [("k", 1e3), ("mil", 1e3), ("m", 1e6)] {

@@ -4,4 +4,5 @@ pub mod accounts;
 pub mod catalog;
 pub mod conversation;
 pub mod recall;
+pub mod repos;
 pub mod usage;

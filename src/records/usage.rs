@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::accounts;
+use super::{accounts, repos};
 use crate::claude::decoder::Wants;
 use crate::claude::transcript::scan::{self, Outcome};
 use crate::model::session::Session;
@@ -39,7 +39,8 @@ pub fn count(paths: &Paths, wants: Wants, now: Millis, progress: impl Fn(u64, u6
         let (ledger, mut log) = Ledger::load(&paths, &account)?;
         let outcome = scan::update(&mut log, &projects, wants, now, &progress);
         let was_unusable = ledger.is_unusable();
-        if take_journals(&mut log, &paths, &account) || outcome.changed || ledger.needs_saving() {
+        let has_news = take_journals(&mut log, &paths, &account) | repos::note(&mut log);
+        if has_news || outcome.changed || ledger.needs_saving() {
             let saved = ledger.save(&mut log, |kept| counted.set_aside.push(kept.to_owned()));
             counted.unsaved.extend(saved.err().map(|error| (error, was_unusable)));
         }
@@ -48,7 +49,7 @@ pub fn count(paths: &Paths, wants: Wants, now: Millis, progress: impl Fn(u64, u6
         counted.folders.push(projects);
         match counted.log.threads.is_empty() {
             true => counted.log = log,
-            false => counted.log.absorb(log.threads),
+            false => counted.log.join(log),
         }
     }
     Ok(counted)
@@ -67,6 +68,7 @@ pub fn enter(paths: &Paths, id: &str) -> Result<()> {
         return Ok(());
     }
     log.absorb(threads);
+    repos::note(&mut log);
     log.journals.insert(digest(id), stamp);
     ledger.save(&mut log, |_| {})
 }

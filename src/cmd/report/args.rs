@@ -1,39 +1,30 @@
 //! The flags of `pw report`, which include those of `ccusage claude`, and what they ask for.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use chrono::{NaiveDate, Weekday};
+use chrono::Weekday;
 
+use super::blocks::BlockArgs;
+use super::kind::{Choice, ReportKind, choose};
+use super::when;
 use super::zone::Zone;
-use crate::model::report::calendar::{Period, parse_date};
-use crate::model::report::{Grouping, Query};
-use crate::text::{Lang, fold};
-
-/// A value, with its names: Spanish, English, then any others that people type.
-type Choice<T> = (T, &'static [&'static str]);
-
-const WEEKDAYS: [Choice<Weekday>; 7] = [
-    (Weekday::Sun, &["domingo", "sunday", "dom", "sun"]),
-    (Weekday::Mon, &["lunes", "monday", "lun", "mon"]),
-    (Weekday::Tue, &["martes", "tuesday", "mar", "tue"]),
-    (Weekday::Wed, &["miércoles", "wednesday", "mie", "wed"]),
-    (Weekday::Thu, &["jueves", "thursday", "jue", "thu"]),
-    (Weekday::Fri, &["viernes", "friday", "vie", "fri"]),
-    (Weekday::Sat, &["sábado", "saturday", "sab", "sat"]),
-];
+use crate::model::Millis;
+use crate::model::report::calendar::{Period, WEEKDAYS};
+use crate::model::report::{Grouping, Ranking, Scope, SortKey};
+use crate::records::repos::Repo;
+use crate::store::paths::Paths;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_name = say!("AGRUPACIÓN", "GROUPING"), help = say!(
-        "diario (si no se indica), semanal, mensual, sesión, proyecto, modelo o agente",
-        "daily (the default), weekly, monthly, session, project, model or agent"
+        "diario (si no se indica), semanal, mensual, bloques (de 5 horas), sesión, proyecto, repo, modelo, agente, caché (sus fallos) o herramienta",
+        "daily (the default), weekly, monthly, blocks (of 5 hours), session, project, repo, model, agent, cache (its misses) or tool"
     ))]
     grouping: Option<String>,
 
-    #[arg(short, long, value_name = say!("FECHA", "DATE"), help = say!(
-        "Primer día: 20261201, 2026-12-01, hoy o ayer", "First day: 20261201, 2026-12-01, today or yesterday"
-    ))]
+    #[arg(short, long, value_name = say!("FECHA", "DATE"), help = when::since_help())]
     since: Option<String>,
 
     #[arg(short, long, value_name = say!("FECHA", "DATE"), help = say!("Último día, incluido", "Last day, included"))]
@@ -61,16 +52,35 @@ pub struct Args {
         "Solo este proyecto: su ruta, su nombre o su carpeta en Claude Code",
         "Only this project: its path, its name or Claude Code's folder for it"
     ))]
-    project: Option<String>,
+    pub project: Option<String>,
+
+    #[arg(long, value_name = "REPO", help = say!(
+        "Solo este repositorio, con sus worktrees y subcarpetas: su nombre o una ruta, como .",
+        "Only this repository, with its worktrees and subfolders: its name or a path, such as ."
+    ))]
+    repo: Option<String>,
 
     #[arg(short, long, help = say!("Separa cada periodo por proyecto", "Split each period by project"))]
     instances: bool,
 
-    #[arg(short, long, help = say!("Separa cada fila por modelo", "Split each row by model"))]
+    #[arg(short, long, help = say!(
+        "Separa cada fila por modelo, o cada servidor MCP por herramienta", "Split each row by model, or each MCP server by tool"
+    ))]
     pub breakdown: bool,
 
+    #[arg(long, help = say!("Dólares por tipo de token", "Dollars by kind of token"))]
+    pub dollars: bool,
+
+    #[arg(long, value_name = say!("CRITERIO", "KEY"), help = say!("Ordena por coste, tokens o fecha", "Sort by cost, tokens or date"))]
+    sort: Option<String>,
+
+    #[arg(long, value_name = "N", help = say!(
+        "Solo las N filas más caras, o las mayores según --sort", "Only the N dearest rows, or the greatest by --sort"
+    ))]
+    top: Option<usize>,
+
     #[arg(short, long, value_name = "asc|desc", help = say!(
-        "Orden: por fecha, o por coste si las filas no la tienen", "Order: by date, or by cost where rows have none"
+        "Orden ascendente o descendente", "Ascending or descending order"
     ))]
     order: Option<String>,
 
@@ -79,6 +89,17 @@ pub struct Args {
 
     #[arg(long, conflicts_with = "json", help = say!("Escribe CSV", "Print CSV"))]
     pub csv: bool,
+
+    #[arg(long, value_name = say!("ARCHIVO", "FILE"), conflicts_with_all = ["json", "csv"], help = say!(
+        "Guarda las cuentas, sin ningún texto, para sumarlas en otra máquina",
+        "Save the counts, with no words, to add them up on another machine"
+    ))]
+    pub export: Option<PathBuf>,
+
+    #[arg(long, value_name = say!("ARCHIVO", "FILE"), help = say!(
+        "Suma lo que exportó otra máquina; se puede repetir", "Add what another machine exported; may be repeated"
+    ))]
+    pub with: Vec<PathBuf>,
 
     #[arg(long, help = say!("Cifras cortas, como 1,2M", "Short figures, such as 1.2M"))]
     pub compact: bool,
@@ -103,27 +124,9 @@ pub struct Args {
 
     #[arg(short, long, hide = true, value_parser = ["auto", "calculate"], ignore_case = true)]
     mode: Option<String>,
-}
 
-fn choose<T: Copy>(typed: &str, choices: &[Choice<T>]) -> Result<T> {
-    let word = fold(typed);
-    let chosen = choices.iter().find(|(_, names)| names.iter().any(|name| fold(name) == word));
-    chosen.map(|(value, _)| *value).with_context(|| {
-        let valid: Vec<&str> = choices.iter().map(|(_, names)| Lang::current().pick(names[0], names[1])).collect();
-        say!("no conozco «{typed}»; valen: {}", "unknown word \"{typed}\"; use one of: {}", valid.join(", "))
-    })
-}
-
-fn date(flag: &str, typed: Option<&str>, today: NaiveDate) -> Result<Option<NaiveDate>> {
-    let parse = |typed| {
-        parse_date(typed, today).with_context(|| {
-            say!(
-                "{flag}: «{typed}» no es una fecha; escribe año, mes y día (20261201 o 2026-12-01), hoy o ayer",
-                "{flag}: \"{typed}\" is not a date; write year, month and day (20261201 or 2026-12-01), today or yesterday"
-            )
-        })
-    };
-    typed.map(parse).transpose()
+    #[command(flatten)]
+    pub(super) blocks: BlockArgs,
 }
 
 impl Args {
@@ -131,21 +134,25 @@ impl Args {
         self.timezone.as_deref().map_or(Ok(Zone::Local), Zone::parse)
     }
 
-    fn grouping(&self) -> Result<Grouping> {
-        let first_day = self.start_of_week.as_deref().map_or(Ok(Weekday::Sun), |typed| choose(typed, &WEEKDAYS));
-        let week = Period::Week(first_day.context("--start-of-week")?);
-        let groupings: [Choice<Grouping>; 7] = [
-            (Grouping::Period(Period::Day), &["diario", "daily", "dia", "dias", "day", "days"]),
-            (Grouping::Period(week), &["semanal", "weekly", "semana", "semanas", "week", "weeks"]),
-            (Grouping::Period(Period::Month), &["mensual", "monthly", "mes", "meses", "month", "months"]),
-            (Grouping::Session, &["sesión", "session", "sesiones", "sessions"]),
-            (Grouping::Project, &["proyecto", "project", "proyectos", "projects"]),
-            (Grouping::Model, &["modelo", "model", "modelos", "models"]),
-            (Grouping::Agent, &["agente", "agent", "agentes", "agents"]),
-        ];
-        match choose(self.grouping.as_deref().unwrap_or("daily"), &groupings)? {
-            grouping if !self.instances => Ok(grouping),
-            Grouping::Period(period) => Ok(Grouping::PeriodAndFolder(period)),
+    pub(super) fn first_weekday(&self) -> Result<Weekday> {
+        self.start_of_week
+            .as_deref()
+            .map_or(Ok(Weekday::Sun), |typed| choose(typed, &WEEKDAYS))
+            .context("--start-of-week")
+    }
+
+    pub(super) fn kind(&self) -> Result<ReportKind> {
+        let kind = ReportKind::parse(self.grouping.as_deref().unwrap_or("daily"), self.first_weekday()?)?;
+        ensure!(
+            kind == ReportKind::Blocks || self.blocks == BlockArgs::default(),
+            say!(
+                "--active, --recent, --token-limit y --session-length solo valen con bloques",
+                "--active, --recent, --token-limit and --session-length only go with blocks"
+            )
+        );
+        match kind {
+            _ if !self.instances => Ok(kind),
+            ReportKind::Groups(Grouping::Period(period)) => Ok(ReportKind::Groups(Grouping::PeriodAndFolder(period))),
             _ => bail!(say!(
                 "--instances solo vale con diario, semanal o mensual",
                 "--instances only goes with daily, weekly or monthly"
@@ -153,29 +160,54 @@ impl Args {
         }
     }
 
-    pub(super) fn query(&self, today: NaiveDate) -> Result<Query> {
-        let grouping = self.grouping()?;
-        let period = match grouping {
-            Grouping::Period(period) | Grouping::PeriodAndFolder(period) => period,
+    pub(super) fn scope(&self, paths: &Paths, now: Millis) -> Result<Scope> {
+        let zone = self.zone()?;
+        let span = |flag, typed: &Option<String>| {
+            typed.as_ref().map(|typed| when::span(flag, typed, zone, paths, now)).transpose()
+        };
+        let since = span("--since", &self.since)?.map_or(Millis::MIN, |span| span.start);
+        let until = span("--until", &self.until)?.map_or(Millis::MAX, |span| span.end);
+        if since >= until {
+            let (since, until) = (zone.day(since), zone.day(until - 1));
+            bail!(say!(
+                "--since {since} es posterior a --until {until}",
+                "--since {since} is later than --until {until}"
+            ));
+        }
+        ensure!(self.last != Some(0), say!("--last debe ser 1 o más", "--last must be 1 or more"));
+        let period = match self.kind()? {
+            ReportKind::Groups(Grouping::Period(period) | Grouping::PeriodAndFolder(period)) => period,
             _ => Period::Day,
         };
-        ensure!(self.last != Some(0), say!("--last debe ser 1 o más", "--last must be 1 or more"));
-        let since = date("--since", self.since.as_deref(), today)?.unwrap_or(NaiveDate::MIN);
-        let until = date("--until", self.until.as_deref(), today)?.unwrap_or(NaiveDate::MAX);
-        ensure!(
-            since <= until,
-            say!("--since {since} es posterior a --until {until}", "--since {since} is later than --until {until}")
-        );
-        let days = self.last.map_or(since..=until, |count| period.start_of_last(count, today)..=today);
-        Ok(Query { grouping, days, project: self.project.clone(), descending: self.descending()? })
+        let today = zone.day(now);
+        let last = self.last.map(|count| zone.span(period.start_of_last(count, today)).start..zone.span(today).end);
+        Ok(Scope {
+            times: last.unwrap_or(since..until),
+            project: self.project.as_deref().map(absolute),
+            repo: self
+                .repo
+                .as_deref()
+                .map(absolute)
+                .map(|typed| Repo::around(Path::new(&typed)).map_or(typed, |repo| repo.root.display().to_string())),
+        })
     }
 
-    fn descending(&self) -> Result<Option<bool>> {
+    pub(super) fn ranking(&self) -> Result<Ranking> {
+        let keys: [Choice<SortKey>; 3] = [
+            (SortKey::Cost, &["coste", "cost", "costo", "precio", "price"]),
+            (SortKey::Tokens, &["tokens", "tokens", "token"]),
+            (SortKey::Date, &["fecha", "date", "time"]),
+        ];
         let orders: [Choice<bool>; 2] = [
             (false, &["asc", "asc", "ascendente", "ascending"]),
             (true, &["desc", "desc", "descendente", "descending"]),
         ];
-        self.order.as_deref().map(|typed| choose(typed, &orders)).transpose().context("--order")
+        ensure!(self.top != Some(0), say!("--top debe ser 1 o más", "--top must be 1 or more"));
+        Ok(Ranking {
+            by: self.sort.as_deref().map(|typed| choose(typed, &keys)).transpose().context("--sort")?,
+            descending: self.order.as_deref().map(|typed| choose(typed, &orders)).transpose().context("--order")?,
+            top: self.top,
+        })
     }
 
     pub(super) fn aliases(&self) -> Result<BTreeMap<String, String>> {
@@ -191,4 +223,11 @@ impl Args {
         let pairs = self.project_aliases.iter().flat_map(|list| list.split(','));
         pairs.filter(|pair| !pair.trim().is_empty()).map(alias).collect()
     }
+}
+
+/// The folder that `.` or `../shop` stands for. A name or a whole path stays as it was typed.
+fn absolute(typed: &str) -> String {
+    let is_relative = matches!(typed, "." | "..") || (typed.contains('/') && Path::new(typed).is_relative());
+    let folder = is_relative.then(|| Path::new(typed).canonicalize().ok()).flatten();
+    folder.map_or_else(|| typed.to_owned(), |folder| folder.display().to_string())
 }

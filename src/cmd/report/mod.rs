@@ -1,57 +1,103 @@
 //! `pw report`
 
 mod args;
+mod blocks;
+mod kind;
 mod notes;
 mod progress;
-mod zone;
+pub(super) mod when;
+pub(super) mod zone;
+
+use std::collections::HashMap;
 
 use anyhow::Result;
 
 pub use self::args::Args;
+use self::kind::ReportKind;
 use self::progress::Progress;
 use super::{print, wants_colour, warn, warn_of_faults, width};
 use crate::claude::decoder::Wants;
 use crate::model::Millis;
-use crate::model::report::Report;
+use crate::model::report::blocks::BlockReport;
+use crate::model::report::cache::CacheReport;
+use crate::model::report::tools::{ToolOptions, ToolReport};
+use crate::model::report::{DailySums, Grouping};
 use crate::os::system;
+use crate::records::catalog;
 use crate::records::usage::{self, Counted};
 use crate::store::context::Context;
+use crate::store::ledger::export;
 use crate::text::one_line;
-use crate::view::report::{self as view, Look};
+use crate::view::ansi;
+use crate::view::report::{self as view, Look, ReportView};
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let (lang, now) = (context.lang, system::now());
-    let (zone, aliases) = (args.zone()?, args.aliases()?);
-    let query = args.query(zone.day(now))?;
+    let (lang, prices, now) = (context.lang, &context.settings.prices, system::now());
+    let (zone, aliases, kind, ranking) = (args.zone()?, args.aliases()?, args.kind()?, args.ranking()?);
+    let (scope, block_options) = (args.scope(&context.paths, now)?, args.blocks.options()?);
     if args.single_thread {
         rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     }
+    let imported = args.with.iter().map(|file| export::read(file)).collect::<Result<Vec<_>>>()?;
     warn_of_faults(context);
 
-    let (Counted { log, folders, .. }, mut warnings) = count(context, Wants::Requests, now)?;
-    let report = Report::new(&log, &query, &context.settings.prices, |at| zone.day(at));
-    let date_of = |at| zone.day(at).to_string();
-    let absence = report.rows.is_empty().then(|| match log.span() {
-        Some((first, last)) => notes::nothing_matches(&date_of(first), &date_of(last), lang),
+    let wants = if kind == ReportKind::Tools || args.export.is_some() { Wants::Everything } else { Wants::Requests };
+    let (Counted { mut log, folders, .. }, mut warnings) = count(context, wants, now)?;
+    imported.into_iter().for_each(|other| log.join(other));
+    let selection = scope.select(&log);
+
+    let is_for_programs = args.json || args.csv;
+    let has_titles = kind == ReportKind::Groups(Grouping::Session) || (kind == ReportKind::Cache && !is_for_programs);
+    let look = Look {
+        lang,
+        // A pipe or a file takes lines of any length.
+        width: width().unwrap_or(usize::MAX),
+        by_model: args.breakdown,
+        in_dollars: args.dollars,
+        compact: args.compact,
+        aliases: &aliases,
+        titles: &if has_titles { catalog::titles(&context.paths) } else { HashMap::new() },
+        project: args.project.as_deref(),
+        local: &|at| zone.local(at),
+        now,
+    };
+    let tool_options = ToolOptions { splits_servers: args.breakdown, splits_cost: args.dollars || is_for_programs };
+    let report: Box<dyn ReportView> = match kind {
+        ReportKind::Groups(by) => Box::new(DailySums::new(&selection, |at| zone.day(at)).report(by, ranking, prices)),
+        ReportKind::Blocks => Box::new(BlockReport::new(&selection, block_options, ranking, prices, now)),
+        ReportKind::Cache => Box::new(CacheReport::new(&selection, ranking, prices)),
+        ReportKind::Tools => Box::new(ToolReport::new(&selection, tool_options, ranking, prices)),
+    };
+    let absence = report.spent().shares.is_empty().then(|| match log.span() {
+        Some(_) if args.blocks.active => notes::no_active_block(lang),
+        Some((first, last)) => notes::nothing_matches(zone.day(first), zone.day(last), lang),
         None => notes::empty_account(&folders, lang),
     });
 
-    let output = if args.json || args.csv {
+    let output = if let Some(file) = &args.export {
         warnings.extend(absence);
-        if args.json { view::json(&report) } else { view::csv(&report, args.breakdown)? }
-    } else if let Some(absence) = absence {
-        one_line(&absence)
+        let exported = selection.to_log();
+        export::write(file, &exported)?;
+        notes::exported(&exported, file, lang)
+    } else if is_for_programs {
+        warnings.extend(absence);
+        if args.json { format!("{:#}", report.json(&look)) } else { view::csv(report.records(&look))? }
     } else {
-        // A pipe or a file takes lines of any length.
-        let (width, colour) = (width().unwrap_or(usize::MAX), args.color || (!args.no_color && wants_colour()));
-        let (by_model, compact) = (args.breakdown, args.compact);
-        view::table(&report, &Look { lang, width, colour, by_model, compact, aliases: &aliases, date_of: &date_of })
+        absence.map_or_else(|| table(&*report, &look, &args), |absence| one_line(&absence))
     };
     // Warnings come last, where a long table does not scroll them away.
     let printed = print(&output);
-    warnings.extend(notes::unpriced(&report.total, &context.paths.settings, lang));
+    warnings.extend(notes::unpriced(report.spent(), &context.paths.settings, lang));
     warnings.iter().for_each(|warning| warn(warning));
     printed
+}
+
+fn table(report: &dyn ReportView, look: &Look, args: &Args) -> String {
+    let has_colour = args.color || (!args.no_color && wants_colour());
+    // `--color` outranks `NO_COLOR`, which crossterm heeds by itself.
+    crossterm::style::force_color_output(has_colour);
+    let lines = report.lines(look);
+    lines.iter().map(|line| if has_colour { ansi::coloured(line) } else { line.to_string() } + "\n").collect()
 }
 
 /// The account's usage brought up to date, and what went wrong on the way.

@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use chrono::NaiveDate;
+
 use crate::claude::transcript::scan::Outcome;
 use crate::model::report::Tally;
-use crate::text::Lang;
+use crate::model::usage_log::UsageLog;
+use crate::text::{Lang, one_line};
 
 /// The files that a warning names; it counts the rest.
 const NAMED: usize = 3;
@@ -78,10 +81,25 @@ pub fn empty_account(folders: &[PathBuf], lang: Lang) -> String {
     )
 }
 
-pub fn nothing_matches(first: &str, last: &str, lang: Lang) -> String {
+pub fn nothing_matches(first: NaiveDate, last: NaiveDate, lang: Lang) -> String {
     tr!(
         lang,
         "No hay consumo con esos filtros. El de la cuenta va del {first} al {last}.",
         "No usage matches those filters. The account has usage from {first} to {last}."
+    )
+}
+
+pub fn no_active_block(lang: Lang) -> String {
+    tr!(lang, "No hay ningún bloque en curso.", "No block is active.")
+}
+
+pub fn exported(log: &UsageLog, file: &Path, lang: Lang) -> String {
+    let requests = log.threads.iter().map(|thread| thread.requests.len()).sum();
+    tr!(
+        lang,
+        "He guardado {} en {}. En la otra máquina: pw report --with ARCHIVO",
+        "Saved {} in {}. On the other machine: pw report --with FILE",
+        lang.count(requests, ["petición", "peticiones"], ["request", "requests"]),
+        one_line(&file.display().to_string())
     )
 }

@@ -1,10 +1,12 @@
 //! The time zone in which a report's days begin.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result};
-use chrono::{DateTime, FixedOffset, Local, NaiveDate};
+use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime};
 use chrono_tz::Tz;
 
-use crate::model::Millis;
+use crate::model::{DAY, MINUTE, Millis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Zone {
@@ -28,13 +30,25 @@ impl Zone {
         )
     }
 
-    pub fn day(self, at: Millis) -> NaiveDate {
+    pub fn local(self, at: Millis) -> NaiveDateTime {
         let instant = DateTime::from_timestamp_millis(at).unwrap_or_default();
         match self {
-            Self::Local => instant.with_timezone(&Local).date_naive(),
-            Self::Named(zone) => instant.with_timezone(&zone).date_naive(),
-            Self::Fixed(offset) => instant.with_timezone(&offset).date_naive(),
+            Self::Local => instant.with_timezone(&Local).naive_local(),
+            Self::Named(zone) => instant.with_timezone(&zone).naive_local(),
+            Self::Fixed(offset) => instant.with_timezone(&offset).naive_local(),
         }
+    }
+
+    pub fn day(self, at: Millis) -> NaiveDate {
+        self.local(at).date()
+    }
+
+    /// From a day's first instant to the next day's. They are searched for, since a change of clocks can skip midnight.
+    pub fn span(self, day: NaiveDate) -> Range<Millis> {
+        let in_utc = day.and_time(NaiveTime::MIN).and_utc().timestamp_millis();
+        let quarters = || (in_utc - DAY..in_utc + 2 * DAY).step_by(15 * MINUTE as usize);
+        let start = quarters().find(|at| self.day(*at) >= day).unwrap_or(in_utc);
+        start..quarters().find(|at| self.day(*at) > day).unwrap_or(in_utc + DAY)
     }
 }
 
@@ -52,6 +66,16 @@ fn offset(name: &str) -> Option<FixedOffset> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_day_whose_midnight_is_skipped_starts_at_one() {
+        let zone = Zone::parse("America/Havana").unwrap();
+        let day = zone.span("2026-03-08".parse().unwrap());
+        assert_eq!(
+            [day.start, day.end].map(|at| zone.local(at).to_string()),
+            ["2026-03-08 01:00:00", "2026-03-09 00:00:00"]
+        );
+    }
 
     #[test]
     fn a_zone_is_a_name_in_any_case_or_an_offset() {

@@ -1,17 +1,17 @@
-//! From the usage log to the rows of a report.
+//! Tokens and cost by period, conversation, project, repository, model or type of agent.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
 use super::calendar::Period;
-use super::tally::{Tally, Tokens};
-use crate::model::prices::{Prices, Tariff, short_name};
+use super::ranking::{Measures, Ranking, SortKey};
+use super::scope::{PlacedThread, Selection};
+use super::tally::Tally;
+use crate::model::prices::{PriceCache, Prices, Tariff, short_name};
 use crate::model::usage::Usage;
-use crate::model::usage_log::{ThreadLog, UsageLog};
+use crate::model::usage_log::UsageLog;
 use crate::model::{MINUTE, Millis};
-use crate::text::fold;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Grouping {
@@ -20,26 +20,18 @@ pub enum Grouping {
     PeriodAndFolder(Period),
     Session,
     Project,
+    Repo,
     Model,
     Agent,
-}
-
-#[derive(Clone, Debug)]
-pub struct Query {
-    pub grouping: Grouping,
-    pub days: RangeInclusive<NaiveDate>,
-    /// A project's path, the last part of that, or Claude Code's folder for it.
-    pub project: Option<String>,
-    /// Unless told, periods and sessions come oldest first, and the others dearest first.
-    pub descending: Option<bool>,
 }
 
 /// What a row is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject<'a> {
-    Period { folder: Option<&'a str>, name: String },
-    Session { id: &'a str, project: &'a str, folder: &'a str },
+    Period { folder: Option<&'a str>, start: NaiveDate },
+    Session(&'a str),
     Project(&'a str),
+    Repo(&'a str),
     Model(String),
     MainThreads,
     Agents(Option<&'a str>),
@@ -52,6 +44,10 @@ pub struct Row<'a> {
     /// The times of the first and last requests.
     pub first: Millis,
     pub last: Millis,
+    /// The path of its first conversation's project, and Claude Code's folder for that.
+    pub project: &'a str,
+    pub folder: &'a str,
+    pub projects: usize,
     pub sessions: usize,
     /// The agents that made requests.
     pub runs: usize,
@@ -62,16 +58,16 @@ pub struct Row<'a> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Report<'a> {
     pub grouping: Grouping,
-    /// The one project that was asked for, as it was named.
-    pub project: Option<String>,
     pub rows: Vec<Row<'a>>,
+    /// The rows that the ranking left out. The total includes them.
+    pub omitted: Vec<Row<'a>>,
     pub total: Tally,
 }
 
-/// What one thread spent on one model and tariff in one day: all that any grouping needs to know of its requests.
-struct Cell<'a> {
+/// What one thread spent on one model and tariff in one day.
+struct DailySum<'a> {
     day: NaiveDate,
-    thread: &'a ThreadLog,
+    thread: PlacedThread<'a>,
     model: &'a str,
     tariff: Tariff,
     usage: Usage,
@@ -79,6 +75,7 @@ struct Cell<'a> {
     last: Millis,
 }
 
+/// One agent's work.
 #[derive(Clone, Copy)]
 struct Run<'a> {
     agent_type: Option<&'a str>,
@@ -86,157 +83,120 @@ struct Run<'a> {
     last: Millis,
 }
 
-/// What is known of conversations and agents from all their threads together.
-struct Index<'a> {
-    /// The thread with which each conversation started.
-    openers: HashMap<&'a str, &'a ThreadLog>,
+/// All that any grouping needs to know of the requests.
+pub struct DailySums<'a> {
+    sums: Vec<DailySum<'a>>,
+    /// By the agent's id.
     runs: HashMap<&'a str, Run<'a>>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> DailySums<'a> {
     /// `day_of` gives an instant's date in the reader's zone.
-    pub fn new(log: &'a UsageLog, query: &Query, prices: &Prices, day_of: impl Fn(Millis) -> NaiveDate) -> Self {
-        let index = Index::new(log);
-        let mut cells = cells(log, &query.days, day_of);
-        if let Some(project) = &query.project {
-            let wanted = fold(project.trim().trim_end_matches('/'));
-            cells.retain(|cell| index.project_names(cell).iter().any(|name| fold(name) == wanted));
-        }
-        let mut groups: BTreeMap<Subject, Vec<&Cell<'a>>> = BTreeMap::new();
-        for cell in &cells {
-            groups.entry(index.subject(cell, query.grouping)).or_default().push(cell);
-        }
-        let mut rows: Vec<Row> =
-            groups.into_iter().map(|(subject, cells)| index.row(subject, &cells, prices)).collect();
-        let is_by_cost = matches!(query.grouping, Grouping::Project | Grouping::Model | Grouping::Agent);
-        match query.grouping {
-            Grouping::Period(_) | Grouping::PeriodAndFolder(_) => {}
-            Grouping::Session => rows.sort_by_key(|row| row.last),
-            Grouping::Project | Grouping::Model | Grouping::Agent => {
-                let usd = |row: &Row| row.tally.cost.priced().unwrap_or_default();
-                rows.sort_by(|a, b| usd(b).total_cmp(&usd(a)));
-            }
-        }
-        if query.descending.is_some_and(|descending| descending != is_by_cost) {
-            rows.reverse();
-        }
-        Self { grouping: query.grouping, project: query.project.clone(), rows, total: index.tally(&cells, prices) }
-    }
-}
-
-fn cells<'a>(
-    log: &'a UsageLog,
-    days: &RangeInclusive<NaiveDate>,
-    day_of: impl Fn(Millis) -> NaiveDate,
-) -> Vec<Cell<'a>> {
-    let mut cells: Vec<Cell> = Vec::new();
-    for thread in &log.threads {
-        // A zone is slow to ask, and its days begin on quarters of an hour.
-        for together in thread.requests.chunk_by(|a, b| a.at.div_euclid(15 * MINUTE) == b.at.div_euclid(15 * MINUTE)) {
-            let day = day_of(together[0].at);
-            for request in together.iter().take_while(|_| days.contains(&day)) {
-                let (at, model, tariff, usage) =
-                    (request.at, request.setup.model.as_str(), request.tariff(), request.usage);
-                let mut of_day =
-                    cells.iter_mut().rev().take_while(|cell| std::ptr::eq(cell.thread, thread) && cell.day == day);
-                match of_day.find(|cell| (cell.tariff, cell.model) == (tariff, model)) {
-                    Some(cell) => {
-                        (cell.usage, cell.first, cell.last) =
-                            (cell.usage + usage, cell.first.min(at), cell.last.max(at))
+    pub fn new(selection: &Selection<'a>, day_of: impl Fn(Millis) -> NaiveDate) -> Self {
+        let mut sums: Vec<DailySum> = Vec::new();
+        for &thread in &selection.threads {
+            let own = sums.len();
+            // A zone is slow to ask, and its days begin on quarters of an hour.
+            let quarter = |at: Millis| at.div_euclid(15 * MINUTE);
+            for together in thread.log.requests.chunk_by(|a, b| quarter(a.at) == quarter(b.at)) {
+                let day = day_of(together[0].at);
+                for request in together.iter().filter(|request| selection.counts(request)) {
+                    let (at, model, tariff, usage) =
+                        (request.at, request.setup.model.as_str(), request.tariff(), request.usage);
+                    let mut of_day = sums[own..].iter_mut().rev().take_while(|sum| sum.day == day);
+                    match of_day.find(|sum| (sum.tariff, sum.model) == (tariff, model)) {
+                        Some(sum) => {
+                            (sum.usage, sum.first, sum.last) = (sum.usage + usage, sum.first.min(at), sum.last.max(at))
+                        }
+                        None => sums.push(DailySum { day, thread, model, tariff, usage, first: at, last: at }),
                     }
-                    None => cells.push(Cell { day, thread, model, tariff, usage, first: at, last: at }),
                 }
             }
         }
+        Self { sums, runs: runs(selection.log) }
     }
-    cells
-}
 
-fn project_of(opener: &ThreadLog) -> &str {
-    opener.cwd.as_deref().unwrap_or(&opener.folder)
-}
-
-fn median(mut values: Vec<Millis>) -> Option<Millis> {
-    values.sort_unstable();
-    let upper = *values.get(values.len() / 2)?;
-    Some(values[(values.len() - 1) / 2].midpoint(upper))
-}
-
-impl<'a> Index<'a> {
-    fn new(log: &'a UsageLog) -> Self {
-        let (mut openers, mut runs) = (HashMap::new(), HashMap::new());
-        let rank = |thread: &'a ThreadLog| (thread.agent.is_some(), thread.first, &thread.agent);
-        for thread in &log.threads {
-            let opener = openers.entry(thread.session.as_str()).or_insert(thread);
-            if rank(thread) < rank(opener) {
-                *opener = thread;
-            }
-            // An agent that outlives `/clear` has a thread in each conversation, and is one run.
-            if let Some(agent) = thread.agent.as_deref() {
-                let part = Run { agent_type: thread.agent_type.as_deref(), first: thread.first, last: thread.last };
-                let run = runs.entry(agent).or_insert(part);
-                run.agent_type = run.agent_type.max(part.agent_type);
-                (run.first, run.last) = (run.first.min(part.first), run.last.max(part.last));
-            }
+    pub fn report(&self, grouping: Grouping, ranking: Ranking, prices: &Prices) -> Report<'a> {
+        let mut prices = PriceCache::new(prices);
+        let mut groups: BTreeMap<Subject, Vec<&DailySum<'a>>> = BTreeMap::new();
+        for sum in &self.sums {
+            groups.entry(self.subject(sum, grouping)).or_default().push(sum);
         }
-        Self { openers, runs }
+        let mut rows: Vec<Row> =
+            groups.into_iter().map(|(subject, sums)| self.row(subject, &sums, &mut prices)).collect();
+        let usual = match grouping {
+            Grouping::Period(_) | Grouping::PeriodAndFolder(_) => None,
+            Grouping::Session => Some(SortKey::Date),
+            Grouping::Project | Grouping::Repo | Grouping::Model | Grouping::Agent => Some(SortKey::Cost),
+        };
+        let omitted = ranking.apply(&mut rows, usual, |row| Measures {
+            usd: row.tally.amount.cost.or_zero(),
+            tokens: row.tally.amount.tokens(),
+            at: row.last,
+        });
+        Report { grouping, rows, omitted, total: tally(self.sums.iter(), &mut prices) }
     }
 
-    fn opener(&self, cell: &Cell<'a>) -> &'a ThreadLog {
-        self.openers[cell.thread.session.as_str()]
-    }
-
-    fn project_names(&self, cell: &Cell<'a>) -> [&'a str; 3] {
-        let opener = self.opener(cell);
-        let path = project_of(opener);
-        [path, path.rsplit('/').next().unwrap_or(path), &opener.folder]
-    }
-
-    fn subject(&self, cell: &Cell<'a>, grouping: Grouping) -> Subject<'a> {
-        let dated = |period: Period, folder| Subject::Period { folder, name: period.name(period.start(cell.day)) };
-        let opener = self.opener(cell);
+    fn subject(&self, sum: &DailySum<'a>, grouping: Grouping) -> Subject<'a> {
+        let (thread, dated) =
+            (sum.thread, |period: Period, folder| Subject::Period { folder, start: period.start(sum.day) });
         match grouping {
             Grouping::Period(period) => dated(period, None),
-            Grouping::PeriodAndFolder(period) => dated(period, Some(&opener.folder)),
-            Grouping::Session => {
-                Subject::Session { id: &opener.session, project: project_of(opener), folder: &opener.folder }
-            }
-            Grouping::Project => Subject::Project(project_of(opener)),
-            Grouping::Model => Subject::Model(short_name(cell.model)),
-            Grouping::Agent => match cell.thread.agent.as_deref() {
+            Grouping::PeriodAndFolder(period) => dated(period, Some(thread.folder)),
+            Grouping::Session => Subject::Session(&thread.log.session),
+            Grouping::Project => Subject::Project(thread.project),
+            Grouping::Repo => Subject::Repo(thread.repo),
+            Grouping::Model => Subject::Model(short_name(sum.model)),
+            Grouping::Agent => match thread.log.agent.as_deref() {
                 Some(agent) => Subject::Agents(self.runs[agent].agent_type),
                 None => Subject::MainThreads,
             },
         }
     }
 
-    fn tally<'c>(&self, cells: impl IntoIterator<Item = &'c Cell<'a>>, prices: &Prices) -> Tally
-    where
-        'a: 'c,
-    {
-        let mut tokens = Tokens::new();
-        for cell in cells {
-            *tokens.entry(cell.model).or_default().entry(cell.tariff).or_default() += cell.usage;
-        }
-        Tally::new(&tokens, prices)
-    }
-
-    fn row(&self, subject: Subject<'a>, cells: &[&Cell<'a>], prices: &Prices) -> Row<'a> {
-        let threads = || cells.iter().map(|cell| cell.thread);
-        let sessions: BTreeSet<&str> = threads().map(|thread| thread.session.as_str()).collect();
-        let agents: BTreeSet<&str> = threads().filter_map(|thread| thread.agent.as_deref()).collect();
+    fn row(&self, subject: Subject<'a>, sums: &[&DailySum<'a>], prices: &mut PriceCache) -> Row<'a> {
+        let distinct = |name: fn(PlacedThread<'a>) -> Option<&'a str>| {
+            sums.iter().filter_map(|sum| name(sum.thread)).collect::<BTreeSet<_>>()
+        };
+        let agents = distinct(|thread| thread.log.agent.as_deref());
+        let earliest = sums.iter().min_by_key(|sum| sum.first).expect("a group has a sum");
         Row {
             subject,
-            tally: self.tally(cells.iter().copied(), prices),
-            first: cells.iter().map(|cell| cell.first).min().unwrap_or_default(),
-            last: cells.iter().map(|cell| cell.last).max().unwrap_or_default(),
-            sessions: sessions.len(),
+            tally: tally(sums.iter().copied(), prices),
+            first: earliest.first,
+            last: sums.iter().map(|sum| sum.last).max().unwrap_or_default(),
+            project: earliest.thread.project,
+            folder: earliest.thread.folder,
+            projects: distinct(|thread| Some(thread.project)).len(),
+            sessions: distinct(|thread| Some(&thread.log.session)).len(),
             runs: agents.len(),
             median_duration: median(
                 agents.iter().map(|agent| self.runs[agent]).map(|run| run.last - run.first).collect(),
             ),
         }
     }
+}
+
+fn tally<'a>(sums: impl Iterator<Item = &'a DailySum<'a>>, prices: &mut PriceCache) -> Tally {
+    Tally::new(sums.map(|sum| (sum.model, sum.tariff, sum.usage)), prices)
+}
+
+/// An agent that outlives `/clear` has a thread in each conversation, and is one run.
+fn runs(log: &UsageLog) -> HashMap<&str, Run<'_>> {
+    let mut runs = HashMap::new();
+    for (agent, thread) in log.threads.iter().filter_map(|thread| Some((thread.agent.as_deref()?, thread))) {
+        let part = Run { agent_type: thread.agent_type.as_deref(), first: thread.first, last: thread.last };
+        let run = runs.entry(agent).or_insert(part);
+        run.agent_type = run.agent_type.max(part.agent_type);
+        (run.first, run.last) = (run.first.min(part.first), run.last.max(part.last));
+    }
+    runs
+}
+
+fn median(mut values: Vec<Millis>) -> Option<Millis> {
+    values.sort_unstable();
+    let upper = *values.get(values.len() / 2)?;
+    Some(values[(values.len() - 1) / 2].midpoint(upper))
 }
 
 #[cfg(test)]

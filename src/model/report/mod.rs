@@ -1,8 +1,15 @@
 //! The rows that a report makes of an account's requests.
 
+pub mod blocks;
+pub mod cache;
 pub mod calendar;
 mod group;
+mod ranking;
+mod scope;
 mod tally;
+pub mod tools;
 
-pub use group::{Grouping, Query, Report, Row, Subject};
-pub use tally::{Cost, Share, Tally};
+pub use group::{DailySums, Grouping, Report, Row, Subject};
+pub use ranking::{Ranking, SortKey};
+pub use scope::{Scope, Selection, last_part};
+pub use tally::{Amount, Cost, Share, Tally};

@@ -1,12 +1,10 @@
 //! Tokens added up by model, and what they cost.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::Sum;
 
-use crate::model::prices::{Dollars, Prices, Tariff};
+use crate::model::prices::{Dollars, PriceCache, Tariff};
 use crate::model::usage::Usage;
-
-/// Tokens by model id and tariff.
-pub(super) type Tokens<'a> = BTreeMap<&'a str, BTreeMap<Tariff, Usage>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cost {
@@ -17,6 +15,29 @@ pub enum Cost {
 }
 
 impl Cost {
+    /// From what the requests with a price cost, and whether there were others.
+    pub fn new(priced: f64, has_unpriced: bool) -> Self {
+        match has_unpriced {
+            false => Self::Exact(priced),
+            true if priced > 0.0 => Self::AtLeast(priced),
+            true => Self::Unknown,
+        }
+    }
+
+    /// A part of this cost, known as well as the whole is.
+    pub fn part(self, usd: f64) -> Self {
+        match self {
+            Self::Exact(_) => Self::Exact(usd),
+            Self::AtLeast(_) => Self::AtLeast(usd),
+            Self::Unknown => Self::Unknown,
+        }
+    }
+
+    /// [`Self::priced`], for sorting and for drawing.
+    pub fn or_zero(self) -> f64 {
+        self.priced().unwrap_or_default()
+    }
+
     pub fn exact(self) -> Option<f64> {
         match self {
             Self::Exact(usd) => Some(usd),
@@ -33,45 +54,87 @@ impl Cost {
     }
 }
 
+impl Default for Cost {
+    fn default() -> Self {
+        Self::Exact(0.0)
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        let add = |(usd, has_unpriced), cost: Self| (usd + cost.or_zero(), has_unpriced || cost.exact().is_none());
+        let (usd, has_unpriced) = costs.fold((0.0, false), add);
+        Self::new(usd, has_unpriced)
+    }
+}
+
+/// Tokens and what they cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Amount {
+    pub usage: Usage,
+    pub cost: Cost,
+    /// The part of the cost that has a price, by kind of token.
+    pub dollars: Dollars,
+}
+
+impl Amount {
+    /// Of every kind, cache reads too.
+    pub fn tokens(&self) -> u64 {
+        self.usage.spend().saturating_add(self.usage.read)
+    }
+
+    fn sum(parts: impl Iterator<Item = Self> + Clone) -> Self {
+        Self {
+            usage: parts.clone().map(|part| part.usage).sum(),
+            cost: parts.clone().map(|part| part.cost).sum(),
+            dollars: parts.map(|part| part.dollars).sum(),
+        }
+    }
+}
+
 /// One model's part of a tally.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Share {
     pub model: String,
-    pub usage: Usage,
-    pub cost: Cost,
+    pub amount: Amount,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
-    pub usage: Usage,
-    pub cost: Cost,
+    pub amount: Amount,
     /// The dearest first.
     pub shares: Vec<Share>,
 }
 
 impl Tally {
-    pub(super) fn new(tokens: &Tokens, prices: &Prices) -> Self {
-        let share = |(&model, tokens): (&&str, &BTreeMap<Tariff, Usage>)| {
-            let price = prices.of(model);
-            let dollars =
-                price.map(|price| tokens.iter().map(|(tariff, usage)| price.dollars(*usage, *tariff)).sum::<Dollars>());
+    /// From tokens that each have a model's id and a tariff.
+    pub(super) fn new<'a>(used: impl Iterator<Item = (&'a str, Tariff, Usage)>, prices: &mut PriceCache) -> Self {
+        let mut sums: BTreeMap<(&str, Tariff), Usage> = BTreeMap::new();
+        used.for_each(|(model, tariff, usage)| *sums.entry((model, tariff)).or_default() += usage);
+        Self::by_model(sums.into_iter().map(|((model, tariff), usage)| {
+            let dollars = prices.of(model).map(|price| price.dollars(usage, tariff));
             let cost = dollars.map_or(Cost::Unknown, |dollars| Cost::Exact(dollars.total()));
-            Share { model: model.to_owned(), usage: tokens.values().copied().sum(), cost }
-        };
-        let mut shares: Vec<Share> = tokens.iter().map(share).collect();
-        let usd = |share: &Share| share.cost.priced().unwrap_or_default();
-        shares.sort_by(|a, b| usd(b).total_cmp(&usd(a)));
-        // An empty `sum` of floats is -0.0.
-        let priced = shares.iter().fold(0.0, |sum, share| sum + usd(share));
-        let cost = match shares.iter().filter(|share| share.cost == Cost::Unknown).count() {
-            0 => Cost::Exact(priced),
-            unpriced if unpriced == shares.len() => Cost::Unknown,
-            _ => Cost::AtLeast(priced),
-        };
-        Self { usage: shares.iter().map(|share| share.usage).sum(), cost, shares }
+            (model, Amount { usage, cost, dollars: dollars.unwrap_or_default() })
+        }))
+    }
+
+    pub fn sum<'a>(tallies: impl IntoIterator<Item = &'a Self>) -> Self {
+        let shares = tallies.into_iter().flat_map(|tally| &tally.shares);
+        Self::by_model(shares.map(|share| (share.model.as_str(), share.amount)))
+    }
+
+    fn by_model<'a>(amounts: impl Iterator<Item = (&'a str, Amount)>) -> Self {
+        let mut models: BTreeMap<&str, Vec<Amount>> = BTreeMap::new();
+        amounts.for_each(|(model, amount)| models.entry(model).or_default().push(amount));
+        let share =
+            |(model, parts): (&str, Vec<_>)| Share { model: model.into(), amount: Amount::sum(parts.into_iter()) };
+        let mut shares: Vec<Share> = models.into_iter().map(share).collect();
+        shares.sort_by(|a, b| b.amount.cost.or_zero().total_cmp(&a.amount.cost.or_zero()));
+        Self { amount: Amount::sum(shares.iter().map(|share| share.amount)), shares }
     }
 
     pub fn unpriced(&self) -> BTreeSet<&str> {
-        self.shares.iter().filter(|share| share.cost == Cost::Unknown).map(|share| share.model.as_str()).collect()
+        let unpriced = self.shares.iter().filter(|share| share.amount.cost == Cost::Unknown);
+        unpriced.map(|share| share.model.as_str()).collect()
     }
 }

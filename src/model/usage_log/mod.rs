@@ -1,12 +1,14 @@
 //! Every request of an account that has been counted, as a timeline for each thread. The ledger stores it.
 
 pub mod cursor;
+pub mod repos;
 #[cfg(test)]
 mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 
 use cursor::{FileStamp, ScanCursor};
+use repos::Repos;
 
 use super::Millis;
 use super::event::Charge;
@@ -21,6 +23,7 @@ pub struct UsageLog {
     pub cursors: BTreeMap<u64, ScanCursor>,
     /// The journals that have been taken in, by the digest of their conversation's id.
     pub journals: BTreeMap<u64, FileStamp>,
+    pub repos: Repos,
 }
 
 /// A conversation's main thread, or one agent's work in it.
@@ -91,6 +94,12 @@ impl UsageLog {
     pub fn span(&self) -> Option<(Millis, Millis)> {
         let times = || self.threads.iter().flat_map(|thread| &thread.requests).map(|request| request.at);
         times().min().zip(times().max())
+    }
+
+    /// Takes in the requests and repositories of another log.
+    pub fn join(&mut self, other: Self) {
+        self.absorb(other.threads);
+        self.repos.learn(other.repos.0);
     }
 
     /// Takes in other threads. Each request counts once, however often and in whatever order it is seen.

@@ -4,7 +4,8 @@ use super::{format_1, format_2};
 use crate::model::usage_log::UsageLog;
 
 pub const VERSION: u32 = 2;
-const TITLE: &str = "pw ledger ";
+const LEDGER: &str = "pw ledger ";
+pub(super) const EXPORT: &str = "pw export ";
 
 #[derive(Debug, PartialEq)]
 pub enum Fault {
@@ -13,7 +14,11 @@ pub enum Fault {
 }
 
 pub fn encode(log: &UsageLog) -> postcard::Result<Vec<u8>> {
-    let mut bytes = format!("{TITLE}{VERSION}\n").into_bytes();
+    encode_as(LEDGER, log)
+}
+
+pub(super) fn encode_as(title: &str, log: &UsageLog) -> postcard::Result<Vec<u8>> {
+    let mut bytes = format!("{title}{VERSION}\n").into_bytes();
     let checksum = bytes.len()..bytes.len() + size_of::<u32>();
     bytes.resize(checksum.end, 0);
     let mut bytes = postcard::to_extend(&format_2::Body::of(log)?, bytes)?;
@@ -31,8 +36,12 @@ pub struct Sound<'a> {
 }
 
 pub fn open(bytes: &[u8]) -> Result<Sound<'_>, Fault> {
+    open_as(LEDGER, bytes)
+}
+
+pub(super) fn open_as<'a>(title: &str, bytes: &'a [u8]) -> Result<Sound<'a>, Fault> {
     let titled = || {
-        let rest = bytes.strip_prefix(TITLE.as_bytes())?;
+        let rest = bytes.strip_prefix(title.as_bytes())?;
         let (version, rest) = rest.split_at(memchr::memchr(b'\n', rest)?);
         Some((str::from_utf8(version).ok()?.parse().ok()?, &rest[1..]))
     };
@@ -69,6 +78,7 @@ mod tests {
     use crate::model::usage::Usage;
     use crate::model::usage_log::ThreadLog;
     use crate::model::usage_log::cursor::{FilePosition, FileStamp, LineState, ScanCursor};
+    use crate::model::usage_log::repos::Repos;
 
     fn with(request: Request) -> UsageLog {
         let thread = ThreadLog {
@@ -117,7 +127,8 @@ mod tests {
             skipped: 19,
             ending: LineState::Damaged,
         };
-        UsageLog { cursors: [(10, cursor)].into(), journals: [(13, stamp)].into(), ..with(request) }
+        let repos = Repos([("c".into(), "r".into())].into());
+        UsageLog { cursors: [(10, cursor)].into(), journals: [(13, stamp)].into(), repos, ..with(request) }
     }
 
     fn file(version: u32, parts: &[&[u8]]) -> Vec<u8> {
@@ -147,6 +158,7 @@ mod tests {
                 &[1, 20, 1, 21, 22, 23, 1, 31, 32, 1, 3, 2, 5, 30, 1, 30],
                 &[1, 10, 11, 12, 14, 16, 17, 18, 15, 6, 1, 0, 19, 2],
                 &[1, 13, 11, 12, 14, 16],
+                b"\x01\x01c\x01r",
             ],
         );
         assert_eq!(encode(&whole()).unwrap(), file);

@@ -1,6 +1,6 @@
 //! Format 2 of the ledger: each thread's timeline. A change to a field here, or to their order, needs a format 3.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -12,6 +12,7 @@ use crate::model::timeline::{
 };
 use crate::model::usage::Usage;
 use crate::model::usage_log::cursor::{FilePosition, FileStamp, LineState, ScanCursor};
+use crate::model::usage_log::repos::Repos;
 use crate::model::usage_log::{ThreadLog, UsageLog};
 
 // Each of these is stored as its index.
@@ -40,6 +41,8 @@ pub struct Body {
     threads: Vec<StoredThread>,
     cursors: Vec<StoredCursor>,
     journals: Vec<(u64, StoredStamp)>,
+    /// A folder, and the main folder of its repository.
+    repos: BTreeMap<String, String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -190,7 +193,12 @@ impl Body {
             ending: index_in(&ENDINGS, &ending),
         };
         let journals = log.journals.iter().map(|(key, stamp)| (*key, stored_stamp(*stamp))).collect();
-        Ok(Self { cursors: log.cursors.iter().map(cursor).collect(), journals, ..numbering.body })
+        Ok(Self {
+            cursors: log.cursors.iter().map(cursor).collect(),
+            journals,
+            repos: log.repos.0.clone(),
+            ..numbering.body
+        })
     }
 
     /// `None` if an index points nowhere.
@@ -212,6 +220,7 @@ impl Body {
                 .collect::<Option<_>>()?,
             cursors: self.cursors.into_iter().map(cursor).collect::<Option<_>>()?,
             journals: self.journals.into_iter().map(|(key, stored)| (key, stamp(stored))).collect(),
+            repos: Repos(self.repos),
         })
     }
 }

@@ -1,7 +1,8 @@
-//! The file in which an account's usage log outlives its transcripts. `docs/reports.md` describes it.
+//! The file in which an account's usage log outlives its transcripts. `docs/formats.md` describes it.
 //!
 //! It is replaced in one step, so reading takes no lock. Writing does, and first takes in what others wrote meanwhile.
 
+pub mod export;
 pub mod format;
 mod format_1;
 mod format_2;
@@ -77,7 +78,7 @@ impl Ledger {
                 .and_then(|sound| (self.loaded != Loaded::of(&sound)).then(|| sound.decode()).transpose());
             match news {
                 Ok(None) => {}
-                Ok(Some(theirs)) => log.absorb(theirs.threads),
+                Ok(Some(theirs)) => log.join(theirs),
                 Err(Fault::Newer(version)) => bail!(too_new(&self.path, version)),
                 Err(Fault::Damaged) => on_damage(&self.set_aside()?),
             }

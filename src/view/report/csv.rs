@@ -1,30 +1,12 @@
-//! A report as CSV: the same in every language, and with no row of totals, so that a column can be summed.
+//! Records as CSV, in which no cell is a formula.
 
 use serde_json::Value;
 
-use super::fields::{KINDS, SUMS, figures, identity, identity_names};
-use crate::model::report::Report;
 use crate::text::one_line;
 
-/// With `by_model`, a row is written once for each of its models.
-pub fn csv(report: &Report, by_model: bool) -> csv::Result<String> {
+pub fn csv(records: Vec<Vec<Value>>) -> csv::Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let models = if by_model { "modelName" } else { "modelsUsed" };
-    writer.write_record(identity_names(report.grouping).into_iter().chain(KINDS).chain(SUMS).chain([models]))?;
-    for row in &report.rows {
-        let mut write = |usage, cost, models: &str| {
-            writer.write_record(identity(row).into_iter().chain(figures(usage, cost)).chain([models.into()]).map(cell))
-        };
-        let shares = row.tally.shares.iter();
-        if by_model {
-            for share in shares {
-                write(share.usage, share.cost, &share.model)?;
-            }
-        } else {
-            let models: Vec<&str> = shares.map(|share| share.model.as_str()).collect();
-            write(row.tally.usage, row.tally.cost, &models.join(" "))?;
-        }
-    }
+    records.into_iter().try_for_each(|record| writer.write_record(record.into_iter().map(cell)))?;
     writer.flush()?;
     Ok(String::from_utf8_lossy(writer.get_ref()).into_owned())
 }

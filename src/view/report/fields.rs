@@ -1,63 +1,103 @@
-//! The named values of a row, which JSON and CSV share. Names that ccusage also has mean the same here.
+//! The named values that JSON and CSV share. Names that ccusage also has mean the same here.
 
 use chrono::{DateTime, SecondsFormat};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use super::Look;
 use crate::model::Millis;
-use crate::model::report::calendar::Period;
-use crate::model::report::{Cost, Grouping, Row, Subject};
+use crate::model::report::{Amount, Cost, Share, Tally};
 use crate::model::usage::Usage;
-pub use crate::view::json::dollars;
+use crate::view::json::dollars;
 
-pub const KINDS: [&str; 4] = ["inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens"];
-pub const SUMS: [&str; 3] = ["totalTokens", "totalCost", "pricedCost"];
+pub type Object = Map<String, Value>;
 
-pub fn kinds(usage: Usage) -> [u64; 4] {
+const TOKEN_KINDS: [&str; 4] = ["inputTokens", "outputTokens", "cacheCreationTokens", "cacheReadTokens"];
+const SUMS: [&str; 3] = ["totalTokens", "totalCost", "pricedCost"];
+const COST_KINDS: [&str; 5] = ["inputCost", "outputCost", "cacheCreationCost", "cacheReadCost", "webSearchCost"];
+
+pub fn tokens_by_kind(usage: Usage) -> [u64; 4] {
     [usage.input, usage.output, usage.write, usage.read]
 }
 
-pub fn all_tokens(usage: Usage) -> u64 {
-    usage.spend().saturating_add(usage.read)
+pub fn dollars_by_kind(Amount { cost, dollars, .. }: Amount) -> [Cost; 5] {
+    [dollars.input, dollars.output, dollars.write, dollars.read, dollars.searches].map(|usd| cost.part(usd))
 }
 
-/// The values of [`KINDS`], then those of [`SUMS`].
-pub fn figures(usage: Usage, cost: Cost) -> impl Iterator<Item = Value> {
-    let sums = [all_tokens(usage).into(), dollars(cost.exact()), dollars(cost.priced())];
-    kinds(usage).map(Value::from).into_iter().chain(sums)
+/// `totalCost`: unknown if any part is.
+pub fn exact(cost: Cost) -> Value {
+    dollars(cost.exact())
 }
 
-/// The names of the values that [`identity`] gives.
-pub fn identity_names(grouping: Grouping) -> Vec<&'static str> {
-    let dated = |period| match period {
-        Period::Day => "date",
-        Period::Week(_) => "week",
-        Period::Month => "month",
-    };
-    match grouping {
-        Grouping::Period(period) => vec![dated(period)],
-        Grouping::PeriodAndFolder(period) => vec!["project", dated(period)],
-        Grouping::Session => vec!["sessionId", "project", "projectPath", "firstActivity", "lastActivity"],
-        Grouping::Project => vec!["project", "sessions", "firstActivity", "lastActivity"],
-        Grouping::Model => vec!["model"],
-        Grouping::Agent => vec!["agentType", "runs", "medianDurationSeconds"],
-    }
+/// `pricedCost`: the part that is known.
+pub fn priced(cost: Cost) -> Value {
+    dollars(cost.priced())
 }
 
-pub fn identity(row: &Row) -> Vec<Value> {
-    match row.subject {
-        Subject::Period { folder, ref name } => folder.into_iter().chain([name.as_str()]).map(Value::from).collect(),
-        Subject::Session { id, project, folder } => {
-            vec![id.into(), project.into(), folder.into(), instant(row.first), instant(row.last)]
-        }
-        Subject::Project(path) => vec![path.into(), row.sessions.into(), instant(row.first), instant(row.last)],
-        Subject::Model(ref name) => vec![name.as_str().into()],
-        Subject::MainThreads => vec!["(main)".into(), Value::Null, Value::Null],
-        Subject::Agents(kind) => {
-            vec![kind.into(), row.runs.into(), row.median_duration.map(|millis| millis as f64 / 1000.0).into()]
-        }
-    }
-}
-
-fn instant(at: Millis) -> Value {
+pub fn instant(at: Millis) -> Value {
     DateTime::from_timestamp_millis(at).map(|time| time.to_rfc3339_opts(SecondsFormat::Millis, true)).into()
+}
+
+pub fn named<'a>(names: impl IntoIterator<Item = &'a &'a str>, values: impl IntoIterator<Item = Value>) -> Object {
+    names.into_iter().map(|name| (*name).to_owned()).zip(values).collect()
+}
+
+pub fn heading<'a>(names: impl IntoIterator<Item = &'a &'a str>) -> Vec<Value> {
+    names.into_iter().map(|name| Value::from(*name)).collect()
+}
+
+/// The values of [`TOKEN_KINDS`], then those of [`SUMS`].
+fn figures(amount: Amount) -> impl Iterator<Item = Value> {
+    let sums = [amount.tokens().into(), exact(amount.cost), priced(amount.cost)];
+    tokens_by_kind(amount.usage).map(Value::from).into_iter().chain(sums)
+}
+
+pub fn costs_by_kind(amount: Amount) -> Object {
+    named(&COST_KINDS, dollars_by_kind(amount).map(priced))
+}
+
+pub fn tally(tally: &Tally) -> Object {
+    let mut object = named(TOKEN_KINDS.iter().chain(&SUMS), figures(tally.amount));
+    object.extend(costs_by_kind(tally.amount));
+    if tally.amount.cost.exact().is_none() {
+        object.insert("unpricedModels".into(), tally.unpriced().into_iter().collect());
+    }
+    object
+}
+
+pub fn model_breakdowns(tally: &Tally) -> Value {
+    let share = |Share { model, amount }: &Share| {
+        let mut object = named(&TOKEN_KINDS, tokens_by_kind(amount.usage).map(Value::from));
+        object.extend(named(&["modelName", "cost"], [model.as_str().into(), exact(amount.cost)]));
+        object.extend((amount.cost == Cost::Unknown).then(|| ("missingPricing".into(), true.into())));
+        object
+    };
+    tally.shares.iter().map(share).collect()
+}
+
+/// A row of CSV but for its figures: the values that come before those, and after.
+pub struct Record<'a> {
+    pub before: Vec<Value>,
+    pub tally: &'a Tally,
+    pub after: Vec<Value>,
+}
+
+/// Each row with its figures, once or else once for each of its models. `names` are those of `before` and `after`.
+pub fn tally_records<'a>(names: [&[&str]; 2], rows: impl Iterator<Item = Record<'a>>, look: &Look) -> Vec<Vec<Value>> {
+    let models = [if look.by_model { "modelName" } else { "modelsUsed" }];
+    let costs = if look.in_dollars { COST_KINDS.len() } else { 0 };
+    let mut records = vec![heading(&[names[0], &TOKEN_KINDS, &SUMS, &models, names[1], &COST_KINDS[..costs]].concat())];
+    for Record { before, tally, after } in rows {
+        let mut write = |amount, models: &str| {
+            let costs = dollars_by_kind(amount).map(priced).into_iter().take(costs);
+            let start = before.iter().cloned().chain(figures(amount)).chain([models.into()]);
+            records.push(start.chain(after.iter().cloned()).chain(costs).collect());
+        };
+        if look.by_model {
+            tally.shares.iter().for_each(|share| write(share.amount, &share.model));
+        } else {
+            let models: Vec<&str> = tally.shares.iter().map(|share| share.model.as_str()).collect();
+            write(tally.amount, &models.join(" "));
+        }
+    }
+    records
 }

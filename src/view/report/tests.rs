@@ -1,18 +1,22 @@
-use chrono::{DateTime, NaiveDate};
+use std::collections::{BTreeMap, HashMap};
+
+use chrono::DateTime;
 use insta::assert_snapshot;
+use ratatui::style::Modifier;
 
 use super::*;
-use crate::model::DAY;
 use crate::model::prices::Prices;
-use crate::model::report::Query;
+use crate::model::report::calendar::Period;
+use crate::model::report::{DailySums, Grouping, Ranking, Scope};
 use crate::model::timeline::{Request, Setup};
 use crate::model::usage_log::{ThreadLog, UsageLog};
+use crate::model::{DAY, Millis};
 use crate::testing::usage;
-use crate::text::width;
+use crate::text::Lang;
 
 const DECEMBER: Millis = 1_796_083_200_000;
 
-fn book() -> UsageLog {
+fn log() -> UsageLog {
     let thread = |session: &str, cwd: &str, agent_type: Option<&str>, day: i64, model: &str, tokens| ThreadLog {
         session: session.into(),
         agent: agent_type.map(|_| "a1".into()),
@@ -38,19 +42,30 @@ fn book() -> UsageLog {
     UsageLog { threads, ..UsageLog::default() }
 }
 
+fn looking<R>(lang: Lang, width: usize, by_model: bool, draw: impl Fn(&Look) -> R) -> R {
+    let titles =
+        HashMap::from([(log().threads[0].session.clone(), "Migrate the CSV importer to the new parser".into())]);
+    let (aliases, local) = (&BTreeMap::new(), &|at| DateTime::from_timestamp_millis(at).unwrap().naive_utc());
+    let (in_dollars, compact, titles, project, now) = (false, false, &titles, None, DECEMBER + DAY + 1);
+    draw(&Look { lang, width, by_model, in_dollars, compact, aliases, titles, project, local, now })
+}
+
+/// The table, without the note under it.
 fn shown(grouping: Grouping, lang: Lang, width: usize, by_model: bool) -> String {
-    let book = book();
-    let day = |at| DateTime::from_timestamp_millis(at).unwrap().date_naive();
-    let query = Query { grouping, days: NaiveDate::MIN..=NaiveDate::MAX, project: None, descending: None };
-    let (aliases, date_of) = (&BTreeMap::new(), &|at| day(at).to_string());
-    let look = Look { lang, width, colour: false, by_model, compact: false, aliases, date_of };
-    table(&Report::new(&book, &query, &Prices::default(), day), &look)
+    let log = log();
+    let lines = looking(lang, width, by_model, |look| {
+        let sums = DailySums::new(&Scope::default().select(&log), |at| (look.local)(at).date());
+        sums.report(grouping, Ranking::default(), &Prices::default()).lines(look)
+    });
+    assert!(lines.iter().all(|line| crate::text::width(&line.to_string()) <= width), "{width} columns: {lines:?}");
+    let total = lines.iter().rposition(|line| line.style.add_modifier == Modifier::BOLD).unwrap();
+    lines[..=total].iter().map(Line::to_string).collect::<Vec<_>>().join("\n")
 }
 
 #[test]
 fn a_wide_table_has_every_figure_in_full() {
     assert_snapshot!(shown(Grouping::Period(Period::Day), Lang::En, 110, true), @r"
-    Day          Sessions  Input   Output  Cache write  Cache read      Tokens    Cost  cost
+    Day          Sessions  Input   Output  Cache write  Cache read  All tokens    Cost  cost
     ────────────────────────────────────────────────────────────────────────────────────────────────────────────
     2026-12-01          1  1,500   94,000      760,000  31,900,000  32,755,500  $13.40  ████████████████████████
     └ opus-5-5             1,200   85,000      640,000  31,000,000  31,726,200  $13.02
@@ -65,12 +80,12 @@ fn a_wide_table_has_every_figure_in_full() {
 #[test]
 fn a_narrower_table_rounds_its_figures_and_then_drops_columns() {
     assert_snapshot!(shown(Grouping::Session, Lang::Es, 90, false), @r"
-    Sesión    Proyecto                 Entr.  Salida  C.escr  C.leída  Tokens    Coste  coste
+    Último día  Título                         Proyecto      Sesión    Tokens    Coste  coste
     ──────────────────────────────────────────────────────────────────────────────────────────
-    0b7c1f52  /home/ana/shop            1,5k   94,0k    760k    31,9M   32,8M  13,40 $  ██████
-    e41d9a07  …事/新しいプロジェクト      40   12,0k   95,0k     2,4M    2,5M   1,48 $  ▊
+    2026-12-01  Migrate the CSV importer to …  shop          0b7c1f52   32,8M  13,40 $  ██████
+    2026-12-02  —                              …ロジェクト   e41d9a07    2,5M   1,48 $  ▊
     ──────────────────────────────────────────────────────────────────────────────────────────
-    Total                               1,5k    106k    855k    34,3M   35,3M  14,88 $
+    Total                                                               35,3M  14,88 $
     ");
     assert_snapshot!(shown(Grouping::Agent, Lang::Es, 60, false), @r"
     Agente       Veces  Mediana  Tokens    Coste  coste
@@ -96,18 +111,19 @@ fn no_line_outgrows_any_width_and_the_total_cost_stays() {
         Grouping::PeriodAndFolder(Period::Day),
         Grouping::Session,
         Grouping::Project,
+        Grouping::Repo,
         Grouping::Model,
         Grouping::Agent,
     ];
     for (grouping, columns) in groupings.into_iter().flat_map(|grouping| (1..150).map(move |n| (grouping, n))) {
         let table = shown(grouping, Lang::Es, columns, true);
-        assert!(table.lines().all(|line| width(line) <= columns), "{columns} columns:\n{table}");
         assert!(columns < 7 || table.ends_with("14,88 $"), "{columns} columns:\n{table}");
     }
 }
 
 #[test]
 fn a_rounded_count_never_needs_a_sixth_cell() {
-    let counts = [999, 1_000, 99_949, 99_950, 999_499, 999_500, u64::MAX].map(|count| rounded(count, Lang::En));
+    let counts = [999, 1_000, 99_949, 99_950, 999_499, 999_500, u64::MAX]
+        .map(|count| looking(Lang::En, 80, false, |look| look.rounded(count)));
     assert_eq!(counts, ["999", "1.0k", "99.9k", "100k", "999k", "1.0M", "18.4E"]);
 }

@@ -1,0 +1,137 @@
+//! `pw report blocks`. Its JSON has the keys of `ccusage claude blocks`.
+
+use ratatui::text::Line;
+use serde_json::{Value, json};
+
+use super::fields::{self, Record, exact, instant, priced};
+use super::table::{DETAIL, EXTRA, Entries, NEEDED};
+use super::{Look, ReportView};
+use crate::model::report::Tally;
+use crate::model::report::blocks::{Block, BlockReport};
+use crate::text::{minutes, number, percent};
+use crate::view::table::Column;
+
+/// The projected share of the limit above which its status is a warning.
+const WARNING: f64 = 80.0;
+
+impl ReportView for BlockReport<'_> {
+    fn lines(&self, look: &Look) -> Vec<Line<'static>> {
+        let (lang, rows) = (look.lang, without_gaps(self).map(|block| (block, &block.tally)));
+        let entries = Entries::of_tallies(rows, self.omitted.iter().map(|block| &block.tally), &self.total, look);
+        let state = |block: &Block| match block.used {
+            _ if block.is_active => tr!(lang, "en curso", "active"),
+            used => used.map(|(_, last)| minutes(last - block.start)).unwrap_or_default(),
+        };
+        let mut columns = vec![
+            Column::text(lang.pick("Inicio", "Start"), entries.names(|block| look.date_and_time(block.start))),
+            Column::figure(lang.pick("Duró", "Lasted"), entries.details(state)).rank(DETAIL),
+            Column::figure(lang.pick("Peticiones", "Requests"), entries.details(|block| look.count(block.requests)))
+                .rank(EXTRA),
+        ];
+        columns.extend(self.limit.map(|limit| {
+            let used = entries.details(|block| percent(part_of(block.tally.amount.tokens(), limit)));
+            Column::figure(lang.pick("Del límite", "Of limit"), used).rank(NEEDED)
+        }));
+        let mut lines = entries.table(columns, self.total.amount);
+        for active in self.blocks.iter().filter(|block| block.is_active) {
+            lines.extend(look.wrapped(&format!("\n{}", outlook(active, self.limit, look)), ""));
+        }
+        lines
+    }
+
+    fn json(&self, look: &Look) -> Value {
+        let blocks = self.blocks.iter().map(|block| object(block, self.limit, look));
+        json!({"blocks": Value::from_iter(blocks), "totals": fields::tally(&self.total)})
+    }
+
+    fn records(&self, look: &Look) -> Vec<Vec<Value>> {
+        let rows = without_gaps(self).map(|block| {
+            let times = [instant(block.start), instant(block.end), last_request(block)];
+            let before = times.into_iter().chain([block.is_active.into(), block.requests.into()]).collect();
+            Record { before, tally: &block.tally, after: Vec::new() }
+        });
+        fields::tally_records([&["startTime", "endTime", "actualEndTime", "isActive", "entries"], &[]], rows, look)
+    }
+
+    fn spent(&self) -> &Tally {
+        &self.total
+    }
+}
+
+fn without_gaps<'a>(report: &'a BlockReport) -> impl Iterator<Item = &'a Block<'a>> {
+    report.blocks.iter().filter(|block| block.used.is_some())
+}
+
+fn part_of(tokens: u64, limit: u64) -> f64 {
+    tokens as f64 / limit as f64 * 100.0
+}
+
+fn last_request(block: &Block) -> Value {
+    block.used.map_or(Value::Null, |(_, last)| instant(last))
+}
+
+fn outlook(active: &Block, limit: Option<u64>, look: &Look) -> String {
+    let (lang, end, left) = (look.lang, (look.local)(active.end).format("%H:%M"), minutes(active.end - look.now));
+    let ends =
+        tr!(lang, "El bloque en curso acaba a las {end}, en {left}.", "The active block ends at {end}, in {left}.");
+    let Some(projection) = active.projection(look.now) else { return ends };
+    let of_limit = limit.map(|limit| {
+        let part = percent(part_of(projection.tokens, limit));
+        tr!(lang, ", el {part} del límite de {}", ", {part} of the limit of {}", number(limit, lang))
+    });
+    tr!(
+        lang,
+        "{ends} A su ritmo de {} por hora llegará a ≈{} y ≈{} tokens{}.",
+        "{ends} At its pace of {} an hour it will reach ≈{} and ≈{} tokens{}.",
+        look.cost(projection.cost_an_hour),
+        look.cost(projection.cost),
+        look.rounded(projection.tokens),
+        of_limit.unwrap_or_default()
+    )
+}
+
+fn object(block: &Block, limit: Option<u64>, look: &Look) -> Value {
+    let (amount, projection, start) = (block.tally.amount, block.projection(look.now), instant(block.start));
+    let prefix = if block.used.is_some() { "" } else { "gap-" };
+    let mut object = json!({
+        "id": format!("{prefix}{}", start.as_str().unwrap_or_default()),
+        "startTime": start,
+        "endTime": instant(block.end),
+        "actualEndTime": last_request(block),
+        "isActive": block.is_active,
+        "isGap": block.used.is_none(),
+        "entries": block.requests,
+        "tokenCounts": {
+            "inputTokens": amount.usage.input,
+            "outputTokens": amount.usage.output,
+            "cacheCreationInputTokens": amount.usage.write,
+            "cacheReadInputTokens": amount.usage.read,
+        },
+        "totalTokens": amount.tokens(),
+        "costUSD": exact(amount.cost),
+        "pricedCost": priced(amount.cost),
+        "models": block.models,
+        "modelBreakdowns": fields::model_breakdowns(&block.tally),
+        "burnRate": projection.as_ref().map(|pace| json!({
+            "tokensPerMinute": pace.tokens_a_minute,
+            "tokensPerMinuteForIndicator": pace.uncached_a_minute,
+            "costPerHour": exact(pace.cost_an_hour),
+        })),
+        "projection": projection.as_ref().map(|end| json!({
+            "totalTokens": end.tokens,
+            "totalCost": end.cost.exact().map(|usd| (usd * 100.0).round() / 100.0),
+            "remainingMinutes": end.minutes_left,
+        })),
+    });
+    fields::costs_by_kind(amount).into_iter().for_each(|(key, cost)| object[key] = cost);
+    if let Some((limit, end)) = limit.zip(projection) {
+        let used = part_of(end.tokens, limit);
+        let status = [(100.0, "exceeds"), (WARNING, "warning")]
+            .iter()
+            .find(|(least, _)| used > *least)
+            .map_or("ok", |(_, word)| word);
+        object["tokenLimitStatus"] =
+            json!({"limit": limit, "projectedUsage": end.tokens, "percentUsed": used, "status": status});
+    }
+    object
+}

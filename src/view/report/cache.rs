@@ -1,0 +1,147 @@
+//! `pw report cache`: misses by cause, how to avoid each, and the dearest ones.
+
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+use serde_json::{Value, json};
+
+use super::fields::{self, exact, heading, instant, named, priced};
+use super::look::{folder_names, share};
+use super::table::{DETAIL, Entries, NEEDED, PLACE, TOKENS};
+use super::{Look, ReportView};
+use crate::model::report::Tally;
+use crate::model::report::cache::{CacheReport, MissSum, PricedMiss};
+use crate::model::timeline::Cause;
+use crate::text::{Lang, duration, number};
+use crate::view::table::{Column, Table};
+
+/// How many single misses the table lists.
+const DEAREST: usize = 5;
+const FIGURES: [&str; 8] =
+    ["misses", "tokens", "mainMisses", "mainTokens", "totalCost", "pricedCost", "cacheCreationCost", "costIfRead"];
+
+impl ReportView for CacheReport<'_> {
+    fn lines(&self, look: &Look) -> Vec<Line<'static>> {
+        let lang = look.lang;
+        let mut lines = look.wrapped(&summary(self, look), "");
+        if self.total.count == 0 {
+            return lines;
+        }
+        let section = |title: &str| look.wrapped(&format!("\n{title}"), "").into_iter().map(Stylize::bold);
+        lines.push(Line::default());
+        lines.extend(causes(self, look));
+        lines.extend(section(lang.pick("Cómo evitarlos", "How to avoid them")));
+        for (cause, _) in &self.causes {
+            lines.extend(look.wrapped(&format!("{}: {}", cause.name(lang), cause.remedy(lang)), "  "));
+        }
+        lines.extend(section(lang.pick("Los más caros", "The dearest")));
+        lines.extend(dearest(&self.misses[..self.misses.len().min(DEAREST)], look));
+        lines
+    }
+
+    fn json(&self, _: &Look) -> Value {
+        let cause = |(cause, sum): &(Cause, MissSum)| named(&names(), record(*cause, sum));
+        let miss = |one: &PricedMiss| {
+            json!({
+                "at": instant(one.miss.at),
+                "sessionId": one.thread.session,
+                "agentId": one.thread.agent,
+                "cause": one.miss.cause.key(),
+                "pauseSeconds": one.miss.pause / 1000,
+                "tokens": one.miss.tokens,
+                "cost": exact(one.cost),
+            })
+        };
+        json!({
+            "causes": Value::from_iter(self.causes.iter().map(cause)),
+            "misses": Value::from_iter(self.misses.iter().map(miss)),
+            "totals": named(&FIGURES, figures(&self.total)),
+            "allRequests": fields::tally(&self.spent),
+        })
+    }
+
+    fn records(&self, _: &Look) -> Vec<Vec<Value>> {
+        [heading(&names())].into_iter().chain(self.causes.iter().map(|(cause, sum)| record(*cause, sum))).collect()
+    }
+
+    fn spent(&self) -> &Tally {
+        &self.spent
+    }
+}
+
+pub(super) fn summary(report: &CacheReport, look: &Look) -> String {
+    let (lang, total, spent) = (look.lang, report.total, report.spent.amount.cost);
+    if spent.priced().is_some() && report.spent.amount.usage.write + report.spent.amount.usage.read == 0 {
+        return tr!(lang, "Ninguna petición usó la caché.", "No request used the cache.");
+    }
+    if total.count == 0 {
+        return tr!(lang, "La caché no falló ninguna vez.", "The cache never missed.");
+    }
+    tr!(
+        lang,
+        "La caché falló {}, y escribirla de nuevo costó {}: el {} de {}.",
+        "The cache missed {}, and writing it again cost {}: {} of {}.",
+        lang.count(total.count as usize, ["vez", "veces"], ["time", "times"]),
+        look.cost(total.cost),
+        share(total.cost, spent),
+        look.cost(spent)
+    )
+}
+
+fn causes(report: &CacheReport, look: &Look) -> Vec<Line<'static>> {
+    let (lang, mut entries) = (look.lang, Entries::new(look));
+    report.causes.iter().for_each(|(cause, sum)| entries.row(*cause, *sum));
+    entries.omitted(report.omitted);
+    entries.total(report.total);
+    let mut columns = vec![
+        Column::text(lang.pick("Causa", "Cause"), entries.names(|cause| cause.name(lang).to_owned())),
+        entries.figure(lang.pick("Fallos", "Misses"), |sum| number(sum.count, lang)).rank(NEEDED),
+    ];
+    if report.total.main_count < report.total.count {
+        let of_agents = |sum: &MissSum| number(sum.count - sum.main_count, lang);
+        columns.push(entries.figure(lang.pick("De agentes", "In agents"), of_agents).rank(DETAIL));
+    }
+    columns
+        .push(entries.tokens([lang.pick("Tokens perdidos", "Tokens lost"), "Tokens"], |sum| sum.tokens).rank(TOKENS));
+    if look.in_dollars {
+        columns.extend([
+            entries.cost(lang.pick("Escribir", "To write"), |sum| sum.cost.part(sum.written_usd)).rank(NEEDED),
+            entries.cost(lang.pick("Leer", "To read"), |sum| sum.cost.part(sum.usd_if_read())).rank(NEEDED),
+        ]);
+    }
+    columns.push(entries.cost(lang.pick("Coste", "Cost"), |sum| sum.cost));
+    columns.push(entries.bars(report.total.cost, |sum| (sum.cost, sum.tokens)));
+    Table::new(columns).with_total().lines(look.width)
+}
+
+fn dearest(misses: &[PricedMiss], look: &Look) -> Vec<Line<'static>> {
+    let (lang, project_name) = (look.lang, folder_names(misses.iter().map(|one| one.project)));
+    let cells = |cell: &dyn Fn(&PricedMiss) -> String| misses.iter().map(cell).collect::<Vec<_>>();
+    let project = |one: &PricedMiss| look.alias(&[one.project]).unwrap_or_else(|| project_name(one.project));
+    let columns = [
+        Column::text(lang.pick("Cuándo", "When"), cells(&|one| look.date_and_time(one.miss.at))),
+        Column::text(lang.pick("Título", "Title"), cells(&|one| look.title(&one.thread.session)))
+            .within(16, 40)
+            .rank(TOKENS),
+        Column::path(lang.pick("Proyecto", "Project"), cells(&project)).rank(DETAIL),
+        Column::text(lang.pick("Causa", "Cause"), cells(&|one| one.miss.cause.name(lang).to_owned())).rank(NEEDED),
+        Column::figure(lang.pick("Pausa", "Pause"), cells(&|one| duration(one.miss.pause))).rank(PLACE),
+        Column::figure("Tokens", cells(&|one| look.rounded(one.miss.tokens))).rank(PLACE),
+        Column::figure(lang.pick("Coste", "Cost"), cells(&|one| look.cost(one.cost))),
+    ];
+    Table::new(columns).lines(look.width)
+}
+
+/// Of a [`record`]'s values.
+fn names() -> Vec<&'static str> {
+    [&["cause"], &FIGURES[..], &["howToAvoid"]].concat()
+}
+
+fn record(cause: Cause, sum: &MissSum) -> Vec<Value> {
+    [cause.key().into()].into_iter().chain(figures(sum)).chain([cause.remedy(Lang::En).into()]).collect()
+}
+
+fn figures(sum: &MissSum) -> impl Iterator<Item = Value> {
+    let (counts, part) = ([sum.count, sum.tokens, sum.main_count, sum.main_tokens], |usd| priced(sum.cost.part(usd)));
+    let costs = [exact(sum.cost), priced(sum.cost), part(sum.written_usd), part(sum.usd_if_read())];
+    counts.map(Value::from).into_iter().chain(costs)
+}
