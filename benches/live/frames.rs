@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use pw::model::Millis;
+use pw::model::activity::Activities;
 use pw::model::agentes::Tab;
 use pw::model::card::Card;
 use pw::model::event::{AgentFacts, Event, Reply};
@@ -118,6 +119,7 @@ impl Pane {
         let scene = Scene {
             session: Some(&self.session),
             card: Some(&Card::default()),
+            activities: &Activities::new(),
             limits: &Limits::default(),
             settings: &Settings::default(),
             faults: &[],

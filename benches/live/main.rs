@@ -9,6 +9,7 @@ mod harness;
 
 mod band;
 mod cpu;
+mod detail;
 mod frames;
 mod idle;
 mod latency;
@@ -16,6 +17,7 @@ mod opening;
 mod rig;
 mod sessions;
 mod turn;
+mod why;
 
 use std::process::ExitCode;
 
@@ -31,6 +33,8 @@ enum Benchmark {
     Band,
     Opening,
     Frames,
+    Why,
+    Detail,
     Sessions,
 }
 
@@ -44,6 +48,8 @@ impl Benchmark {
             Self::Band => band::run(),
             Self::Opening => opening::run(),
             Self::Frames => frames::run(),
+            Self::Why => why::run(),
+            Self::Detail => detail::run(),
             Self::Sessions => sessions::run(),
         }
     }

@@ -12,17 +12,21 @@ pub enum Tab {
     Tasks,
     Routes,
     Session,
+    Context,
+    Turns,
 }
 
 /// A tab with its name and the word that opens it, each in Spanish and in English.
 type TabRow = (Tab, [&'static str; 2], [&'static str; 2]);
 
 /// In the order of their keys, from `1`. Help, hints and tmux's bindings all come from here.
-const TABS: [TabRow; 4] = [
+const TABS: [TabRow; 6] = [
     (Tab::Agents, ["Agentes", "Agents"], ["agentes", "agents"]),
     (Tab::Tasks, ["Tareas", "Tasks"], ["tareas", "tasks"]),
     (Tab::Routes, ["Enrutadores", "Routes"], ["rutas", "routes"]),
     (Tab::Session, ["Sesión", "Session"], ["sesion", "session"]),
+    (Tab::Context, ["Contexto", "Context"], ["contexto", "context"]),
+    (Tab::Turns, ["Turnos", "Turns"], ["turnos", "turns"]),
 ];
 
 impl Tab {

@@ -32,9 +32,16 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
     let (mut draw_at, mut check_at) = (Some(0), now() + SAMPLE_EVERY);
     loop {
         if draw_at.is_some_and(|at| at <= now()) {
-            let (scene, mut changes_in) = (watched.scene(now()), None);
-            screen.draw(|buffer| changes_in = ui.draw(buffer, &scene))?;
-            draw_at = changes_in.map(|delay| scene.now + delay);
+            let (at, mut changes_in, mut has_read) = (now(), None, false);
+            // Only drawing tells which agents are in sight. If their transcripts have news, it is done again.
+            screen.draw(|buffer| {
+                changes_in = ui.draw(buffer, &watched.scene(at));
+                has_read = watched.read_agents(ui.interests(), at);
+                if has_read {
+                    ui.draw(buffer, &watched.scene(at));
+                }
+            })?;
+            draw_at = if has_read { Some(0) } else { changes_in.map(|delay| at + delay) };
         }
         let (mut is_stale, mut was_resized) = (false, false);
         let wait = (draw_at.unwrap_or(check_at).min(check_at) - now()).min(SAMPLE_EVERY);

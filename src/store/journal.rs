@@ -3,10 +3,12 @@
 //! Every writer appends whole lines in one write, and events count once however often they are stored, so the
 //! same conversation can be open in two processes without a lock.
 
+use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Seek, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::thread::{self, ScopedJoinHandle};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -21,10 +23,20 @@ use crate::os::jsonl::{Line, Tail};
 const FORMAT: u32 = 1;
 /// A backlog is written in pieces of about this size, so that trying again on a full disk costs little.
 const PIECE: usize = 256 << 10;
+/// The bytes that one thread parses at a time.
+const BATCH: usize = 128 << 10;
+const BATCHES_AT_ONCE: usize = 3;
 
 #[derive(Deserialize)]
 struct Header {
     pw_journal: u32,
+}
+
+#[allow(clippy::large_enum_variant, reason = "nearly every line is a record")]
+enum JournalLine {
+    Record(Record),
+    Header(Header),
+    Unreadable,
 }
 
 pub struct Journal {
@@ -47,16 +59,35 @@ impl Journal {
 
     /// Hands over what other processes have added since the last call. A missing journal is an empty one.
     pub fn read(&mut self, take: &mut dyn FnMut(Record)) -> Result<()> {
-        let outcome = self.tail.read(&self.path, |line| {
-            let text = if let Line::Whole(bytes) = line { str::from_utf8(bytes).unwrap_or_default() } else { "" };
-            match serde_json::from_str(text) {
-                _ if self.format > FORMAT => {}
-                Ok(record) => take(record),
-                Err(_) => match serde_json::from_str::<Header>(text) {
-                    Ok(header) => self.format = header.pw_journal,
-                    Err(_) => self.skipped += 1,
-                },
+        let Self { path, skipped, tail, format, .. } = self;
+        let mut hand_over = |lines: Vec<JournalLine>| {
+            for line in lines {
+                match line {
+                    _ if *format > FORMAT => {}
+                    JournalLine::Record(record) => take(record),
+                    JournalLine::Header(header) => *format = header.pw_journal,
+                    JournalLine::Unreadable => *skipped += 1,
+                }
             }
+        };
+        // Parsing is most of the time that a long journal takes, so full batches are parsed on other threads.
+        let outcome = thread::scope(|scope| {
+            let (mut parsing, mut batch) = (VecDeque::new(), Vec::new());
+            let mut finish = |worker: ScopedJoinHandle<_>| hand_over(worker.join().expect("parsing does not panic"));
+            let outcome = tail.read(path, |line| {
+                batch.extend_from_slice(if let Line::Whole(bytes) = line { bytes } else { b"" });
+                batch.push(b'\n');
+                if batch.len() >= BATCH {
+                    let full = std::mem::replace(&mut batch, Vec::with_capacity(2 * BATCH));
+                    parsing.push_back(scope.spawn(move || parse(&full)));
+                }
+                if parsing.len() > BATCHES_AT_ONCE {
+                    parsing.pop_front().into_iter().for_each(&mut finish);
+                }
+            });
+            parsing.into_iter().for_each(finish);
+            hand_over(parse(&batch));
+            outcome
         });
         match outcome {
             Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -119,6 +150,17 @@ impl Journal {
         );
         Ok(())
     }
+}
+
+/// Each line of `batch` has its line end.
+fn parse(batch: &[u8]) -> Vec<JournalLine> {
+    let mut start = 0;
+    let parse_to = |end: usize| {
+        let text = str::from_utf8(&batch[std::mem::replace(&mut start, end + 1)..end]).unwrap_or_default();
+        let header = |_| serde_json::from_str(text).map_or(JournalLine::Unreadable, JournalLine::Header);
+        serde_json::from_str(text).map_or_else(header, JournalLine::Record)
+    };
+    memchr::memchr_iter(b'\n', batch).map(parse_to).collect()
 }
 
 fn folder(paths: &Paths) -> PathBuf {

@@ -16,6 +16,15 @@ pub fn number(n: u64, lang: Lang) -> String {
     grouped
 }
 
+/// For where there is little room: `950`, `18k`, `1.2M`.
+pub fn short_number(n: u64, lang: Lang) -> String {
+    match n {
+        ..1_000 => n.to_string(),
+        1_000..999_500 => format!("{}k", (n + 500) / 1_000),
+        _ => format!("{:.1}M", n as f64 / 1e6).replace('.', lang.pick(",", ".")),
+    }
+}
+
 pub fn number_or_unknown(n: Option<u64>, lang: Lang) -> String {
     n.map_or_else(|| UNKNOWN.to_owned(), |n| number(n, lang))
 }
@@ -26,6 +35,10 @@ pub fn money(usd: f64, lang: Lang) -> String {
     let (under, cents) = if cents == 0 && usd > 0.0 { ("<", 1) } else { ("", cents) };
     let (whole, cents) = (number(cents / 100, lang), cents % 100);
     tr!(lang, "{under}{whole},{cents:02} $", "{under}${whole}.{cents:02}")
+}
+
+pub fn money_or_unknown(usd: Option<f64>, lang: Lang) -> String {
+    usd.map_or_else(|| UNKNOWN.to_owned(), |usd| money(usd, lang))
 }
 
 /// A whole percentage that reads 100% only when it is.
@@ -102,6 +115,7 @@ mod tests {
     #[test]
     fn numbers_and_money_follow_the_language() {
         assert_eq!([0, 999, 9550, 2_431_870].map(|n| number(n, Lang::Es)), ["0", "999", "9.550", "2.431.870"]);
+        assert_eq!([999, 17_500, 999_500].map(|n| short_number(n, Lang::Es)), ["999", "18k", "1,0M"]);
         assert_eq!(number(222_807, Lang::En), "222,807");
         assert_eq!([0.0, 0.001, 1234.567].map(|usd| money(usd, Lang::En)), ["$0.00", "<$0.01", "$1,234.57"]);
         assert_eq!(money(1234.5, Lang::Es), "1.234,50 $");

@@ -1,5 +1,8 @@
 //! When the side pane opens and closes, and what the mouse does in it.
 
+mod inside_agents;
+mod why_tabs;
+
 use super::*;
 use crate::harness::{Mouse, StandIn};
 

@@ -32,9 +32,13 @@ impl Transcript {
         let path = desk.write(format!(".claude/projects/{}/{session}.jsonl", cwd.replace('/', "-")), "");
         let file = File::options().append(true).open(&path).unwrap();
         let mut new = Self { path, session, context: FRESH_CONTEXT, used: Usage::default(), bytes: 0, cwd, dice, file };
-        new.line("user", r#""message":{"role":"user","content":"tidy the parser"}"#);
+        new.prompt();
         new.reply();
         new
+    }
+
+    pub fn prompt(&mut self) {
+        self.line("user", r#""message":{"role":"user","content":"tidy the parser"}"#);
     }
 
     /// Requests up to a size, most of which is tool results.

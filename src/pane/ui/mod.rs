@@ -11,6 +11,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, Mou
 use ratatui::buffer::Buffer;
 
 use crate::model::Millis;
+use crate::model::activity::Interest;
 use crate::model::agentes::Tab;
 use crate::model::settings::Settings;
 use crate::view::tabs::{Drawn, Effect, Question, Response, Scene, Target, View};
@@ -21,7 +22,7 @@ const WHEEL_ROWS: isize = 3;
 #[derive(Default)]
 pub struct Ui {
     pub tab: Tab,
-    pub view: View,
+    view: View,
     /// The last frame, which is what a click lands on.
     drawn: Drawn,
     guard: StrayGuard,
@@ -55,6 +56,11 @@ impl Ui {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// The agents whose transcripts the last frame would have liked to show.
+    pub fn interests(&mut self) -> Vec<Interest> {
+        self.view.tab(self.tab).0.interests()
     }
 
     pub fn due(&mut self, now: Millis) -> Vec<Effect> {
@@ -165,7 +171,10 @@ impl Ui {
         match (self.view.question.take(), target) {
             (Some(question), Some(Target::Answer(true))) if is_left => Response::Do(question.effect),
             (None, Some(Target::Key(code))) if is_left => self.press(code, scene),
-            (None, Some(Target::Item(id, column))) => self.view.tab(self.tab).0.click(&id, column, is_left, scene),
+            (None, Some(Target::Item(id, column))) => {
+                let (tab, scroll) = self.view.tab(self.tab);
+                tab.click(&id, column, is_left, scene, scroll)
+            }
             // While a question stands, any other click only withdraws it.
             _ => Response::Done,
         }

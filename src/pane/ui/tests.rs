@@ -128,16 +128,17 @@ fn clearing_asks_first() {
 
 #[test]
 fn long_lists_scroll_and_say_where_there_is_more() {
-    let mut pane = Pane::new(crowd(1000), Tab::Agents, 48, 13);
+    let mut pane = Pane::new(crowd(1000), Tab::Agents, 48, 14);
     let signs = |pane: &mut Pane| ['▲', '▼'].map(|sign| pane.shown().contains(sign));
     assert_eq!(signs(&mut pane), [false, true]);
     pane.keys(&[Up, Down, Char('j'), Char('k')]);
-    assert_eq!((pane.top(), signs(&mut pane)), ("petición 1000".into(), [true, true]));
+    assert!(pane.shown().contains("agente 998") && signs(&mut pane) == [true, true]);
+    pane.keys(&[Home]);
     pane.send(mouse(MouseEventKind::ScrollDown, Position::ORIGIN));
     pane.keys(&[PageDown, PageDown, PageUp, Char('2'), Char('1')]);
-    assert_eq!(pane.top(), lines(&Pane::new(crowd(1000), Tab::Agents, 48, 30).buffer)[2 + 1 + 3 + 8]);
-    pane.keys(&[End, Down]);
-    assert_eq!((lines(&pane.buffer).remove(10), signs(&mut pane)), ("  Explore · agente 1".into(), [true, false]));
+    assert_eq!(pane.top(), lines(&Pane::new(crowd(1000), Tab::Agents, 48, 30).buffer)[3 + 3 + 8]);
+    pane.keys(&[End, Down, Down, Down]);
+    assert_eq!((lines(&pane.buffer).remove(11), signs(&mut pane)), ("  Explore · agente 1".into(), [true, false]));
     pane.keys(&[Home]);
     assert!(pane.top().starts_with("Tarea 1000 "));
 }
@@ -167,6 +168,37 @@ fn a_pane_that_stays_open_shows_what_a_new_one_would() {
             assert_eq!(pane.shown(), lines(&fresh).join("\n"));
         }
     }
+}
+
+#[test]
+fn an_agent_opens_by_key_and_by_click_and_the_list_is_found_as_it_was_left() {
+    let mut pane = Pane::new(crowd(20), Tab::Agents, 48, 14);
+    pane.keys(&[Down, PageDown, PageDown, Down]);
+    let list = pane.shown();
+    pane.keys(&[Enter]);
+    let opened = lines(&pane.buffer).into_iter().find(|line| line.contains("Explore · agente")).unwrap();
+    assert!(pane.shown().contains("Volver") && list.contains(&opened), "{opened} is not in\n{list}");
+    pane.keys(&[Esc]);
+    assert!(pane.shown().contains(&opened) && !pane.shown().contains("agente 20"));
+    pane.keys(&[Home]);
+    pane.click("agente 19", MouseButton::Left);
+    assert_eq!(pane.ui.interests(), [Interest { agent: "19".into(), is_in_all: true }]);
+    pane.click("Volver", MouseButton::Left);
+    assert!(pane.top().starts_with("Tarea 20 "));
+}
+
+#[test]
+fn only_the_selected_running_agent_is_stopped_and_only_after_a_yes() {
+    let mut pane = Pane::new(World::busy(), Tab::Agents, 48, 30);
+    assert_eq!(pane.keys(&[Char('d')]), []);
+    assert!(!pane.shown().contains('¿'), "an ended agent cannot be stopped");
+    pane.keys(&[Down, Char('d')]);
+    assert!(pane.shown().contains("¿Detener a revisor (general-purpose) · revisar?"));
+    assert_eq!(pane.keys(&[Enter, Char('d'), Char('n')]), []);
+    assert_eq!(pane.types("ds", 100), []);
+    assert_eq!(pane.keys(&[Char('d'), Char('s')]), [Effect::StopAgent("a2".into())]);
+    pane.world.card.as_mut().unwrap().read_only = true;
+    assert_eq!(pane.keys(&[Char('d'), Char('s')]), []);
 }
 
 #[test]
@@ -272,7 +304,7 @@ fn the_selected_route_stays_in_view_and_the_foot_can_be_reached() {
 
 fn any_input() -> impl Strategy<Value = Event> {
     let named = [Up, Down, Left, Right, PageUp, PageDown, Home, End, Enter, Backspace, Delete, BackTab];
-    let keys: Vec<KeyCode> = named.into_iter().chain("1234xsdri".chars().map(Char)).collect();
+    let keys: Vec<KeyCode> = named.into_iter().chain("123456xsdrio".chars().map(Char)).collect();
     let kinds = vec![MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown, MouseEventKind::ScrollUp];
     prop_oneof![
         prop::sample::select(keys).prop_map(|code| Event::Key(code.into())),
@@ -287,7 +319,7 @@ proptest! {
     #[test]
     fn any_size_text_and_input_give_a_clean_frame(
         text in "(.|[\\x00-\\x1f /漢👍\u{301}\u{200d}\u{202e}\u{fe0f}]){0,40}",
-        (tab, columns, rows) in (0..4usize, prop_oneof![0..4u16, 0..70u16], prop_oneof![0..4u16, 0..30u16]),
+        (tab, columns, rows) in (0..Tab::ALL.len(), prop_oneof![0..4u16, 0..70u16], prop_oneof![0..4u16, 0..30u16]),
         (is_live, has_fault, lang) in (any::<bool>(), any::<bool>(), prop::sample::select(vec![Lang::Es, Lang::En])),
         inputs in prop::collection::vec(any_input(), 1..16),
     ) {

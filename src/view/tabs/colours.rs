@@ -11,6 +11,8 @@ pub fn tone(colour: Color) -> Color {
         Color::Yellow => YELLOW,
         Color::Red => RED,
         Color::Cyan => Color::Indexed(31),
+        Color::Magenta => Color::Indexed(133),
+        Color::Blue => Color::Indexed(63),
         other => other,
     }
 }

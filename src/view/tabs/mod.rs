@@ -1,8 +1,11 @@
 //! The side pane's tabs, a file each, and the frame around them.
 
+mod agent_detail;
+mod agent_row;
 mod agents;
 mod cache;
 mod colours;
+mod context;
 mod foot;
 mod layout;
 mod routes;
@@ -13,6 +16,7 @@ mod tab;
 mod tasks;
 #[cfg(test)]
 pub mod tests;
+mod turns;
 mod wrap;
 
 pub use layout::{Drawn, View};
@@ -21,15 +25,18 @@ pub use tab::{Effect, Question, Response, Target};
 use std::path::Path;
 
 use crossterm::event::KeyCode;
+use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use crate::model::Millis;
+use crate::model::activity::Activities;
 use crate::model::agentes::Tab;
+use crate::model::agents::{Agent, Status};
 use crate::model::card::Card;
 use crate::model::limits::Limits;
 use crate::model::session::Session;
 use crate::model::settings::Settings;
-use crate::text::{Lang, one_line};
+use crate::text::{Lang, cut, one_line, width};
 use tab::TabView;
 
 fn view_of(tab: Tab) -> Box<dyn TabView> {
@@ -38,6 +45,8 @@ fn view_of(tab: Tab) -> Box<dyn TabView> {
         Tab::Tasks => Box::new(tasks::TasksTab),
         Tab::Routes => Box::<routes::RoutesTab>::default(),
         Tab::Session => Box::new(session::SessionTab),
+        Tab::Context => Box::<context::ContextTab>::default(),
+        Tab::Turns => Box::<turns::TurnsTab>::default(),
     }
 }
 
@@ -45,6 +54,16 @@ fn view_of(tab: Tab) -> Box<dyn TabView> {
 fn in_project(path: &str, session: &Session) -> String {
     let inside = session.project.as_ref().and_then(|project| Path::new(path).strip_prefix(project).ok());
     one_line(inside.and_then(Path::to_str).filter(|inside| !inside.is_empty()).unwrap_or(path))
+}
+
+/// A call's tool and what it is about, in at most `cells`. A path loses its start and a command its end.
+fn call_in_brief(tool: &str, target: Option<&str>, cells: usize, session: &Session) -> [Span<'static>; 2] {
+    let tool = cut(&one_line(tool), cells);
+    let (target, room) = (in_project(target.unwrap_or_default(), session), cells.saturating_sub(width(&tool) + 1));
+    let ends = target.match_indices('/').map(|(slash, _)| format!("…{}", &target[slash..]));
+    let is_long_path = width(&target) > room && !target.contains(' ');
+    let target = ends.filter(|_| is_long_path).find(|end| width(end) <= room).unwrap_or_else(|| cut(&target, room));
+    [tool.cyan(), if target.is_empty() { "".into() } else { format!(" {target}").into() }]
 }
 
 /// Which pane has the keyboard.
@@ -62,6 +81,8 @@ pub struct Scene<'a> {
     pub session: Option<&'a Session>,
     /// `None` when no Claude Code runs there: the session, if any, has ended.
     pub card: Option<&'a Card>,
+    /// Of the agents that earlier frames showed.
+    pub activities: &'a Activities,
     pub limits: &'a Limits,
     pub settings: &'a Settings,
     /// Trouble to show on every tab.
@@ -80,6 +101,11 @@ impl Scene<'_> {
     /// A button that does what `key` does. The key is named only while it would reach the pane.
     fn button(&self, label: Span<'static>, key: char) -> (Span<'static>, Option<char>, Target) {
         (label, self.has_focus().then_some(key), Target::Key(KeyCode::Char(key)))
+    }
+
+    /// Only the plugin can stop one.
+    fn can_stop(&self, agent: &Agent) -> bool {
+        agent.status == Status::Running && self.card.is_some_and(|card| !card.read_only)
     }
 
     fn is_live(&self) -> bool {

@@ -4,7 +4,7 @@ use crossterm::event::KeyCode;
 use ratatui::style::Stylize;
 use ratatui::text::Span;
 
-use super::agents::tokens;
+use super::agent_row::tokens;
 use super::scroll::{Page, Scroll};
 use super::sheet::Sheet;
 use super::tab::{Hint, TabView};
@@ -96,7 +96,7 @@ impl TabView for RoutesTab {
         response
     }
 
-    fn click(&mut self, kind: &str, column: Option<usize>, is_left: bool, scene: &Scene) -> Response {
+    fn click(&mut self, kind: &str, column: Option<usize>, is_left: bool, scene: &Scene, _: &mut Scroll) -> Response {
         let is_listed = self.rows.select(&Some(kind.to_owned()));
         let Some(column) = column.filter(|_| is_listed) else { return Response::Done };
         self.column = [Column::Model, Column::Effort][column];

@@ -13,6 +13,7 @@ use crate::text::{pad_left, pad_right, width};
 const LABEL_WIDTH: usize = 13;
 /// Below this width a value follows its label instead of standing in a column.
 const LEAST_FOR_LABELS: usize = 36;
+const LEAST_BESIDE_FIGURES: usize = 12;
 
 #[derive(Default)]
 pub struct SheetRow {
@@ -105,6 +106,32 @@ impl Sheet {
             flowing.push(format!("  {}", whole(figure)).into());
         }
         self.hang(lead, if fits { aligned } else { flowing });
+    }
+
+    /// Text that wraps on the left, and figures on its first row, each at the right of its own cells. Where those leave
+    /// too little room, the figures follow the text.
+    pub fn columns<const N: usize>(
+        &mut self,
+        lead: impl Into<Span<'static>>,
+        text: impl AsRef<[Span<'static>]>,
+        figures: [(Span<'static>, usize); N],
+    ) {
+        let (lead, first, whole_width) = (lead.into(), self.rows.len(), self.width);
+        let padded = figures.clone().map(|(figure, cells)| {
+            Span::styled(pad_left(&figure.content, cells.max(width(&figure.content) + 1)), figure.style)
+        });
+        let room = self.width.saturating_sub(width_of(&padded));
+        if room < width(&lead.content) + width_of(text.as_ref()).min(LEAST_BESIDE_FIGURES) {
+            let figures = figures.into_iter().filter(|(figure, _)| !figure.content.is_empty());
+            let following =
+                figures.map(|(figure, _)| Span::styled(format!("  {}", whole(&figure.content)), figure.style));
+            return self.hang(lead, Vec::from_iter(text.as_ref().iter().cloned().chain(following)));
+        }
+        self.width = room;
+        self.hang(lead, text);
+        self.width = whole_width;
+        self.rows[first].pad_to(room);
+        self.rows[first].spans.extend(padded);
     }
 
     /// Buttons side by side while they fit, each followed by its key.

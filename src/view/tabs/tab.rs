@@ -4,6 +4,7 @@ use crossterm::event::KeyCode;
 
 use super::Scene;
 use super::scroll::{Page, Scroll};
+use crate::model::activity::Interest;
 use crate::model::routes::{Route, Routes};
 use crate::model::settings::Settings;
 use crate::text::Lang;
@@ -26,8 +27,20 @@ pub trait TabView {
     }
 
     /// A click on a [`Target::Item`].
-    fn click(&mut self, _id: &str, _column: Option<usize>, _is_left: bool, _scene: &Scene) -> Response {
+    fn click(
+        &mut self,
+        _id: &str,
+        _column: Option<usize>,
+        _is_left: bool,
+        _scene: &Scene,
+        _scroll: &mut Scroll,
+    ) -> Response {
         Response::NotMine
+    }
+
+    /// The agents whose transcripts its last frame would have liked to show.
+    fn interests(&self) -> Vec<Interest> {
+        Vec::new()
     }
 }
 

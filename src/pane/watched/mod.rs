@@ -1,9 +1,12 @@
 //! What the side pane shows, kept in step with the files that it comes from.
 
+mod agents;
+
 use std::path::{Path, PathBuf};
 
 use super::terminal::has_colour;
 use crate::model::Millis;
+use crate::model::activity::{Activities, Interest};
 use crate::model::card::Card;
 use crate::model::limits::Limits;
 use crate::model::session::Session;
@@ -15,6 +18,7 @@ use crate::store::pane_state::PaneStateDir;
 use crate::store::settings;
 use crate::store::shared::{self, Shared};
 use crate::view::tabs::{Focus, Scene};
+use agents::AgentFiles;
 
 struct Followed {
     session: Session,
@@ -22,6 +26,7 @@ struct Followed {
     live_dir: LiveSessionDir,
     card: Option<Card>,
     fault: Option<String>,
+    agents: AgentFiles,
 }
 
 pub struct Watched {
@@ -33,6 +38,7 @@ pub struct Watched {
     /// Why the last thing that the user asked for was not done.
     pub failure: Option<String>,
     faults: Vec<String>,
+    no_activities: Activities,
     pub focus: Focus,
 }
 
@@ -48,6 +54,7 @@ impl Watched {
             limits,
             failure: None,
             faults: Vec::new(),
+            no_activities: Activities::new(),
             focus,
         };
         watched.changed(None);
@@ -78,8 +85,9 @@ impl Watched {
             let id = &occupant.session_id;
             if self.followed.as_ref().is_none_or(|one| (&one.session.id, one.live_dir.host) != (id, occupant.host)) {
                 let (journal, live_dir) = (Journal::of(&paths, id), LiveSessionDir::of(&paths, occupant.host));
+                let agents = AgentFiles::new(&paths.claude, id);
                 self.followed =
-                    Some(Followed { session: Session::new(id), journal, live_dir, card: None, fault: None });
+                    Some(Followed { session: Session::new(id), journal, live_dir, card: None, fault: None, agents });
                 self.limits = shared::limits(&paths, &occupant.account);
                 return self.changed(None);
             }
@@ -96,6 +104,11 @@ impl Watched {
             is_ours = true;
         }
         is_ours || is_in(&self.pane_dir.folder)
+    }
+
+    /// Says whether it read anything, in which case there may be more.
+    pub fn read_agents(&mut self, interests: Vec<Interest>, now: Millis) -> bool {
+        self.followed.as_mut().is_some_and(|one| one.agents.follow(interests, now))
     }
 
     pub fn session_id(&self) -> Option<&str> {
@@ -118,6 +131,7 @@ impl Watched {
         Scene {
             session: followed.map(|one| &one.session),
             card: followed.and_then(|one| one.card.as_ref()),
+            activities: followed.map_or(&self.no_activities, |one| &one.agents.activities),
             limits: &self.limits.value,
             settings: &self.context.settings,
             faults: &self.faults,

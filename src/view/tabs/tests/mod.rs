@@ -1,5 +1,8 @@
 //! Whole frames of each tab, and the scenes that the tests of keys and clicks share with them.
 
+mod inside_agents;
+mod why;
+
 use chrono::{Local, TimeZone};
 use insta::assert_snapshot;
 use ratatui::buffer::{Buffer, Cell};
@@ -8,6 +11,7 @@ use ratatui::style::{Color, Modifier};
 
 use super::colours::tone;
 use super::*;
+use crate::model::activity::{Activity, Call, Outcome};
 use crate::model::event::StepStatus::{Done, Pending, Running};
 use crate::model::event::{AgentFacts, Cache, Charge, Compacted, Event, Gauges, Reply};
 use crate::model::keeper::Intent;
@@ -25,6 +29,7 @@ pub fn nine() -> Millis {
 pub struct World {
     pub session: Option<Session>,
     pub card: Option<Card>,
+    pub activities: Activities,
     pub limits: Limits,
     pub settings: Settings,
     pub faults: Vec<String>,
@@ -40,6 +45,7 @@ impl World {
         Self {
             session: None,
             card: None,
+            activities: Activities::new(),
             limits,
             settings,
             faults: Vec::new(),
@@ -130,6 +136,18 @@ impl World {
             (6, Event::Compacted(Compacted { summary_path: Some(text.into()), ..Compacted::default() })),
             (7, Event::HistoryAt(text.into())),
         ]);
+        let mut activity = Activity::default();
+        activity.was_asked(text);
+        activity.called(Call {
+            id: "c".into(),
+            at: 0,
+            tool: text.into(),
+            target: Some(text.into()),
+            outcome: Outcome::Pending,
+        });
+        activity.said(text);
+        world.activities.insert("a".into(), activity);
+        world.apply(8, why::step("r2", "opus-5-5", [1, 2, 3000, 4], &[(text, text)]));
         world
             .limits
             .read(world.now, &Reading { window: Window::ModelWeek(text.into()), percent: 5.0, resets_at: None });
@@ -141,9 +159,9 @@ impl World {
     }
 
     pub fn scene(&self) -> Scene<'_> {
-        let Self { session, card, limits, settings, faults, focus, colour, lang, now } = self;
+        let Self { session, card, activities, limits, settings, faults, focus, colour, lang, now } = self;
         let (session, card) = (session.as_ref(), card.as_ref());
-        Scene { session, card, limits, settings, faults, focus, colour: *colour, lang: *lang, now: *now }
+        Scene { session, card, activities, limits, settings, faults, focus, colour: *colour, lang: *lang, now: *now }
     }
 
     fn draw(&self, tab: Tab, width: u16, height: u16) -> (Buffer, Drawn) {
@@ -156,8 +174,10 @@ impl World {
         lines(&self.draw(tab, width, height).0).join("\n")
     }
 
+    /// The first four. The other two are in `why`.
     fn every_tab(&self, width: u16, heights: [u16; 4]) -> String {
-        Tab::ALL.map(|tab| self.shown(tab, width, heights[tab as usize])).join("\n\n")
+        let shown = Tab::ALL.into_iter().zip(heights).map(|(tab, height)| self.shown(tab, width, height));
+        Vec::from_iter(shown).join("\n\n")
     }
 }
 
@@ -216,10 +236,10 @@ fn wide_characters_wrap_whole() {
 fn the_examples_of_the_guide_read_as_written() {
     let shown = World::busy().every_tab(52, [30; 4]);
     for example in [
-        "[ Agentes ]  [ Tareas ]  [ Enrutadores ]  [ Sesión ]\n",
+        "[ Agentes ] [ Tareas ] [ Enrutadores ] [ Sesión ]\n[ Contexto ] [ Turnos ]\n",
         "Tarea 2 · 09:14:02 · 2 agentes · 12.650 tok\nmigra el parser y revisa el cambio\n",
-        "✓ 09:14:09 → 09:15:21    1m12s     9.550 tok\n  Explore · buscar usos · haiku-5-5 · low\n",
-        "● 09:14:10 → en curso              3.100 tok\n  revisor (general-purpose) · revisar · opus-5-5\n",
+        "✓ 09:14:09 → 09:15:21    1m12s     9.550 tok\n  Explore · buscar usos · haiku-5-5 · low · <0,01 $\n",
+        "● 09:14:10 → en curso   17m40s     3.100 tok\n  revisor (general-purpose) · revisar · opus-5-5 ·\n",
         "█████████████░░░░░░░ 2/3 · 9m40s\n✓ 2 hechas · ● 1 en curso · ○ 0 pendientes\n\n",
         "✓ Medir el parser\n  09:14 → 09:15   1m50s\n",
         "● Cambiar las llamadas\n  09:24 → en curso\n",
@@ -289,7 +309,7 @@ fn the_pane_wakes_only_for_what_is_in_sight() {
     let mut world = World::busy();
     world.now += 250;
     let wakes = |world: &World| Tab::ALL.map(|tab| world.draw(tab, 48, 60).1.changes_in);
-    assert_eq!(wakes(&world), [None, Some(750), None, Some(9750)]);
+    assert_eq!(wakes(&world), [Some(750), Some(750), None, Some(9750), None, None]);
 
     let mut view = View::default();
     view.tab(Tab::Tasks).1.end();
@@ -298,7 +318,7 @@ fn the_pane_wakes_only_for_what_is_in_sight() {
     world.now += HOUR;
     assert_eq!(wakes(&world)[1], Some(19_750));
     (world.card, world.limits) = (None, Limits::default());
-    assert_eq!(wakes(&world), [None; 4]);
+    assert_eq!(wakes(&world), [None; 6]);
 }
 
 #[test]
