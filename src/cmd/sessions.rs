@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::{print, print_lines, width};
+use crate::control::listing::Lister;
 use crate::os::system;
 use crate::pane;
 use crate::store::context::Context;
-use crate::store::live;
 use crate::view::{json, sessions};
 
 #[derive(clap::Args)]
@@ -25,12 +25,12 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     if args.live {
         return pane::list_sessions(context);
     }
-    let (cards, now) = (live::cards(&context.paths), system::now());
+    let (listed, now) = (Lister::default().sessions(&context.paths), system::now());
     if args.json {
-        print(&format!("{:#}", json::sessions(&cards, now)))
-    } else if cards.is_empty() {
+        print(&format!("{:#}", json::sessions(&listed, now)))
+    } else if listed.is_empty() {
         print(sessions::none_live(context.lang))
     } else {
-        print_lines(&sessions::table(&cards, None, width().unwrap_or(usize::MAX), context.lang, now))
+        print_lines(&sessions::table(&listed, None, width().unwrap_or(usize::MAX), context.lang, now))
     }
 }

@@ -8,6 +8,7 @@ pub mod install;
 pub mod interrupted;
 pub mod jump;
 pub mod launch;
+pub mod listing;
 pub mod notice;
 pub mod other_accounts;
 pub mod resume;

@@ -62,6 +62,10 @@ pub fn open(paths: &Paths, launcher: &Launcher, wanted: &Reopening) -> Result<Ou
     Ok(Outcome::Opened(opened.place))
 }
 
+pub fn transcript_deleted() -> String {
+    say!("su transcripción se ha borrado", "its transcript has been deleted")
+}
+
 /// `Some` if a Claude Code has the conversation open, with its pane if that can be found.
 fn open_at(paths: &Paths, tmux: &Tmux, session_id: &str) -> Option<Option<PaneRef>> {
     if let Some(card) = live::cards(paths).into_iter().find(|card| card.session_id == session_id) {

@@ -118,10 +118,24 @@ pub struct Card {
     pub unseen: bool,
 }
 
+/// A live session as the list shows it.
+#[derive(Clone, Debug, Default)]
+pub struct ListedSession {
+    pub card: Card,
+    /// Its tmux session and window, as in `main:2`.
+    pub window: Option<String>,
+    /// The call or the question that it waits on.
+    pub awaited: Option<String>,
+}
+
+/// The last part of a project's path.
+pub fn project_name(path: &str) -> &str {
+    path.rsplit('/').find(|part| !part.is_empty()).unwrap_or("/")
+}
+
 impl Card {
-    /// The last part of the project's path.
     pub fn name(&self) -> &str {
-        self.project.rsplit('/').find(|part| !part.is_empty()).unwrap_or("/")
+        project_name(&self.project)
     }
 
     /// Sorts those that wait first, the longest wait ahead, then those that finished unseen.

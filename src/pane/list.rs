@@ -1,76 +1,75 @@
-//! The live list of sessions, from which Enter jumps to one.
+//! The live list of sessions, with a preview of the selected one's pane. Enter jumps to it.
 
 use anyhow::Result;
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEventKind};
-use ratatui::buffer::Buffer;
-use ratatui::text::Line;
 
-use super::terminal::{Input, Screen, has_colour};
+use super::terminal::{Input, Screen, paint_lines};
 use crate::control::jump;
-use crate::model::SECOND;
-use crate::model::card::Card;
+use crate::control::listing::Lister;
+use crate::model::card::{ListedSession, PaneRef};
+use crate::model::{Millis, SECOND};
 use crate::os::system::now;
 use crate::store::context::Context;
-use crate::store::live;
-use crate::text::Lang;
-use crate::view::sessions::{hints, none_live, table};
+use crate::tmux::Tmux;
+use crate::view::list::{Move, SelectList};
+use crate::view::sessions::{LiveList, room_for_rows};
+
+/// tmux tells nobody that a window has moved or a pane has changed, so it is asked this often.
+const ASK_TMUX_EVERY: Millis = SECOND;
 
 pub fn run(context: &Context) -> Result<()> {
-    let mut screen = Screen::take()?;
+    let (mut screen, mut lister) = (Screen::take()?, Lister::default());
     // The selection is a session, not a row: the order changes as sessions start and stop waiting.
-    let (mut selected, mut failure) = (None::<u32>, None::<String>);
+    let (mut list, mut failure) = (SelectList::<u32>::default(), None::<String>);
+    let (mut preview, mut asked_at) = (Preview::default(), now());
     loop {
-        let cards = live::cards(&context.paths);
-        let mut row = cards.iter().position(|card| Some(card.host) == selected).unwrap_or_default();
-        let mut first = 0;
-        screen.draw(|buffer| first = draw(buffer, &cards, row, failure.as_deref(), context.lang))?;
-        for input in screen.wait(vec![(context.paths.state.join("live"), true)], SECOND) {
+        if !(0..ASK_TMUX_EVERY).contains(&(now() - asked_at)) {
+            (preview, asked_at) = (Preview::default(), now());
+            lister.forget_windows();
+        }
+        let sessions = lister.sessions(&context.paths);
+        list.set_items(sessions.iter().map(|one| one.card.host));
+        preview.show(list.index().map(|index| &sessions[index]));
+        screen.draw(|buffer| {
+            let (columns, height) = (buffer.area.width.into(), buffer.area.height.into());
+            let in_sight = list.window(room_for_rows(sessions.len(), height));
+            let (selected, preview, failure) = (list.index(), preview.text.as_deref(), failure.as_deref());
+            let view = LiveList { sessions: &sessions, in_sight, selected, preview, failure };
+            paint_lines(buffer, &view.lines(columns, height, context.lang, now()));
+        })?;
+        for input in screen.wait(vec![(context.paths.state.join("live"), true)], asked_at + ASK_TMUX_EVERY - now()) {
             let Input::Terminal(event) = input else { continue };
-            let mut is_chosen = false;
             match event {
-                Event::Key(key) => match key.code {
-                    KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => return Ok(()),
-                    KeyCode::Char('q') | KeyCode::Esc => return Ok(()),
-                    KeyCode::Up | KeyCode::Char('k') => row = row.saturating_sub(1),
-                    KeyCode::Down | KeyCode::Char('j') => row += 1,
-                    code => is_chosen = code == KeyCode::Enter,
+                Event::Key(key) => match (key.code, failure.take()) {
+                    (KeyCode::Char('c'), _) if key.modifiers == KeyModifiers::CONTROL => return Ok(()),
+                    (KeyCode::Char('q') | KeyCode::Esc, _) => return Ok(()),
+                    (KeyCode::Enter, _) => match list.index().map(|index| jump::to(&sessions[index].card, None)) {
+                        Some(Ok(())) => return Ok(()),
+                        outcome => failure = outcome.and_then(Result::err).map(|error| format!("{error:#}")),
+                    },
+                    (code, _) => _ = Move::of_key(code).map(|step| list.go(step)),
                 },
-                Event::Mouse(mouse) => match mouse.kind {
-                    MouseEventKind::ScrollUp => row = row.saturating_sub(1),
-                    MouseEventKind::ScrollDown => row += 1,
-                    MouseEventKind::Down(MouseButton::Left) if mouse.row > 0 => {
-                        row = first + usize::from(mouse.row) - 1
-                    }
-                    _ => {}
-                },
-                _ => {}
-            }
-            row = row.min(cards.len().saturating_sub(1));
-            match cards.get(row).filter(|_| is_chosen).map(|card| jump::to(card, None)) {
-                Some(Ok(())) => return Ok(()),
-                outcome => failure = outcome.and_then(Result::err).map(|error| format!("{error:#}")),
+                Event::Mouse(mouse) if mouse.kind == MouseEventKind::Down(MouseButton::Left) && mouse.row > 0 => {
+                    list.click(usize::from(mouse.row) - 1);
+                }
+                other => _ = Move::of_event(&other).map(|step| list.go(step)),
             }
         }
-        selected = cards.get(row).map(|card| card.host);
     }
 }
 
-/// Returns the index of the first card in sight.
-fn draw(buffer: &mut Buffer, cards: &[Card], row: usize, failure: Option<&str>, lang: Lang) -> usize {
-    let (width, height) = (buffer.area.width, buffer.area.height);
-    let first = (row + 1).saturating_sub(usize::from(height).saturating_sub(2).max(1));
-    let mut lines = if cards.is_empty() {
-        vec![Line::from(none_live(lang))]
-    } else {
-        table(cards, Some(row), width.into(), lang, now())
-    };
-    lines.drain(1..=first.min(lines.len() - 1));
-    let foot = failure.map_or_else(|| hints(lang), |failure| Line::from(failure.to_owned()));
-    for (y, line) in (0..height.saturating_sub(1)).zip(&lines).chain(height.checked_sub(1).map(|y| (y, &foot))) {
-        buffer.set_line(0, y, line, width);
+#[derive(Default)]
+struct Preview {
+    place: Option<PaneRef>,
+    text: Option<String>,
+}
+
+impl Preview {
+    fn show(&mut self, session: Option<&ListedSession>) {
+        let place = session.and_then(|session| session.card.place.as_ref());
+        if self.place.as_ref() != place {
+            self.text = place.and_then(|place| Tmux::of(&place.server).pane_text(&place.pane).ok());
+            self.place = place.cloned();
+        }
     }
-    if !has_colour() {
-        buffer.content.iter_mut().for_each(|cell| cell.fg = ratatui::style::Color::Reset);
-    }
-    first
 }

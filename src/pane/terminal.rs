@@ -14,6 +14,8 @@ use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
+use ratatui::style::Color;
+use ratatui::text::Line;
 use rustix::termios;
 use signal_hook::consts::SIGHUP;
 use signal_hook::iterator::Signals;
@@ -93,6 +95,16 @@ impl Drop for Screen {
     fn drop(&mut self) {
         execute!(io::stdout(), DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
         terminal::disable_raw_mode().ok();
+    }
+}
+
+/// Puts a line on each row, from the top.
+pub fn paint_lines(buffer: &mut Buffer, lines: &[Line]) {
+    for (y, line) in (0..buffer.area.height).zip(lines) {
+        buffer.set_line(0, y, line, buffer.area.width);
+    }
+    if !has_colour() {
+        buffer.content.iter_mut().for_each(|cell| cell.fg = Color::Reset);
     }
 }
 

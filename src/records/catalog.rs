@@ -5,13 +5,19 @@ use std::collections::{HashMap, HashSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use rayon::prelude::*;
 
-use super::accounts;
+use super::{accounts, usage};
+use crate::claude::decoder::Wants;
+use crate::claude::registry;
 use crate::claude::transcript::{self, outline};
 use crate::model::digest;
-use crate::model::past::{PastConversation, Said};
+use crate::model::past::{self, PastConversation, PastCost, Said};
 use crate::model::usage_log::cursor::FileStamp;
+use crate::os::system;
+use crate::store::context::Context;
+use crate::store::live;
 use crate::store::paths::Paths;
 use crate::store::titles::{self, Indexed, TitleIndex};
 use crate::text::search::SearchWords;
@@ -19,7 +25,7 @@ use crate::text::search::SearchWords;
 #[derive(Clone)]
 pub struct MainFile {
     path: PathBuf,
-    id: String,
+    pub id: String,
     version: u64,
     modified: (i64, i64),
 }
@@ -105,6 +111,18 @@ impl MainFile {
 pub fn titles(paths: &Paths) -> HashMap<String, String> {
     let all = accounts::of_reports(paths).into_iter().flat_map(|account| Catalog::read(&account).conversations());
     all.filter_map(|one| Some((one.id, one.outline.title?))).collect()
+}
+
+/// Each conversation's cost, by session id. The first time it reads every transcript into the ledger.
+pub fn costs(context: &Context) -> Result<HashMap<String, PastCost>> {
+    let counted = usage::count(&context.paths, Wants::Requests, system::now(), |_, _| {})?;
+    Ok(past::costs(&counted.log, &context.settings.prices))
+}
+
+/// The conversations that a Claude Code has open now.
+pub fn open_ids(paths: &Paths) -> HashSet<String> {
+    let with_bridge = live::cards(paths).into_iter().map(|card| card.session_id);
+    with_bridge.chain(registry::running(&paths.claude).map(|entry| entry.session_id)).collect()
 }
 
 /// Hands over each conversation in which any of the words was said, roughly in the order of `files`, until told to stop.

@@ -23,14 +23,15 @@ const fn key(key: &'static str, rank: u8, brief: [&'static str; 2], full: [&'sta
 pub const KEYS: &[TableKey] = &[
     key(Tab::KEYS, 1, ["pestañas", "tabs"], ["abrir una pestaña del panel:", "open a tab of the pane:"]),
     key("a", 2, ["panel", "pane"], ["abrir o cerrar el panel", "open or close the pane"]),
-    key("q", 9, ["cerrar", "close"], ["cerrar el panel", "close the pane"]),
-    key("x", 8, ["limpiar", "clear"], ["quitar los agentes terminados y el plan", "clear ended agents and the plan"]),
-    key("c", 7, ["caché", "cache"], ["mantener la caché: sí o no", "turn the cache keeper on or off"]),
+    key("q", 10, ["cerrar", "close"], ["cerrar el panel", "close the pane"]),
+    key("x", 9, ["limpiar", "clear"], ["quitar los agentes terminados y el plan", "clear ended agents and the plan"]),
+    key("c", 8, ["caché", "cache"], ["mantener la caché: sí o no", "turn the cache keeper on or off"]),
     key("t", 4, ["umbral", "threshold"], ["escribir el umbral de compactación", "type the compaction threshold"]),
     key("-/+", 6, ["mover", "move it"], ["moverlo 25.000 tokens", "move it by 25,000 tokens"]),
     key("s", 3, ["sesiones", "sessions"], ["lista de sesiones", "list the sessions"]),
+    key("r", 7, ["reanudar", "resume"], ["buscar y reanudar una conversación", "find and resume a conversation"]),
     key("n", 5, ["siguiente", "next"], ["ir a la sesión que más ha esperado", "go to the session that has waited longest"]),
-    key("/", 10, ["comando", "command"], ["escribir /agentes o /tokens-compact", "type /agentes or /tokens-compact"]),
+    key("/", 11, ["comando", "command"], ["escribir /agentes o /tokens-compact", "type /agentes or /tokens-compact"]),
     key("?", 0, ["ayuda", "help"], ["esta ayuda", "this help"]),
 ];
 

@@ -8,6 +8,7 @@ pub mod json;
 pub mod list;
 pub mod notice;
 pub mod report;
+pub mod resume;
 pub mod routes;
 pub mod sessions;
 pub mod table;

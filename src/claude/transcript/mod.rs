@@ -6,6 +6,7 @@ mod find;
 mod lines;
 pub mod listing;
 pub mod outline;
+pub mod pending;
 pub mod scan;
 mod tail;
 #[cfg(test)]

@@ -7,11 +7,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::cmd::print;
-use crate::model::card::{Card, PaneRef};
+use crate::control::listing::Lister;
+use crate::model::card::{ListedSession, PaneRef};
 use crate::os::system;
 use crate::store::context::Context;
-use crate::store::live;
-use crate::text::{fold, one_line};
+use crate::text::fold;
 use crate::tmux::Tmux;
 use crate::view::sessions;
 
@@ -25,9 +25,7 @@ enum Answer {
 /// The pane that the user chooses, or `None` for a new session.
 pub fn choose(context: &Context) -> Result<Option<PaneRef>> {
     let found = find(context);
-    let describe = |(card, session): &(Card, String)| {
-        format!("tmux {}, {}", one_line(session), sessions::in_brief(card, context.lang, system::now()))
-    };
+    let describe = |session| sessions::in_brief(session, context.lang, system::now());
     let question = match &found[..] {
         [] => return Ok(None),
         [one] => {
@@ -52,25 +50,26 @@ pub fn choose(context: &Context) -> Result<Option<PaneRef>> {
         let mut typed = String::new();
         anyhow::ensure!(io::stdin().read_line(&mut typed)? > 0, say!("no has respondido", "no answer was given"));
         match answer(&typed, found.len()) {
-            Some(Answer::ReturnTo(index)) => return Ok(found[index].0.place.clone()),
+            Some(Answer::ReturnTo(index)) => return Ok(found[index].card.place.clone()),
             Some(Answer::StartAnother) => return Ok(None),
             None => {}
         }
     }
 }
 
-/// Each with the name of its tmux session, those that need the user first.
-fn find(context: &Context) -> Vec<(Card, String)> {
+/// Those that need the user first.
+fn find(context: &Context) -> Vec<ListedSession> {
     let (here, account) = (env::current_dir().unwrap_or_default(), context.paths.account());
-    let detached = |card: Card| {
-        let place = card.place.as_ref()?;
-        let mut windows = Tmux::of(&place.server).windows().ok()?;
+    let is_detached = |place: &PaneRef| {
+        let mut windows = Tmux::of(&place.server).windows().unwrap_or_default();
         windows.retain(|window| window.pane == place.pane);
-        let session = windows.first().filter(|_| windows.iter().all(|window| !window.is_attached))?;
-        Some((card, session.session_name.clone()))
+        !windows.is_empty() && windows.iter().all(|window| !window.is_attached)
     };
-    let cards = live::cards(&context.paths).into_iter();
-    cards.filter(|card| Path::new(&card.project) == here && card.account == account).filter_map(detached).collect()
+    let mut sessions = Lister::default().sessions(&context.paths);
+    sessions.retain(|ListedSession { card, .. }| {
+        Path::new(&card.project) == here && card.account == account && card.place.as_ref().is_some_and(is_detached)
+    });
+    sessions
 }
 
 fn answer(typed: &str, choices: usize) -> Option<Answer> {

@@ -9,7 +9,7 @@ use crate::claude::{cli, transcript};
 use crate::cmd::{AlreadySaid, print, warn};
 use crate::control::resume::{self, Outcome, Reopening};
 use crate::control::{interrupted, launch};
-use crate::model::card::{Card, PaneRef};
+use crate::model::card::{PaneRef, project_name};
 use crate::os::system;
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
@@ -36,7 +36,7 @@ pub fn run(context: &Context) -> Result<()> {
         (Launcher::from_env(), transcript::main_files(&paths.claude).map(|(_, id)| id).collect::<BTreeSet<_>>());
     let (mut first, mut has_failed) = (None, false);
     for note in &notes {
-        let name = one_line(Card { project: note.project.clone(), ..Card::default() }.name());
+        let name = one_line(project_name(&note.project));
         let label = format!("{name} ({})", one_line(&note.session_id.chars().take(8).collect::<String>()));
         match reopen(paths, &launcher, note, &name, on_disk.contains(&note.session_id)) {
             Ok(Some(place)) => {
@@ -86,7 +86,7 @@ fn reopen(
         note.remove(paths);
         // Claude Code writes none until the first prompt.
         if Conversation::open(paths, &note.session_id, None).session.has_worked() {
-            bail!(say!("su transcripción se ha borrado", "its transcript has been deleted"));
+            bail!(resume::transcript_deleted());
         }
         return Ok(None);
     }

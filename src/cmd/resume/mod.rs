@@ -1,5 +1,6 @@
 //! `pw resume`
 
+mod choose;
 mod interrupted;
 
 use std::env;
@@ -18,10 +19,19 @@ use crate::tmux::Launcher;
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(hide = true)]
+    #[arg(value_name = say!("PALABRAS", "WORDS"), help = say!(
+        "Se buscan en los títulos y en lo que se dijo, sin distinguir mayúsculas ni acentos. Vale también un id de sesión",
+        "Looked for in titles and in what was said, in any case and with or without accents. A session id works too"
+    ))]
     words: Vec<String>,
 
-    #[arg(short, long, conflicts_with = "words", required_unless_present = "launch_in", help = say!(
+    #[arg(short, long, help = say!(
+        "Escribe en JSON las que coinciden, de la más reciente a la más antigua",
+        "Print the matches as JSON, the newest first"
+    ))]
+    json: bool,
+
+    #[arg(short, long, conflicts_with_all = ["words", "json"], help = say!(
         "Reabre las conversaciones que estaban abiertas cuando cayó tmux o la máquina",
         "Reopen the conversations that were open when tmux or the machine went down"
     ))]
@@ -41,7 +51,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
             io::stdin().read_line(&mut String::new())?;
             Err(AlreadySaid.into())
         }),
-        None => interrupted::run(context),
+        None if args.interrupted => interrupted::run(context),
+        None if args.json => choose::list(context, &args.words.join(" ")),
+        None => choose::pick(context, &args.words.join(" ")),
     }
 }
 

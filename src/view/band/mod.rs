@@ -13,6 +13,7 @@ mod theme;
 use ratatui::text::{Line, Span};
 
 pub use colours::{GREEN, ORANGE, RED, YELLOW, context_colour, share_colour};
+pub use headline::cost;
 pub use keys::keys;
 pub use theme::theme_values;
 

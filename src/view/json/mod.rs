@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::history::resume_command;
 use crate::model::agents::Agent;
-use crate::model::card::{Card, State};
+use crate::model::card::{ListedSession, State};
 use crate::model::insight::{ContextSum, Insight, SessionMiss, Turn};
 use crate::model::plan::Step;
 use crate::model::prices::Prices;
@@ -58,23 +58,26 @@ pub fn session(session: &Session, insight: &Insight, settings: &Settings, now: M
 }
 
 /// What `pw sessions --json` prints, in the order given.
-pub fn sessions(cards: &[Card], now: Millis) -> Value {
-    cards.iter().map(|one| card(one, now)).collect()
+pub fn sessions(listed: &[ListedSession], now: Millis) -> Value {
+    listed.iter().map(|one| live_session(one, now)).collect()
 }
 
-fn card(card: &Card, now: Millis) -> Value {
+fn live_session(ListedSession { card, window, awaited }: &ListedSession, now: Millis) -> Value {
     let since = Some(card.since).filter(|since| *since > 0);
     json!({
         "session_id": card.session_id,
         "pid": card.host,
         "project": card.project,
         "name": card.name(),
+        "title": card.title,
+        "tmux_window": window,
         "tmux_pane": card.place.as_ref().map(|place| &place.pane),
         "tmux_socket": card.place.as_ref().map(|place| &place.server.socket),
         "interactive": card.interactive,
         "read_only": card.read_only,
         "state": card.state,
         "waiting_for": card.waiting_for.as_ref().filter(|_| card.state == State::Waiting),
+        "awaited": awaited,
         "unseen": card.unseen,
         "state_since": since.and_then(instant),
         "state_seconds": since.map(|since| seconds(now.saturating_sub(since))),
@@ -199,7 +202,7 @@ fn compaction(compaction: &Compaction) -> Value {
     })
 }
 
-fn instant(at: Millis) -> Option<String> {
+pub fn instant(at: Millis) -> Option<String> {
     Some(DateTime::from_timestamp_millis(at)?.to_rfc3339_opts(SecondsFormat::Secs, true))
 }
 

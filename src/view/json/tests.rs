@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::card::{PaneRef, Server};
+use crate::model::card::{Card, PaneRef, Server};
 use crate::model::event::{Cache, Event};
 use crate::model::session::Cost;
 use crate::model::{HOUR, MINUTE};
@@ -49,6 +49,8 @@ fn live_sessions_say_where_they_are_and_what_they_wait_for() {
         ..Card::default()
     };
     let idle = Card { waiting_for: waiting.waiting_for.clone(), unseen: true, ..Card::default() };
+    let waiting = ListedSession { card: waiting, window: Some("main:2".into()), awaited: Some("Bash make".into()) };
+    let idle = ListedSession { card: idle, ..ListedSession::default() };
     insta::assert_snapshot!("live", format!("{:#}", sessions(&[waiting, idle], NOW)));
     assert_eq!(sessions(&[], NOW), json!([]));
 }

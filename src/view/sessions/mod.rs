@@ -1,20 +1,28 @@
 //! The list of live sessions.
 
 mod columns;
+mod live;
 #[cfg(test)]
 mod tests;
 
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
+pub use self::live::{LiveList, room_for_rows};
 use crate::model::Millis;
-use crate::model::card::Card;
-use crate::text::{Lang, fold, one_line};
+use crate::model::card::ListedSession;
+use crate::text::{Lang, excerpt, fold, one_line};
 use crate::view::table::Table;
 
-/// A header, then a line for each card. With a selection, every line starts with room for the pointer.
-pub fn table(cards: &[Card], selected: Option<usize>, width: usize, lang: Lang, now: Millis) -> Vec<Line<'static>> {
-    Table::new(columns::all(cards, lang, now)).selected(selected).lines(width)
+/// A header, then a line for each session. With a selection, every line starts with room for the pointer.
+pub fn table(
+    sessions: &[ListedSession],
+    selected: Option<usize>,
+    width: usize,
+    lang: Lang,
+    now: Millis,
+) -> Vec<Line<'static>> {
+    Table::new(columns::all(sessions, lang, now)).selected(selected).lines(width)
 }
 
 /// What Claude Code says that a session waits for. Words that are not known are shown as they came.
@@ -30,9 +38,12 @@ pub fn waiting_reason(reason: &str, lang: Lang) -> String {
     lang.pick(es, en).to_owned()
 }
 
-/// What a session is doing, and for how long.
-pub fn in_brief(card: &Card, lang: Lang, now: Millis) -> String {
-    format!("{} ({})", columns::state(card, lang).content, columns::time_in_state(card, now))
+/// A session in a line: its window, its title, what it is doing and for how long.
+pub fn in_brief(session: &ListedSession, lang: Lang, now: Millis) -> String {
+    let state = format!("{} ({})", columns::state(session, lang).content, columns::time_in_state(&session.card, now));
+    let window = session.window.as_ref().map(|window| format!("tmux {window}"));
+    let title = session.card.title.as_deref().map(|title| excerpt(title, 60));
+    [window, title, Some(state)].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 pub fn none_live(lang: Lang) -> &'static str {
@@ -40,7 +51,7 @@ pub fn none_live(lang: Lang) -> &'static str {
 }
 
 /// The keys of the popup.
-pub fn hints(lang: Lang) -> Line<'static> {
+fn hints(lang: Lang) -> Line<'static> {
     Line::from(vec![
         "↑↓".bold(),
         lang.pick(" elegir  ", " select  ").into(),

@@ -2,8 +2,9 @@ use proptest::prelude::*;
 use ratatui::style::{Modifier, Style};
 
 use super::*;
-use crate::model::card::State;
+use crate::model::card::{Card, State};
 use crate::model::event::Cache;
+use crate::model::session::Cost;
 use crate::model::{DAY, HOUR, MINUTE, SECOND};
 use crate::testing::seeded;
 use crate::text;
@@ -18,6 +19,9 @@ fn card(name: &str, state: State, ago: Millis) -> Card {
         since: NOW - ago,
         context: Some(222_807),
         window: Some(1_000_000),
+        title: Some(format!("Arreglar las pruebas de {name}")),
+        model: Some("claude-opus-5-5".into()),
+        cost: Some(Cost { usd: 18.4, is_estimate: false }),
         spend: 2_431_870,
         cache: Some(Cache { lifetime: HOUR, expires_at: NOW - ago + HOUR }),
         ..Card::default()
@@ -35,20 +39,30 @@ fn busy() -> Vec<Card> {
     ]
 }
 
+fn listed(cards: &[Card]) -> Vec<ListedSession> {
+    let listed = |(card, index): (&Card, u32)| ListedSession {
+        card: card.clone(),
+        window: (!card.read_only).then(|| format!("main:{index}")),
+        awaited: card.waiting_for.as_ref().map(|_| "Bash python3 migrate.py".into()),
+    };
+    cards.iter().zip(0..).map(listed).collect()
+}
+
 fn shown(cards: &[Card], selected: Option<usize>, width: usize, lang: Lang) -> String {
-    table(cards, selected, width, lang, NOW).iter().map(|line| format!("{line}\n")).collect()
+    table(&listed(cards), selected, width, lang, NOW).iter().map(|line| format!("{line}\n")).collect()
 }
 
 #[test]
 fn columns_drop_as_the_list_narrows() {
     let at = |width| format!("{width}\n{}", shown(&busy(), None, width, Lang::Es));
-    insta::assert_snapshot!("busy", [140, 100, 80].map(at).concat());
+    insta::assert_snapshot!("busy", [200, 140, 100, 80].map(at).concat());
     insta::assert_snapshot!("narrow", [60, 40, 20].map(at).concat());
 }
 
 #[test]
 fn no_sessions_leave_the_header() {
-    assert_eq!(shown(&[], None, 80, Lang::En), "Project  State  For  Context  Spend  Agents  Cache  Step\n");
+    let headings = "Project  Title  State  For  Window  Model  Context  Cost  Spend  Agents  Cache  Step\n";
+    assert_eq!(shown(&[], None, 90, Lang::En), headings);
 }
 
 #[test]
@@ -65,7 +79,7 @@ fn wide_characters_keep_the_columns_aligned() {
 
 #[test]
 fn the_selection_and_those_that_wait_stand_out() {
-    let lines = table(&busy(), Some(1), 100, Lang::En, NOW);
+    let lines = table(&listed(&busy()), Some(1), 100, Lang::En, NOW);
     let is_marked = |line: &Line| (line.to_string().starts_with('›'), line.style.add_modifier == Modifier::REVERSED);
     assert!(lines.iter().enumerate().all(|(row, line)| is_marked(line) == (row == 2, row == 2)));
     let state = lines[1].iter().find(|span| span.content.contains("waits: permission")).unwrap();
@@ -83,6 +97,17 @@ fn hints_name_the_keys() {
     assert_eq!(hints(Lang::En).to_string(), "↑↓ select  Enter jump  q close");
 }
 
+#[test]
+fn the_preview_shows_the_end_of_the_pane_as_text() {
+    let pane = format!("{}\n\n\n Do you want to proceed?\n   1. \u{202e}Yes\n\n", "earlier\n".repeat(30));
+    let sessions = listed(&busy());
+    let in_sight = 0..room_for_rows(sessions.len(), 16);
+    let list = LiveList { sessions: &sessions, in_sight, selected: Some(0), preview: Some(&pane), failure: None };
+    let lines: Vec<String> = list.lines(80, 16, Lang::En, NOW).iter().map(Line::to_string).collect();
+    assert!(lines[6].starts_with("── waits: permission · Bash python3 migrate.py · Arreglar las pruebas de tienda"));
+    assert_eq!(lines[12..15], ["earlier", " Do you want to proceed?", "   1. Yes"]);
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
@@ -95,8 +120,8 @@ proptest! {
     ) {
         let [project, reason, step] = words.map(String::from_iter);
         let (waiting_for, step, usual) = (Some(reason), Some(step), card("web", State::Waiting, 0));
-        let odd = Card { project, waiting_for, step, since, spend, context, ..usual.clone() };
-        let lines = table(&[odd, usual], selected, width, Lang::Es, NOW);
+        let odd = Card { title: step.clone(), model: step.clone(), project, waiting_for, step, since, spend, context, ..usual.clone() };
+        let lines = table(&listed(&[odd, usual]), selected, width, Lang::Es, NOW);
         prop_assert_eq!(lines.len(), 3);
         for line in lines {
             let cells: usize = line.iter().map(|span| text::width(&span.content)).sum();
