@@ -28,7 +28,9 @@ async function ping($: EngineInterface, session: string, at: number): Promise<bo
   // No `effort`: on some models another one than the session's misses the cache.
   // `$.model.fork` would send five-minute cache marks, and has no cap on its output.
   const result = await $.model.complete({ from: {}, prompt: PING, maxTokens: 1 })
-  record($, { type: 'pinged', session, at, usage: result.usage })
+  // The result does not say for how long it wrote, and only a one-hour cache is pinged.
+  const usage = { ...result.usage, ephemeral_1h_input_tokens: result.usage.cache_creation_input_tokens }
+  record($, { type: 'pinged', session, at, usage })
   return result.isAnswered || result.reason === 'empty-reply'
 }
 

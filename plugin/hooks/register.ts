@@ -49,7 +49,9 @@ export const register: Register = on => {
   on('session.load', async ($, e, next) => {
     const before = await $.session.id()
     const result = await next(e)
-    if (e.messages !== undefined && result.id === before) record($, { type: 'rewound' })
+    if (e.messages !== undefined && result.id === before) {
+      record($, { type: 'rewound', tokens: (await $.session.usage()).context.tokens })
+    }
     await follow($).catch(ignore)
     return result
   })

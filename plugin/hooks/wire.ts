@@ -52,7 +52,7 @@ export type Fact = { session?: string; at?: number } & (
   | ({ type: 'spawn'; routedFrom: Maybe<string> } & AgentSketch)
   | ({ type: 'route' } & Launch)
   | { type: 'permission'; agentId: Maybe<string>; tool: string; input: unknown }
-  | { type: 'rewound' }
+  | { type: 'rewound'; tokens: Maybe<number> }
   | {
       type: 'compacted'
       trigger: string

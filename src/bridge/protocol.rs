@@ -44,6 +44,13 @@ pub enum Input {
     SettingsFileTouched,
     /// The current conversation's transcripts have brought news.
     Worked,
+    /// The message with which the current conversation goes on after a compaction.
+    SummaryRead {
+        at: Millis,
+        message: String,
+    },
+    /// The bridge is about to end, so nothing can wait for a timer.
+    LastChance,
     /// This many lines of the transcripts could not be read.
     LinesSkipped(usize),
     /// An effect failed, or did something that the user must know of.
@@ -91,8 +98,8 @@ pub enum Effect {
     },
     /// Read all of the current conversation's transcripts. Answered by `PastRead`.
     ReadPast,
-    /// Read what this conversation's transcripts have gained.
-    CatchUp(String),
+    /// Read what the transcripts have gained.
+    CatchUp,
     Record {
         session: String,
         record: Record,
@@ -105,7 +112,7 @@ pub enum Effect {
         text: String,
     },
     WriteHistories,
-    /// Let go of an earlier conversation.
+    /// Let go of an earlier conversation, and put it in the ledger.
     Forget(String),
     /// Answered by `TwinLookedFor`.
     LookForTwin,

@@ -70,6 +70,11 @@ pub struct Installed {
 }
 
 impl Installed {
+    /// Whether it is Claude Code's guard of an organisation's policy, which keeps some events from other plugins.
+    pub fn is_policy_guard(&self) -> bool {
+        self.enabled && self.id == "cc-plugin-sec-default@builtin"
+    }
+
     /// Whether it is a second copy of pw's plugin, or another one with a command of the same name.
     pub fn is_rival(&self) -> bool {
         let has_command = |folder: &PathBuf| {

@@ -15,6 +15,14 @@ pub fn clean(raw: &str) -> String {
     inside.trim().chars().filter(|&c| !c.is_control() || c == '\n' || c == '\t').chain(['\n']).collect()
 }
 
+/// The summary in the message with which a conversation goes on, without what Claude Code puts around it.
+pub fn within_message(message: &str) -> &str {
+    let rest = message.split_once("\nSummary:\n").map_or(message, |(_, rest)| rest);
+    let closings =
+        ["\n\nIf you need specific details from before compaction", "\nContinue the conversation from where"];
+    closings.iter().find_map(|closing| rest.rsplit_once(closing)).map_or(rest, |(summary, _)| summary)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::bridge::{self, Options};
 use crate::control::sweep;
+use crate::records::usage;
 use crate::store::context::Context;
 
 #[derive(clap::Args)]
@@ -19,12 +20,17 @@ pub struct Args {
     /// Only clear up after the bridge with this process id.
     #[arg(long, requires = "host")]
     after: Option<u32>,
-    /// The ids of the conversations that it had open.
-    #[arg(requires = "after")]
+    /// Only put these conversations in the ledger.
+    #[arg(long, conflicts_with = "host")]
+    ledger: bool,
+    /// The ids of the conversations to clear up after, or for the ledger.
     conversations: Vec<String>,
 }
 
 pub fn run(context: Context, args: Args) -> Result<()> {
+    if args.ledger {
+        return args.conversations.iter().try_for_each(|id| usage::enter(&context.paths, id));
+    }
     let host = args.host.unwrap_or_else(parent_id);
     match args.after {
         Some(bridge) => sweep::after_bridge(&context, host, bridge, &args.conversations),

@@ -120,7 +120,11 @@ fn claude(context: &Context, program: &str) -> Vec<Finding> {
         }
     };
     let rivals = survey.rivals.iter().map(|rival| Problem(install::clash(rival)));
-    [Good(format!("Claude Code {version}")), plugin].into_iter().chain(rivals).collect()
+    let policy = survey.is_under_policy.then(|| Note(say!(
+        "la política de tu organización oculta a los plugins las compactaciones, el prompt del sistema y los permisos: pw no puede pedir qué conservar al compactar ni contar esos tokens, toma el resumen de la transcripción y deduce qué agente espera un permiso",
+        "your organisation's policy hides compactions, the system prompt and permissions from plugins: pw cannot say what a compaction should keep or count its tokens, takes the summary from the transcript, and infers which agent waits for a permission"
+    )));
+    [Good(format!("Claude Code {version}")), plugin].into_iter().chain(policy).chain(rivals).collect()
 }
 
 fn data(context: &Context) -> Vec<Finding> {

@@ -26,6 +26,8 @@ pub struct Survey {
     pub standing: Standing,
     /// The ids of the plugins that would clash with it.
     pub rivals: Vec<String>,
+    /// An organisation's policy keeps some events from the plugin.
+    pub is_under_policy: bool,
     bundle: Bundle,
 }
 
@@ -38,8 +40,9 @@ pub fn survey(paths: &Paths, program: &str) -> Result<Survey> {
         Some(ours) if !ours.enabled => Standing::Disabled,
         Some(_) => Standing::Current,
     };
+    let is_under_policy = installed.iter().any(Installed::is_policy_guard);
     let rivals = installed.into_iter().filter(Installed::is_rival).map(|one| one.id).collect();
-    Ok(Survey { standing, rivals, bundle })
+    Ok(Survey { standing, rivals, is_under_policy, bundle })
 }
 
 /// Makes the plugin current. Returns how things stood before.

@@ -1,5 +1,8 @@
 //! Clearing up after sessions whose bridge could not.
 
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,6 +11,7 @@ use super::subject::Origin;
 use super::{interrupted, wiring};
 use crate::model::Millis;
 use crate::model::card::{Card, PaneRef};
+use crate::model::session::Session;
 use crate::os::system;
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
@@ -74,7 +78,24 @@ fn close(context: &Context, card: &Card, id: &str, at: Option<Millis>) -> Result
     if card.interactive && !card.read_only {
         conversation.write_history(context, system::now())?;
     }
-    conversation.journal.save()
+    conversation.journal.save()?;
+    enter_in_ledger([&conversation.session]);
+    Ok(())
+}
+
+/// Puts conversations that have ended into the ledger. It takes a process of its own,
+/// since the ledger may be large and Claude Code may be waiting to exit. If that fails, the next report
+/// finds their journals.
+pub fn enter_in_ledger<'s>(sessions: impl IntoIterator<Item = &'s Session>) {
+    let ids: Vec<_> = sessions.into_iter().filter(|one| one.total_spend() > 0).map(|one| &one.id).collect();
+    if ids.is_empty() {
+        return;
+    }
+    let mut command = Command::new(system::own_program());
+    command.args(["bridge", "--ledger", "--"]).args(ids).process_group(0);
+    if let Ok(mut child) = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
+        thread::spawn(move || child.wait());
+    }
 }
 
 /// Removes what has been kept for long enough.

@@ -5,7 +5,8 @@ use super::sessions::waiting_reason;
 use crate::model::Millis;
 use crate::model::card::Card;
 use crate::model::limits::{Reading, Window};
-use crate::text::{Lang, cut, moment, one_line, percent};
+use crate::model::timeline::Miss;
+use crate::text::{Lang, cut, moment, money, number, one_line, percent};
 
 pub fn waits(card: &Card, lang: Lang) -> String {
     let name = cut(&one_line(card.name()), 40);
@@ -17,6 +18,16 @@ pub fn waits(card: &Card, lang: Lang) -> String {
 pub fn has_finished(card: &Card, lang: Lang) -> String {
     let name = cut(&one_line(card.name()), 40);
     tr!(lang, "La sesión de {name} ha terminado su turno", "The session in {name} has finished its turn")
+}
+
+pub fn dear_miss(miss: &Miss, usd: f64, lang: Lang) -> String {
+    let (cause, remedy, tokens, usd) =
+        (miss.cause.name(lang), miss.cause.remedy(lang), number(miss.tokens, lang), money(usd, lang));
+    tr!(
+        lang,
+        "Caché perdida ({cause}): {tokens} tokens reescritos, {usd}. {remedy}",
+        "Cache miss ({cause}): {tokens} tokens written again, {usd}. {remedy}"
+    )
 }
 
 pub fn lines_skipped(count: usize, lang: Lang) -> String {

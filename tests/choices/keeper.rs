@@ -64,7 +64,7 @@ fn a_miss_or_a_failure_ends_the_pauses_pings_and_a_prompt_starts_the_count_again
     let (desk, gate) = (Desk::new().set_up(&format!("{SOON}keep_cache = true")), Gate::new());
     desk.api.on_ping(Step::say("ok").usage(2, 1, 100_000, 0));
     let (claude, pane) = pause_after(&desk, ending_at(100_000, "paused"));
-    expect_in_pane(&desk, &pane, &[STOPPED, "Pings 1 · 0,50 $"]);
+    expect_in_pane(&desk, &pane, &[STOPPED, "Pings 1 · 0,80 $"]);
     assert_eq!(pings(&desk), 1);
 
     desk.api.on_ping(Step::error(400, "refused").held(&gate));

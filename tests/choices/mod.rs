@@ -3,9 +3,12 @@
 mod compaction;
 mod history;
 mod keeper;
+#[cfg(target_os = "linux")]
+mod pauses;
 mod plan;
 mod routes_table;
 mod routing;
+mod team;
 mod threshold;
 mod weekly_limit;
 

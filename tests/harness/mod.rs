@@ -8,6 +8,7 @@
 mod api;
 mod claude;
 mod client;
+mod clock;
 mod desk;
 mod http;
 mod message;

@@ -15,6 +15,8 @@ pub struct Request {
     pub model: String,
     pub effort: Option<String>,
     pub tools: Vec<String>,
+    /// The `anthropic-beta` header.
+    pub betas: String,
     /// The JSON as it was sent.
     pub body: String,
 }
@@ -31,6 +33,7 @@ impl Request {
             model: body["model"].as_str().unwrap_or_default().to_owned(),
             effort: effort.map(str::to_owned),
             tools: items(&body["tools"]).iter().filter_map(|tool| tool["name"].as_str()).map(str::to_owned).collect(),
+            betas: exchange.headers.get("anthropic-beta").cloned().unwrap_or_default(),
             body: exchange.body.clone(),
         }
     }

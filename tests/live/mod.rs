@@ -7,6 +7,7 @@ mod kills;
 mod many;
 mod recall;
 mod storage;
+mod why;
 
 use serde_json::Value;
 

@@ -20,6 +20,7 @@ impl Bridge {
                 Timer::Settings => self.emit(Effect::ReloadSettings),
                 Timer::Measure => self.order(Order::Measure),
                 Timer::History => self.emit(Effect::WriteHistories),
+                Timer::Summary => self.on_summary_timer(seen),
                 Timer::Sample => self.emit(Effect::Sample),
                 Timer::Tick => self.tick(seen),
                 Timer::Wake => {}
@@ -29,6 +30,7 @@ impl Bridge {
 
     pub(super) fn on_work(&mut self, seen: &Snapshot) {
         self.timers.set_by(Timer::Measure, seen.now + MEASURE_AFTER);
+        self.look_for_misses(seen);
     }
 
     pub(super) fn sample_again(&mut self, seen: &Snapshot) {

@@ -3,8 +3,8 @@
 use super::Bridge;
 use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Shutdown, SlashCommand, Snapshot};
+use crate::claude::plan;
 use crate::claude::wire::{Answer, Envelope, Fact, Measure};
-use crate::claude::{plan, summary};
 use crate::model::agentes::Request;
 use crate::model::card::{PermissionWait, State};
 use crate::model::event::{Compacted, Event};
@@ -76,7 +76,7 @@ impl Bridge {
                 self.card.permissions.push(wait);
             }
             Fact::TurnEnd { agent_id, .. } => {
-                self.timers.set_by(Timer::History, seen.now + HISTORY_AFTER);
+                self.write_history_soon(seen);
                 self.card.permissions.retain(|wait| wait.agent != agent_id);
                 self.has_answered |= agent_id.is_none();
                 // The end of a turn and the change of state come in either order.
@@ -116,19 +116,15 @@ impl Bridge {
             measure.cost().map(Event::Cost),
             measure.agent_types.clone().map(Event::AgentTypes),
             context.map(Event::Context),
+            measure.starting_parts().map(Event::StartingContext),
         ];
         events.into_iter().flatten().for_each(|event| self.record(&current.id, event.at(at)));
+        self.explain_miss(at, measure, current, seen);
         self.effects.extend((!limits.is_empty()).then_some(Effect::ShareLimits(limits)));
     }
 
-    fn on_compacted(&mut self, id: &str, at: Millis, compacted: Compacted, summary: Option<&str>, seen: &Snapshot) {
+    pub(super) fn write_history_soon(&mut self, seen: &Snapshot) {
         self.timers.set_by(Timer::History, seen.now + HISTORY_AFTER);
-        let record = Event::Compacted(compacted.clone()).at(at);
-        let is_repeated = seen.session(id).is_some_and(|session| session.has_seen(&record));
-        match summary.filter(|_| seen.context.settings.summaries && !is_repeated).map(summary::clean) {
-            Some(text) => self.emit(Effect::SaveSummary { session: id.to_owned(), at, compacted, text }),
-            None => self.record(id, record),
-        }
     }
 
     fn on_plan(&mut self, session: &str, at: Millis, call: &serde_json::Value) -> Result<(), String> {
@@ -159,7 +155,7 @@ impl Bridge {
         match reason {
             "unload" => self.shutdown = Some(Shutdown::PluginUnloaded),
             "clear" | "resume" => {
-                self.emit(Effect::CatchUp(id.to_owned()));
+                self.emit(Effect::CatchUp);
                 self.record(id, Event::Closed.at(at));
                 self.emit(Effect::WriteHistories);
             }

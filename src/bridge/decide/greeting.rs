@@ -4,6 +4,7 @@
 //! `on_journal_read` answers the plugin, and `on_past_read` opens the conversation.
 
 use super::Bridge;
+use super::misses::MissWatch;
 use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Snapshot};
 use crate::claude::wire::{Answer, Envelope, Hello};
@@ -47,7 +48,7 @@ impl Bridge {
     fn switch_to(&mut self, id: String, greeting: Greeting) {
         self.card.session_id.clone_from(&id);
         self.emit(Effect::SwitchTo { id, transcript: greeting.hello.transcript_path.clone() });
-        self.greeting = Some(greeting);
+        (self.greeting, self.misses) = (Some(greeting), MissWatch::default());
     }
 
     pub(super) fn on_journal_read(&mut self, seen: &Snapshot) {
@@ -92,6 +93,7 @@ impl Bridge {
             }
         }));
         records.into_iter().for_each(|record| self.record(&current.id, record));
+        self.misses = MissWatch::from_now_on(current);
         self.timers.set_by(Timer::Tick, seen.now);
         if !self.card.read_only {
             self.on_measure(at, &hello.reading, seen);

@@ -41,6 +41,10 @@ impl Keeper {
         intent.due_at().filter(|_| is_free).map(|at| at.max(self.not_before))
     }
 
+    pub fn is_busy(&self) -> bool {
+        self.pending.is_some()
+    }
+
     /// The order was not tried, which is no failure.
     pub fn put_off(&mut self, now: Millis) {
         (self.pending, self.acted_on, self.not_before) = (None, None, now + SECOND);

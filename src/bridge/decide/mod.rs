@@ -5,7 +5,9 @@ mod facts;
 mod gauges;
 mod greeting;
 mod keeper;
+mod misses;
 mod refresh;
+mod summaries;
 #[cfg(test)]
 mod tests;
 mod timers;
@@ -23,6 +25,7 @@ use crate::view::notice;
 use gauges::Readings;
 use greeting::Greeting;
 use keeper::Keeper;
+use misses::MissWatch;
 use timers::{Timer, Timers};
 use troubles::Troubles;
 
@@ -39,6 +42,9 @@ pub struct Bridge {
     greeting: Option<Greeting>,
     readings: Readings,
     keeper: Keeper,
+    misses: MissWatch,
+    /// A summary from the transcript that waits for the plugin's word: its conversation, time and message.
+    read_summary: Option<(String, Millis, String)>,
     timers: Timers,
     troubles: Troubles,
     /// The `settings` order that the plugin has.
@@ -76,6 +82,8 @@ impl Bridge {
             Input::Tmux(news) => self.on_tmux(news, seen),
             Input::SettingsFileTouched => self.timers.set(Timer::Settings, seen.now + SETTINGS_SETTLE_IN),
             Input::Worked => self.on_work(seen),
+            Input::SummaryRead { at, message } => self.on_summary_read(at, message, seen),
+            Input::LastChance => self.save_read_summary(seen),
             Input::LinesSkipped(count) => self.trouble(&notice::lines_skipped(count, seen.context.lang)),
             Input::Trouble(text) => self.trouble(&text),
             Input::Time => self.run_timers(seen),

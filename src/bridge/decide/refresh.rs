@@ -71,10 +71,8 @@ impl Bridge {
             true => Intent::Unavailable,
             false => keeper::intent(session, card.cache, settings, card.state == State::Idle, seen.now),
         };
-        let may_compact = card.interactive && card.state == State::Idle && !card.keeper.takes_over_pauses();
-        card.idle_compaction_at = (self.readings.idle_compaction_from())
-            .and_then(|from| keeper::idle_compaction_at(session, from))
-            .filter(|at| may_compact && *at > seen.now);
+        let from = self.readings.idle_compaction_from().filter(|_| card.interactive && card.state == State::Idle);
+        card.idle_compaction_at = from.and_then(|from| keeper::idle_compaction_at(session, from));
     }
 
     fn run_keeper(&mut self, seen: &Snapshot) {

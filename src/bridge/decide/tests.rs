@@ -117,7 +117,6 @@ fn the_keeper_holds_claude_codes_own_compaction_only_while_it_has_a_plan() {
     let mut rig = keeping();
     let expires_at = rig.pause();
     assert!(rig.orders().contains(&Order::IdleCompaction { is_held: true }));
-    assert_eq!(rig.bridge.card.idle_compaction_at, None);
 
     rig.context.settings.keep_cache = false;
     rig.feed(Input::SettingsChanged);

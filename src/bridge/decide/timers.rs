@@ -9,6 +9,7 @@ pub enum Timer {
     Settings,
     Measure,
     History,
+    Summary,
     Sample,
     Tick,
     /// Nothing but the refresh that follows every timer.

@@ -82,6 +82,10 @@ impl Runtime {
         if has_news {
             self.feed(Input::Worked);
         }
+        if let Some((at, message)) = self.current.as_mut().and_then(|current| current.transcripts.take_summary()) {
+            self.feed(Input::SummaryRead { at, message });
+            has_news = true;
+        }
         if skipped > 0 {
             self.feed(Input::LinesSkipped(skipped));
         }

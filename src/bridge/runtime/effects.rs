@@ -37,11 +37,15 @@ impl Runtime {
                 self.read_transcripts(None);
                 self.feed(Input::PastRead { has_twin: self.has_twin() });
             }
-            Effect::CatchUp(id) => self.conversation(&id).catch_up(None),
+            Effect::CatchUp => _ = self.read_transcripts(None),
             Effect::Record { session, record } => self.conversation(&session).record(&record),
             Effect::SaveSummary { session, at, compacted, text } => self.save_summary(&session, at, compacted, &text),
             Effect::WriteHistories => self.write_histories(now()),
-            Effect::Forget(id) => self.earlier.retain_mut(|left| left.session.id != id || left.journal.save().is_err()),
+            Effect::Forget(id) => {
+                let is_done = |left: &mut Conversation| left.session.id == id && left.journal.save().is_ok();
+                let done: Vec<_> = self.earlier.extract_if(.., is_done).collect();
+                sweep::enter_in_ledger(done.iter().map(|left| &left.session));
+            }
             Effect::LookForTwin => self.feed(Input::TwinLookedFor { has_twin: self.has_twin() }),
 
             Effect::ReloadSettings => self.reload_settings(),

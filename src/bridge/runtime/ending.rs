@@ -8,8 +8,8 @@ use anyhow::{Context as _, Result};
 
 use super::Runtime;
 use crate::bridge::presence::worker::TmuxWorker;
-use crate::bridge::protocol::Shutdown;
-use crate::control::interrupted;
+use crate::bridge::protocol::{Input, Shutdown};
+use crate::control::{interrupted, sweep};
 use crate::model::Millis;
 use crate::os::system::{self, now};
 use crate::tmux::Launcher;
@@ -31,6 +31,7 @@ impl Runtime {
         if is_over || system::has_ended(host) {
             self.close(now());
             self.leave();
+            sweep::enter_in_ledger(self.conversations().map(|one| &one.session));
             let has_quit = self.bridge.shutdown == Some(Shutdown::HostEnded { has_quit: true });
             interrupted::note_end(&self.context.paths, &self.bridge.card, has_quit);
         } else if !self.bridge.card.read_only && self.hand_over().is_ok() {
@@ -45,6 +46,7 @@ impl Runtime {
     /// after the signal stays to see which it was.
     fn hand_over(&mut self) -> Result<()> {
         self.read_transcripts(None);
+        self.feed(Input::LastChance);
         self.write_histories(now());
         self.flush();
         let mut command = Command::new(Launcher::from_env().program);
@@ -60,6 +62,7 @@ impl Runtime {
     pub(super) fn close(&mut self, at: Millis) {
         let goes_on_elsewhere = self.has_twin();
         self.read_transcripts(None);
+        self.feed(Input::LastChance);
         let current = self.current.iter_mut().filter(|_| !goes_on_elsewhere);
         current.chain(&mut self.earlier).for_each(|conversation| conversation.end(at));
         self.write_histories(at);

@@ -52,7 +52,10 @@ pub enum Fact {
     Route(Launch),
     Permission(PermissionRequest),
     /// The user took the conversation back to an earlier prompt.
-    Rewound,
+    Rewound {
+        /// The context of the last reply that is left, if one is.
+        tokens: Option<u64>,
+    },
     Compacted {
         trigger: String,
         agent_id: Option<String>,
@@ -110,6 +113,7 @@ impl Fact {
                 events.push(Event::Summarised(charge(id, agent_id, usage)));
             }
             Self::Pinged { usage } => events.push(Event::Pinged(charge(at.to_string(), &None, usage))),
+            Self::Rewound { tokens } => events.push(Event::Rewound { context: tokens.unwrap_or_default(), to: None }),
             Self::PlanTool => events.push(Event::PlanToolOffered),
             _ => {}
         }

@@ -5,9 +5,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::clamped;
-use crate::claude::instant;
+use crate::claude::{instant, kept};
 use crate::model::event::Cache;
 use crate::model::limits::{Reading, Window};
+use crate::model::timeline::Cause;
 use crate::model::{HOUR, MINUTE};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -91,6 +92,27 @@ impl Measure {
         let cache = self.prompt_cache.as_ref()?;
         let lifetime = if cache.ttl == "1h" { HOUR } else { 5 * MINUTE };
         Some(Cache { lifetime, expires_at: clamped(cache.expires_at?) })
+    }
+
+    /// Why the main thread's latest miss happened, if Claude Code knows.
+    pub fn miss_cause(&self) -> Option<Cause> {
+        let cause = |told: &String| match told.as_str() {
+            "unknown" | "likely_server_side" => None,
+            "ttl_expired_5m" | "ttl_expired_1h" => Some(Cause::Expired),
+            "model_changed" => Some(Cause::Model),
+            "effort_changed" => Some(Cause::Effort),
+            "tools_changed" | "defer_loading_changed" => Some(Cause::Tools),
+            "system_prompt_changed" => Some(Cause::System),
+            "messages_rewritten" => Some(Cause::Messages),
+            _ => Some(Cause::Other),
+        };
+        // One change brings others: another model has its own system prompt and betas.
+        self.prompt_cache.as_ref()?.last_miss_causes.iter().filter_map(cause).min()
+    }
+
+    pub fn starting_parts(&self) -> Option<Vec<(String, u64)>> {
+        let parts = self.starting_context.iter().map(|part| (kept(&part.id), part.tokens));
+        (!self.starting_context.is_empty()).then(|| parts.collect())
     }
 
     pub fn limits(&self) -> Vec<Reading> {

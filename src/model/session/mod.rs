@@ -41,6 +41,12 @@ pub struct Compaction {
     from_wire: bool,
 }
 
+impl Compaction {
+    pub fn is_told_by_plugin(&self) -> bool {
+        self.from_wire || self.told_by_both
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Session {
     pub id: String,

@@ -5,11 +5,8 @@ use ratatui::style::Stylize;
 use super::Scene;
 use super::sheet::{Sheet, next_less};
 use super::wrap::whole;
-use crate::model::event::Cache;
-use crate::model::keeper::{Costs, Intent};
-use crate::model::prices::is_long;
-use crate::model::usage::Usage;
-use crate::model::{HOUR, MINUTE};
+use crate::model::keeper::{self, Costs, Intent};
+use crate::model::{HOUR, MINUTE, Millis};
 use crate::text::{UNKNOWN, clock_minutes, minutes, money};
 
 pub fn write(sheet: &mut Sheet, scene: &Scene) {
@@ -22,14 +19,17 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
     });
     sheet.field(lang.pick("Duración", "Lifetime"), known(lifetime));
 
-    let left = cache.map(|cache| cache.expires_at - scene.now).filter(|left| *left > 0);
+    let left = scene.card.and_then(|card| card.cache_left(scene.now)).filter(|left| *left > 0);
+    let has_switched_model = scene.card.is_some_and(|card| card.has_switched_model);
     let expiry = cache.map(|cache| clock_minutes(cache.expires_at)).map(|at| match left.map(minutes) {
         Some(left) => format!("{at} · {}", whole(tr!(lang, "dentro de {left}", "in {left}"))),
+        None if has_switched_model => tr!(lang, "fría: es de otro modelo", "cold: it is another model's"),
         None => tr!(lang, "{at} · caducada", "{at} · expired"),
     });
     let tick = left.map(|left| next_less(left, MINUTE));
     sheet.changing(tick, |sheet| sheet.field(lang.pick("Caduca", "Expires"), known(expiry)));
-    let rewrite = cache.and_then(|cache| rewrite_cost(scene, cache)).map(|usd| money(usd, lang));
+    let rewrite = scene.session.and_then(|session| keeper::rewrite_cost(session, cache, &scene.settings.prices));
+    let rewrite = rewrite.map(|usd| money(usd, lang));
     sheet.field(lang.pick("Reescribirla", "To rewrite"), known(rewrite));
     if let Some(session) = scene.session.filter(|session| scene.settings.keep_cache || !session.pings.is_empty()) {
         let cost = session.cost_of_pings(&scene.settings.prices).map_or(UNKNOWN.to_owned(), |usd| money(usd, lang));
@@ -41,15 +41,31 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
         false => (lang.pick("no", "off").into(), lang.pick("[ Activar ]", "[ Turn on ]")),
     };
     sheet.field(lang.pick("Mantenerla", "Keeper"), [state]);
-    sheet.text(plan(scene));
+    [plan(scene)].into_iter().chain(unkept_pause(scene)).for_each(|text| sheet.text(text));
     sheet.buttons([scene.button(button.into(), 'c')]);
 }
 
-fn rewrite_cost(scene: &Scene, cache: Cache) -> Option<f64> {
-    let session = scene.session?;
-    let (context, price) = (session.context()?, scene.settings.prices.of(session.model()?)?);
-    let brief = Usage { write: context, ..Usage::default() };
-    Some(if cache.lifetime < HOUR { price.cost(brief, is_long(brief)) } else { Costs::at(context, price).expire })
+/// What Claude Code does by itself in a pause, which is what the keeper has to beat.
+fn unkept_pause(scene: &Scene) -> Option<String> {
+    let (lang, card) = (scene.lang, scene.card?);
+    let costs = Costs::at(card.context?, scene.settings.prices.of(card.model.as_deref()?)?);
+    let (compact, ping) = (whole(money(costs.compact, lang)), whole(money(costs.ping, lang)));
+    let is_coming = |at: &Millis| *at > scene.now && !card.keeper.takes_over_pauses();
+    if let Some(at) = card.idle_compaction_at.filter(is_coming).map(clock_minutes) {
+        return Some(tr!(
+            lang,
+            "Si la pausa dura, Claude Code compactará por su cuenta a las {at} (≈{compact}).",
+            "If the pause lasts, Claude Code will compact by itself at {at} (≈{compact})."
+        ));
+    }
+    matches!(card.keeper, Intent::Ping { .. }).then(|| match card.idle_compaction_at.is_some() {
+        true => tr!(
+            lang,
+            "Cada ping cuesta ≈{ping}, y aplaza la compactación que Claude Code haría a los 54 minutos (≈{compact}).",
+            "Each ping costs ≈{ping}, and puts off the compaction that Claude Code would make at 54 minutes (≈{compact})."
+        ),
+        false => tr!(lang, "Cada ping cuesta ≈{ping}, y evita reescribirla.", "Each ping costs ≈{ping}, and saves the rewrite."),
+    })
 }
 
 /// The keeper's plan in words. The setting goes first, as the card follows it a moment later.
