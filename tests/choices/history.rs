@@ -32,7 +32,7 @@ fn each_conversation_has_one_file_which_is_what_pw_show_prints() {
     desk.finish_agent_after(claude, "launched", &gate);
     let first = desk.until("a history file", || histories(&desk).pop());
     expect_in_file(&desk, &first, "9.550");
-    expect_in_pane(&desk, &open_tab(&desk, "sesion"), &[first.to_str().unwrap()]);
+    expect_in_pane(&desk, &open_tab(&desk, "sesion"), &[first.strip_prefix(&desk.project).unwrap().to_str().unwrap()]);
 
     desk.type_line("/clear");
     desk.expect_gone(&["launched"]);

@@ -76,9 +76,10 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
         };
         match line.kind.unquoted().unwrap_or_default() {
             "system" if line.subtype.is("compact_boundary") => {
-                self.thread.lead_up = LeadUp { is_after_compaction: true, ..LeadUp::default() };
                 self.branches.iter_mut().for_each(|branches| branches.compaction(self.info.order));
                 let sizes: Value = line.compact_metadata.parse().unwrap_or_default();
+                let is_compacted_by_hand = matches!(sizes["trigger"].as_str(), Some("manual" | "plugin"));
+                self.thread.lead_up = LeadUp { is_after_compaction: true, is_compacted_by_hand, ..LeadUp::default() };
                 self.emit(Item::Compaction {
                     before: sizes["preTokens"].as_u64(),
                     after: sizes["postTokens"].as_u64(),

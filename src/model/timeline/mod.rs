@@ -93,6 +93,9 @@ pub enum Detail {
 pub struct LeadUp {
     #[serde(skip_serializing_if = "is_default")]
     pub is_after_compaction: bool,
+    /// The user or a plugin asked for that compaction.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_compacted_by_hand: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rewound_to: Option<RewindPoint>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -114,7 +114,13 @@ mod tests {
             surcharges: Surcharges { is_fast: true, is_us: false },
             context: 20,
             detail: Detail::Sizes,
-            lead_up: LeadUp { is_after_compaction: true, rewound_to, added, told_cause: Some(Cause::Tools) },
+            lead_up: LeadUp {
+                is_after_compaction: true,
+                is_compacted_by_hand: true,
+                rewound_to,
+                added,
+                told_cause: Some(Cause::Tools),
+            },
             ..counts()
         };
         let stamp = FileStamp { length: 11, inode: 12, changed: (7, 8) };

@@ -68,7 +68,7 @@ struct StoredRequest {
     setup: u32,
     kind: u8,
     detail: u8,
-    /// From the lowest bit: fast mode, US inference, calls tools, inherited, after a compaction.
+    /// From the lowest bit: fast mode, US inference, calls tools, inherited, after a compaction, which was by hand.
     flags: u8,
     /// Input, output, cache write, its part for an hour, cache read and web searches.
     counts: [u64; 6],
@@ -143,7 +143,14 @@ impl<'a> Numbering<'a> {
     fn request(&mut self, request: &'a Request, first: i64) -> StoredRequest {
         let Usage { input, output, write, write_1h, read, searches } = request.usage;
         let (Surcharges { is_fast, is_us }, lead_up) = (request.surcharges, &request.lead_up);
-        let flags = [is_fast, is_us, request.calls_tools, request.is_inherited, lead_up.is_after_compaction];
+        let flags = [
+            is_fast,
+            is_us,
+            request.calls_tools,
+            request.is_inherited,
+            lead_up.is_after_compaction,
+            lead_up.is_compacted_by_hand,
+        ];
         StoredRequest {
             id: request.id.to_le_bytes(),
             at: request.at.wrapping_sub(first),
@@ -250,7 +257,7 @@ impl StoredRequest {
     fn into_request(self, first: i64, setup: Arc<Setup>, sources: &[Source]) -> Option<Request> {
         let [input, output, write, write_1h, read, searches] = self.counts;
         let (usage, at) = (Usage { input, output, write, write_1h, read, searches }, first.wrapping_add(self.at));
-        let [is_fast, is_us, calls_tools, is_inherited, is_after_compaction] =
+        let [is_fast, is_us, calls_tools, is_inherited, is_after_compaction, is_compacted_by_hand] =
             std::array::from_fn(|bit| self.flags >> bit & 1 == 1);
         let mut added = Vec::with_capacity(self.added.len());
         for (source, size) in self.added {
@@ -271,6 +278,7 @@ impl StoredRequest {
             detail: *DETAILS.get(usize::from(self.detail))?,
             lead_up: LeadUp {
                 is_after_compaction,
+                is_compacted_by_hand,
                 rewound_to: self.rewound_to.map(|(context, output)| RewindPoint { context, output }),
                 added,
                 told_cause: self.told_cause.and_then(|cause| CAUSES.get(usize::from(cause)).copied()),
