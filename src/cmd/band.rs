@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use ratatui::text::Line;
 
 use super::{print, wants_colour, width};
 use crate::control::band::Surroundings;
@@ -57,7 +56,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let paint = match args.format.unwrap_or(if wants_colour() { Format::Ansi } else { Format::Plain }) {
         Format::Tmux => tmux::styled,
         Format::Ansi => ansi::coloured,
-        Format::Plain => |line: &Line| line.to_string(),
+        Format::Plain => ansi::plain,
     };
     let wanted = rows.iter().zip(1..).filter(|(_, number)| args.row.is_none_or(|row| row == *number));
     print(&wanted.map(|(row, _)| paint(row)).collect::<Vec<_>>().join("\n"))

@@ -90,7 +90,7 @@ fn print(text: &str) -> Result<()> {
 
 /// In colour where that is wanted.
 fn print_lines(lines: &[Line]) -> Result<()> {
-    let paint = if wants_colour() { ansi::coloured } else { |line: &Line| line.to_string() };
+    let paint = if wants_colour() { ansi::coloured } else { ansi::plain };
     print(&lines.iter().map(paint).collect::<Vec<_>>().join("\n"))
 }
 

@@ -10,7 +10,7 @@ use crate::model::machine::{Load, Machine};
 use crate::store::context::Context;
 use crate::store::live;
 use crate::store::shared::{self, Shared};
-use crate::text::{cut, one_line, width};
+use crate::text::{as_drawn, cut, one_line, width};
 use crate::tmux::band::{Values, drawn};
 use crate::tmux::styled;
 use crate::view::band::{self, Facts};
@@ -26,16 +26,18 @@ pub struct Scene {
     pub limits: Limits,
     pub load: Option<Load>,
     pub others_waiting: usize,
+    pub others_finished: usize,
     pub now: Millis,
 }
 
 impl Scene {
     pub fn facts(&self) -> Facts<'_> {
-        let Self { context, card, limits, load, others_waiting, now } = self;
+        let Self { context, card, limits, load, others_waiting, others_finished, now } = self;
         Facts {
             card: Some(card),
             load: *load,
             others_waiting: *others_waiting,
+            others_finished: *others_finished,
             now: *now,
             ..bare_facts(context, limits)
         }
@@ -47,6 +49,7 @@ pub struct Surroundings {
     pub limits: Shared<Limits>,
     pub machine: Shared<Machine>,
     pub others_waiting: usize,
+    pub others_finished: usize,
 }
 
 impl Surroundings {
@@ -56,6 +59,7 @@ impl Surroundings {
             limits: shared::limits(paths, account),
             machine: shared::machine(paths),
             others_waiting: live::others_waiting(paths, host),
+            others_finished: live::others_finished(paths, host),
         }
     }
 
@@ -64,6 +68,7 @@ impl Surroundings {
             card,
             load: self.machine.value.mean(now),
             others_waiting: self.others_waiting,
+            others_finished: self.others_finished,
             now,
             ..bare_facts(context, &self.limits.value)
         }
@@ -76,6 +81,7 @@ fn bare_facts<'a>(context: &Context, limits: &'a Limits) -> Facts<'a> {
         limits,
         load: None,
         others_waiting: 0,
+        others_finished: 0,
         dragged: None,
         has_settings_fault: !context.faults.is_empty(),
         rows: if context.settings.band_rows == 1 { 1 } else { 2 },
@@ -108,14 +114,20 @@ pub fn options(facts: &Facts, card: &Card) -> Values {
         ("top_name", styled(&Line::from(label(card)).bold())),
         ("low_name", " ".repeat(width(&label(card)))),
     ];
-    band::theme_values(facts).into_iter().chain(own).map(|(name, value)| (name.to_owned(), value)).collect()
+    band::theme_values(facts)
+        .into_iter()
+        .chain(own)
+        .map(|(name, value)| (name.to_owned(), as_drawn(&value).into_owned()))
+        .collect()
 }
 
-/// The server's options: the list of keys, and rows for no session. Nothing would keep a figure in them fresh.
+/// The server's options: the windows' marks, the list of keys, and rows for no session. Nothing would keep a figure in them fresh.
 pub fn of_server(context: &Context) -> Values {
     let limits = Limits::default();
     let facts = Facts { has_settings_fault: false, ..bare_facts(context, &limits) };
     let mut options = drawn(&ROWS, |width| band::draw(&facts, width).rows);
+    options
+        .extend([("waits_mark", "◆"), ("unseen_mark", "●")].map(|(name, mark)| (name.into(), as_drawn(mark).into())));
     options.extend(drawn(&["keys"], |width| vec![band::keys(context.lang, width)]));
     options
 }

@@ -8,7 +8,7 @@ use crate::model::card::Card;
 use crate::model::threshold;
 use crate::os::system;
 use crate::store::context::Context;
-use crate::text::width;
+use crate::text::{as_drawn, width};
 use crate::tmux::band::width_for;
 use crate::tmux::{literal, styled};
 use crate::view::band::{self, Band, Facts};
@@ -39,7 +39,7 @@ impl Shown {
     }
 
     fn first_row(&self, band: &Band) -> String {
-        format!("#[bold]{}#[none]{}", literal(&self.label), styled(&band.rows[0]))
+        format!("#[bold]{}#[none]{}", literal(&as_drawn(&self.label)), styled(&band.rows[0]))
     }
 
     fn column(&self, x: usize) -> usize {

@@ -13,6 +13,8 @@ pub struct Settings {
     pub auto_open: bool,
     pub band_rows: u8,
     pub band_always: bool,
+    /// Bars and marks are drawn with ASCII characters.
+    pub ascii: bool,
     /// The key after tmux's prefix that enters pw's key table; empty for none.
     pub key: String,
     pub plan_tool: bool,
@@ -38,6 +40,7 @@ impl Default for Settings {
             auto_open: true,
             band_rows: 2,
             band_always: false,
+            ascii: false,
             key: "a".to_owned(),
             plan_tool: true,
             summaries: true,

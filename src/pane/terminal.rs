@@ -1,5 +1,6 @@
 //! The terminal of a full-screen view: taking it, hearing it, and giving it back.
 
+use std::borrow::Cow;
 use std::io::{self, Stdout};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
@@ -22,6 +23,7 @@ use signal_hook::iterator::Signals;
 
 use crate::model::{Millis, SECOND};
 use crate::os::watch::{Watch, WatchTarget};
+use crate::text::as_drawn;
 
 const HANG_UP_SEEN_IN: Duration = Duration::from_secs(1);
 const TIME_TO_SAVE: Duration = Duration::from_millis(200);
@@ -68,7 +70,14 @@ impl Screen {
     }
 
     pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> Result<()> {
-        self.terminal.draw(|frame| paint(frame.buffer_mut()))?;
+        self.terminal.draw(|frame| {
+            paint(frame.buffer_mut());
+            for cell in &mut frame.buffer_mut().content {
+                if let Cow::Owned(symbol) = as_drawn(cell.symbol()) {
+                    cell.set_symbol(&symbol);
+                }
+            }
+        })?;
         Ok(())
     }
 

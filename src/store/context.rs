@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::paths::Paths;
 use super::settings::{self, Loaded};
 use crate::model::settings::Settings;
-use crate::text::Lang;
+use crate::text::{self, Lang};
 
 #[derive(Clone, Debug)]
 pub struct Context {
@@ -33,6 +33,7 @@ impl Context {
         let changed = (&settings, &faults) != (&self.settings, &self.faults);
         let spoken = std::mem::replace(&mut self.lang, language(settings.language));
         self.lang.make_current();
+        text::draw_in_ascii(settings.ascii);
         (self.settings, self.faults) = (settings, faults);
         if spoken != self.lang && !self.faults.is_empty() {
             // The faults were worded before the file had named its language.

@@ -12,6 +12,10 @@ use super::files::{self, cannot_write};
 use super::paths::Paths;
 use crate::model::card::Card;
 
+/// How the names of a session's marks start. Bridges look again whenever a file named `waiting…` changes.
+const WAITING: &str = "waiting-";
+const UNSEEN: &str = "waiting-unseen-";
+
 /// What another process can ask of a bridge.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum InboxMessage {
@@ -50,12 +54,14 @@ pub struct LiveSessionDir {
     pub folder: PathBuf,
     /// Exists while the session waits for the user, in the one folder that every bridge watches.
     waiting: PathBuf,
+    /// The same, while it has ended a turn that nobody has seen.
+    unseen: PathBuf,
 }
 
 impl LiveSessionDir {
     pub fn of(paths: &Paths, host: u32) -> Self {
-        let waiting = paths.shared().join(format!("waiting-{host}"));
-        Self { host, folder: paths.state.join("live").join(host.to_string()), waiting }
+        let [waiting, unseen] = [WAITING, UNSEEN].map(|mark| paths.shared().join(format!("{mark}{host}")));
+        Self { host, folder: paths.state.join("live").join(host.to_string()), waiting, unseen }
     }
 
     pub fn all(paths: &Paths) -> impl Iterator<Item = Self> {
@@ -108,16 +114,18 @@ impl LiveSessionDir {
 
     pub fn publish(&self, card: &Card) -> Result<()> {
         files::write_json(&self.folder.join("card.json"), card)?;
-        match (card.is_waiting(), self.waiting.exists()) {
-            (true, false) => files::appendable(&self.waiting).map(drop),
-            (false, true) => fs::remove_file(&self.waiting).with_context(|| cannot_write(&self.waiting)),
+        let marks = [(&self.waiting, card.is_waiting()), (&self.unseen, card.unseen)];
+        marks.into_iter().try_for_each(|(mark, is_wanted)| match (is_wanted, mark.exists()) {
+            (true, false) => files::appendable(mark).map(drop),
+            (false, true) => fs::remove_file(mark).with_context(|| cannot_write(mark)),
             _ => Ok(()),
-        }
+        })
     }
 
     pub fn remove(&self) {
         // What cannot be removed is not live, and the next sweep tries again.
         fs::remove_file(&self.waiting).ok();
+        fs::remove_file(&self.unseen).ok();
         fs::remove_dir_all(&self.folder).ok();
     }
 
@@ -153,8 +161,17 @@ pub fn is_open(paths: &Paths, session_id: &str) -> bool {
 
 /// How many live sessions but this one wait for the user. It reads no card.
 pub fn others_waiting(paths: &Paths, host: u32) -> usize {
-    let names = files::entries(&paths.shared())
-        .filter_map(|path| path.file_name()?.to_str()?.strip_prefix("waiting-")?.parse().ok());
+    others_marked(paths, host, WAITING)
+}
+
+/// How many live sessions but this one have ended a turn that nobody has seen.
+pub fn others_finished(paths: &Paths, host: u32) -> usize {
+    others_marked(paths, host, UNSEEN)
+}
+
+fn others_marked(paths: &Paths, host: u32, mark: &str) -> usize {
+    let names =
+        files::entries(&paths.shared()).filter_map(|path| path.file_name()?.to_str()?.strip_prefix(mark)?.parse().ok());
     names.filter(|other| *other != host && LiveSessionDir::of(paths, *other).is_taken()).count()
 }
 

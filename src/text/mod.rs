@@ -17,12 +17,14 @@ macro_rules! say {
 
 mod figures;
 mod foreign;
+mod glyphs;
 pub mod search;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use figures::*;
 pub use foreign::*;
+pub use glyphs::*;
 
 /// Stands for a figure that is not known.
 pub const UNKNOWN: &str = "—";

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{Scope, Script, Tmux, literal};
 use crate::model::{Millis, SECOND};
-use crate::text::one_line;
+use crate::text::{as_drawn, one_line};
 
 /// A drag in progress, which tmux holds between the calls that its events make.
 pub struct Drag {
@@ -19,7 +19,7 @@ impl Tmux {
         let listed = || self.run(Script::default().words(&["list-clients", "-F", "#{client_name}"]));
         let clients = client.map_or_else(listed, |client| Ok(client.to_owned()))?;
         // Through an option the text is not expanded, but styles are still read in it.
-        let text = format!("pw: {}", literal(&one_line(text)));
+        let text = format!("pw: {}", literal(&as_drawn(&one_line(text))));
         let show = |flags: &[Vec<&str>]| {
             let mut script = Script::default();
             script.set(Scope::Global, "@pw_message", &text);

@@ -5,6 +5,8 @@ use std::fmt::Write;
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::Line;
 
+use crate::text::as_drawn;
+
 /// One word of a tmux script.
 pub fn quoted(text: &str) -> String {
     let mut word = String::with_capacity(text.len() + 2);
@@ -38,7 +40,7 @@ pub fn styled(line: &Line) -> String {
             let has = |modifier, name| if style.add_modifier.contains(modifier) { name } else { "" };
             _ = write!(text, "#[none,fg={colour}{}{}]", has(Modifier::BOLD, ",bold"), has(Modifier::DIM, ",dim"));
         }
-        text.push_str(&literal(content));
+        text.push_str(&literal(&as_drawn(content)));
     }
     text
 }

@@ -4,11 +4,18 @@ use crossterm::style::ContentStyle;
 use ratatui::backend::IntoCrossterm;
 use ratatui::text::{Line, Span};
 
+use crate::text::as_drawn;
+
+/// The line without its styles.
+pub fn plain(line: &Line) -> String {
+    as_drawn(&line.to_string()).into_owned()
+}
+
 /// The line with SGR sequences, none of which reaches past its end.
 pub fn coloured(line: &Line) -> String {
     let paint = |span: &Span| {
         let style: ContentStyle = line.style.patch(span.style).into_crossterm();
-        style.apply(&span.content).to_string()
+        style.apply(as_drawn(&span.content)).to_string()
     };
     line.iter().map(paint).collect()
 }

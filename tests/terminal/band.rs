@@ -181,3 +181,33 @@ fn a_pane_of_the_same_id_on_another_server_is_another_pane() {
     assert!(!screen.contains("de-antes") && !screen.contains("333.000"), "{screen}");
     assert_eq!(desk.panes().len(), 2);
 }
+
+#[test]
+fn a_turn_that_ends_out_of_sight_shows_until_it_is_looked_at() {
+    let desk = in_tmux(140, "", "");
+    let mut first = StandIn::start(&desk, "%0", "tienda", 111_000);
+    let _second = StandIn::start(&desk, &desk.new_window(), "almacen", 222_000);
+    first.tell(json!({"type": "state", "state": {"status": "busy"}}));
+    first.spend("turn", 10);
+    first.tell(json!({"type": "state", "state": {"status": "idle"}}));
+    desk.expect(&["Contexto: 222.000", "1 terminó"]);
+    press(&desk, "n");
+    desk.expect(&["Contexto: 111.000"]);
+    desk.expect_gone(&["terminó"]);
+}
+
+#[test]
+fn with_ascii_the_band_the_marks_the_pane_and_the_lists_have_no_other_glyph() {
+    let desk = in_tmux(160, "set -g window-status-current-format '#I#{@pw_mark}.'", "");
+    let mut session = StandIn::start(&desk, "%0", "app", 222_807);
+    desk.configure("ascii = true");
+    session.spawn("first");
+    session.wait_for_the_user();
+    desk.expect(&["########*.................|.............", "first", "0!."]);
+    let has_glyph = |text: &str| text.chars().any(|c| !c.is_ascii() && !c.is_alphabetic());
+    desk.until_true("a pane in ASCII", || !has_glyph(&desk.pane_text(&desk.side_panes()[0])));
+    for command in ["band", "sessions"] {
+        let printed = desk.pw_in("%0", &[command]).success();
+        assert!(printed.contains("222") && !has_glyph(&printed), "{printed}");
+    }
+}

@@ -162,8 +162,7 @@ impl Presence {
 
     /// Opens the side pane at a conversation's first subagent.
     fn meet_agents(&mut self, context: &Context, card: &Card) -> Result<()> {
-        let is_first = card.running_agents > 0
-            && card.attached
+        let is_first = card.attached
             && self.has_arrived
             && self.met_agents_of.replace(card.session_id.clone()).as_ref() != Some(&card.session_id);
         if is_first && context.settings.auto_open {
@@ -211,5 +210,5 @@ impl Presence {
 
 fn wiring_settings(context: &Context) -> String {
     let settings = &context.settings;
-    format!("{:?}", (&settings.key, settings.band_rows, settings.band_always, context.lang))
+    format!("{:?}", (&settings.key, settings.band_rows, settings.band_always, settings.ascii, context.lang))
 }

@@ -47,6 +47,8 @@ pub struct TmuxWorker {
 struct Mail {
     find_pane: Option<(Box<Context>, Option<String>)>,
     scene: Option<Box<Scene>>,
+    /// Some scene had a running agent, though the latest may have none.
+    had_agents: bool,
     used_at: Option<Millis>,
     check_sight: bool,
     attach: bool,
@@ -65,7 +67,7 @@ impl TmuxWorker {
     pub fn send(&self, request: TmuxRequest) {
         self.post(|mail| match request {
             TmuxRequest::FindPane { context, asked_pane } => mail.find_pane = Some((context, asked_pane)),
-            TmuxRequest::Show(scene) => mail.scene = Some(scene),
+            TmuxRequest::Show(scene) => mail.had_agents |= mail.scene.insert(scene).card.running_agents > 0,
             TmuxRequest::Used(at) => mail.used_at = Some(at),
             TmuxRequest::CheckSight => mail.check_sight = true,
             TmuxRequest::Attach => mail.attach = true,
@@ -142,13 +144,16 @@ fn work(mailbox: &(Mutex<Mail>, Condvar), host: u32, tell: &impl Fn(TmuxNews)) -
                     on_fault(error);
                     system::is_alive(presence.place.server.pid).then(|| presence.pace.next_push())
                 });
-                presence.meet_agents(&scene.context, &scene.card).unwrap_or_else(on_fault);
             }
             let is_attached = scene.as_ref().is_some_and(|scene| scene.card.attached);
             if mail.check_sight && is_attached && presence.tmux().is_in_sight(&presence.place.pane).is_ok_and(|is| !is)
             {
                 tell(TmuxNews::OutOfSight);
             }
+        }
+        if let Some((presence, scene)) = presence.as_mut().zip(scene.as_ref()) {
+            let has_agents = mail.had_agents || scene.card.running_agents > 0;
+            has_agents.then(|| presence.meet_agents(&scene.context, &scene.card).unwrap_or_else(on_fault));
         }
         mail.jobs.into_iter().for_each(|job| job());
         if mail.stop {

@@ -60,6 +60,7 @@ impl Runtime {
         // A session that was killed leaves its mark, so they are counted again with each sample.
         if is_named("waiting") || is_named("machine") {
             self.surroundings.others_waiting = live::others_waiting(&self.context.paths, self.bridge.card.host);
+            self.surroundings.others_finished = live::others_finished(&self.context.paths, self.bridge.card.host);
         }
     }
 

@@ -216,6 +216,7 @@ impl Runtime {
                 limits: self.surroundings.limits.value.clone(),
                 load: self.surroundings.machine.value.mean(now),
                 others_waiting: self.surroundings.others_waiting,
+                others_finished: self.surroundings.others_finished,
                 now,
             })));
         }

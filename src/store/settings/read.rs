@@ -44,6 +44,7 @@ pub fn read(text: &str, path: &Path, last_good: &dyn Fn() -> Settings) -> Result
             ("auto_open", _) => set!(auto_open, switch(item)),
             ("band_rows", _) => set!(band_rows, whole(item, 0..=2).map(|rows| rows as u8)),
             ("band_always", _) => set!(band_always, switch(item)),
+            ("ascii", _) => set!(ascii, switch(item)),
             ("key", _) => set!(key, tmux_key(item)),
             ("plan_tool", _) => set!(plan_tool, switch(item)),
             ("summaries", _) => set!(summaries, switch(item)),

@@ -1,10 +1,11 @@
 //! How full is too full. The tones are the middle ones of the 256, which read on light and on dark.
+//! Yellow is an amber, because the only yellows that can be read on white look like lime.
 
 use ratatui::style::Color;
 
 pub const GREEN: Color = Color::Indexed(34);
 pub const LIME: Color = Color::Indexed(106);
-pub const YELLOW: Color = Color::Indexed(136);
+pub const YELLOW: Color = Color::Indexed(172);
 pub const ORANGE: Color = Color::Indexed(202);
 pub const RED: Color = Color::Indexed(196);
 

@@ -4,11 +4,13 @@ mod bars;
 mod colours;
 mod headline;
 mod keys;
+mod money;
 mod parts;
 mod row;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod work;
 
 use ratatui::text::{Line, Span};
 
@@ -31,6 +33,8 @@ pub struct Facts<'a> {
     pub limits: &'a Limits,
     pub load: Option<Load>,
     pub others_waiting: usize,
+    /// Other sessions that ended a turn out of sight, and have not been looked at.
+    pub others_finished: usize,
     /// The threshold under the pointer while the mark is dragged: the mark moves there and the figure shows.
     pub dragged: Option<u64>,
     pub has_settings_fault: bool,

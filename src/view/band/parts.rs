@@ -3,12 +3,11 @@
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Span;
 
-use super::colours::{ORANGE, RED, share_colour};
-use super::{Facts, Headline};
-use crate::model::keeper::Intent;
-use crate::model::limits::Standing;
+use super::colours::{GREEN, ORANGE, RED, share_colour};
+use super::{Facts, Headline, money, work};
+use crate::model::limits::{Standing, Window};
 use crate::model::{DAY, MINUTE, Millis};
-use crate::text::{UNKNOWN, minutes, moment, number, number_or_unknown, percent, roughly};
+use crate::text::{UNKNOWN, moment, number, number_or_unknown, percent, roughly};
 
 /// How near a forecast must be for the band to give it.
 const COMPACTION_NEAR: Millis = 30 * MINUTE;
@@ -16,10 +15,10 @@ const LIMIT_NEAR: Millis = 2 * DAY;
 /// From this width the first row holds both the spend and those that wait.
 const ROOMY: usize = 80;
 
-const TOP: &[usize] = &[0];
-const BOTTOM: &[usize] = &[1];
-const TOP_FIRST: &[usize] = &[0, 1];
-const BOTTOM_FIRST: &[usize] = &[1, 0];
+pub const TOP: &[usize] = &[0];
+pub const BOTTOM: &[usize] = &[1];
+pub const TOP_FIRST: &[usize] = &[0, 1];
+pub const BOTTOM_FIRST: &[usize] = &[1, 0];
 
 /// From left to right.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,13 +28,20 @@ pub enum Slot {
     WeekRunsOut,
     Renewal,
     Spend,
+    Cost,
     Compaction,
     Cpu,
     Ram,
     FiveHours,
     Cache,
+    Economy,
+    Cap,
+    Model,
+    Agents,
+    Step,
     ReadOnly,
     Fault,
+    Finished,
     Waiting,
 }
 
@@ -47,7 +53,7 @@ pub struct Part {
 }
 
 /// One thing to say, in few words and in full.
-type Wordings = [Option<Part>; 2];
+pub type Wordings = [Option<Part>; 2];
 
 /// The most useful first. A slot comes twice: its full wording replaces its brief one if there is still room.
 pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> {
@@ -59,29 +65,42 @@ pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> 
     let [compaction, full_compaction] = compaction(facts);
     let [five_hours, full_five_hours] = five_hours(facts);
     let [renewal, full_renewal] = renewal(facts);
-    let [cache, full_cache] = cache(facts);
-    let spend = number_or_unknown(facts.card.map(|card| card.spend), lang);
+    let [cache, full_cache] = money::cache(facts);
+    let [economy, full_economy] = money::economy(facts);
+    let [cap, full_cap] = money::cap(facts);
+    let [spend, new_spend, full_spend] = spend(facts);
+    let finished = finished(facts);
     let is_read_only = facts.card.is_some_and(|card| card.read_only);
     let runs_out = facts.week().and_then(|week| runs_out(&week, facts));
     let is_pressing = |limit: Standing| share_colour(limit.percent) == RED || limit.runs_out_at.is_some();
-    let (pressing_five_hours, five_hours) =
-        if facts.five_hours().is_some_and(is_pressing) { (five_hours, None) } else { (None, five_hours) };
+    let early_if = |is_pressing, part| if is_pressing { (part, None) } else { (None, part) };
+    let (pressing_five_hours, five_hours) = early_if(facts.five_hours().is_some_and(is_pressing), five_hours);
+    let (awaited_renewal, renewal) = early_if(awaited(facts).is_some(), renewal);
+    let (cold_cache, cache) = early_if(money::is_cache_cold(facts), cache);
+    let (full_cold_cache, full_cache) = early_if(money::is_cache_cold(facts), full_cache);
     [
         tiny_allowance,
         allowance,
         dragged,
         waiting,
         full_waiting,
-        part(Slot::Spend, TOP, [tr!(lang, "sesión: {spend}", "session: {spend}").into()]),
+        spend,
         full_dragged,
         fault,
         part(Slot::ReadOnly, BOTTOM_FIRST, [lang.pick("solo lectura", "read-only").dim()]).filter(|_| is_read_only),
+        awaited_renewal,
         pressing_five_hours,
+        cap,
+        cold_cache,
+        finished,
+        economy,
         compaction,
         runs_out.and_then(|words| part(Slot::WeekRunsOut, BOTTOM, [words.fg(RED)])),
         full_compaction,
         five_hours,
         full_five_hours,
+        full_cap,
+        full_cold_cache,
         renewal,
         cache,
         full_allowance,
@@ -90,16 +109,20 @@ pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> 
         full_renewal,
         full_fault,
         full_cache,
+        full_economy,
+        new_spend,
     ]
     .into_iter()
+    .chain(work::parts(facts, width))
+    .chain([full_spend])
     .flatten()
 }
 
-fn part(slot: Slot, rows: &'static [usize], spans: impl IntoIterator<Item = Span<'static>>) -> Option<Part> {
+pub fn part(slot: Slot, rows: &'static [usize], spans: impl IntoIterator<Item = Span<'static>>) -> Option<Part> {
     Some(Part { slot, rows, spans: spans.into_iter().collect() })
 }
 
-fn worded(slot: Slot, rows: &'static [usize], style: Style, words: Option<[String; 2]>) -> Wordings {
+pub fn worded(slot: Slot, rows: &'static [usize], style: Style, words: Option<[String; 2]>) -> Wordings {
     words.map_or([None, None], |words| words.map(|words| part(slot, rows, [Span::styled(words, style)])))
 }
 
@@ -111,6 +134,22 @@ fn share(label: &'static str, value: Option<f64>) -> [Span<'static>; 2] {
 fn allowance(facts: &Facts) -> [Option<Part>; 3] {
     let [full, brief, tiny, _] = Headline::allowance(facts).wordings();
     [tiny, brief, full].map(|spans| part(Slot::Allowance, TOP, spans).filter(|_| facts.rows <= 1))
+}
+
+/// Spend leaves out what was read from the cache, which a report's tokens include.
+fn spend(facts: &Facts) -> [Option<Part>; 3] {
+    let (lang, spend) = (facts.lang, facts.card.map(|card| card.spend));
+    let figure = tr!(lang, "sesión: {}", "session: {}", number_or_unknown(spend, lang));
+    let units = lang.pick(["", " nuevos", " sin relecturas"], ["", " new", " without re-reads"]);
+    let has_unit = spend.is_some_and(|spend| spend > 0);
+    units.map(|unit| part(Slot::Spend, TOP, [figure.clone().into(), if has_unit { unit } else { "" }.dim()]))
+}
+
+/// Sessions that ended a turn out of sight. The band's own is among them when it is shown from another window.
+fn finished(facts: &Facts) -> Option<Part> {
+    let count = facts.others_finished + usize::from(facts.card.is_some_and(|card| card.unseen));
+    let words = facts.lang.count(count, ["terminó", "terminaron"], ["finished", "finished"]);
+    part(Slot::Finished, TOP_FIRST, [words.fg(GREEN).bold()]).filter(|_| count > 0)
 }
 
 fn dragged(facts: &Facts) -> Wordings {
@@ -151,36 +190,34 @@ fn ahead(at: Option<Millis>, near: Millis, now: Millis) -> Option<String> {
     Some(at?.saturating_sub(now)).filter(|left| (1..=near).contains(left)).map(roughly)
 }
 
+/// Once it is used up, it comes with its renewal, unless the week's is later.
 fn five_hours(facts: &Facts) -> Wordings {
     if facts.pays_by_use() {
         return [None, None];
     }
     let limit = facts.five_hours();
-    let brief = share("5 h ", limit.as_ref().map(|limit| limit.percent));
-    let full = limit.and_then(|limit| runs_out(&limit, facts)).and_then(|words| {
-        part(Slot::FiveHours, BOTTOM, brief.clone().into_iter().chain([format!(", {words}").fg(RED)]))
-    });
-    [part(Slot::FiveHours, BOTTOM, brief), full]
+    let figure = share("5 h ", limit.as_ref().map(|limit| limit.percent));
+    let with = |words: String| part(Slot::FiveHours, BOTTOM, figure.clone().into_iter().chain([words.fg(RED)]));
+    if let Some(at) = awaited(facts).filter(|limit| limit.window == Window::FiveHours).and_then(|limit| limit.resets_at)
+    {
+        let when = moment(at, facts.now, facts.lang);
+        return [format!(" → {when}"), tr!(facts.lang, ", se renueva {when}", ", renews {when}")].map(with);
+    }
+    let full = limit.and_then(|limit| runs_out(&limit, facts)).and_then(|words| with(format!(", {words}")));
+    [part(Slot::FiveHours, BOTTOM, figure), full]
 }
 
+/// Of the limits that are used up, the last to renew: no work can be done until then.
+fn awaited(facts: &Facts) -> Option<Standing> {
+    let used_up = [facts.five_hours(), facts.week()].into_iter().flatten().filter(|limit| limit.percent >= 100.0);
+    used_up.max_by_key(|limit| limit.resets_at)
+}
+
+/// The week's, unless the user waits for the five hours'.
 fn renewal(facts: &Facts) -> Wordings {
-    let when = facts.week().and_then(|week| week.resets_at).map(|at| moment(at, facts.now, facts.lang));
+    let is_shown = awaited(facts).is_none_or(|limit| limit.window != Window::FiveHours);
+    let when =
+        facts.week().filter(|_| is_shown).and_then(|week| week.resets_at).map(|at| moment(at, facts.now, facts.lang));
     let words = when.map(|when| [when.clone(), tr!(facts.lang, "se renueva {when}", "renews {when}")]);
     worded(Slot::Renewal, BOTTOM, Style::new(), words)
-}
-
-fn cache(facts: &Facts) -> Wordings {
-    let (lang, left) = (facts.lang, cache_left(facts));
-    let is_kept = facts.card.is_some_and(|card| !matches!(card.keeper, Intent::Off | Intent::Unavailable));
-    let keeper = if is_kept { [" ↻", lang.pick(" ↻ guardián activo", " ↻ keeper on")] } else { ["", ""] };
-    let words = keeper.map(|keeper| tr!(lang, "caché {left}{keeper}", "cache {left}{keeper}"));
-    worded(Slot::Cache, BOTTOM, Style::new(), Some(words))
-}
-
-pub fn cache_left(facts: &Facts) -> String {
-    match facts.card.and_then(|card| card.cache_left(facts.now)) {
-        None => UNKNOWN.to_owned(),
-        Some(0) => tr!(facts.lang, "caducada", "expired"),
-        Some(left) => minutes(left),
-    }
 }

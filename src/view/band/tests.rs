@@ -5,6 +5,7 @@ use ratatui::style::{Color, Modifier, Style};
 
 use super::colours::{GREEN, LIME, ORANGE, RED, YELLOW};
 use super::*;
+use crate::model::card::{CapScope, CapUse};
 use crate::model::event::Cache;
 use crate::model::keeper::Intent;
 use crate::model::limits::Reading;
@@ -55,6 +56,7 @@ fn facts<'a>(card: &'a Card, limits: &'a Limits) -> Facts<'a> {
         limits,
         load: Some(Load { cpu: 23.0, ram: 61.0 }),
         others_waiting: 0,
+        others_finished: 0,
         dragged: None,
         has_settings_fault: false,
         rows: 2,
@@ -84,12 +86,56 @@ fn bar_of(facts: &Facts, width: usize) -> String {
 fn a_wide_client_gets_everything() {
     let (card, limits) = (card(), limits());
     let expected = "\
-Contexto: 222.807 tokens ████████●░░░░░░░░░░░░░░░░░┃░░░░░░░░░░░░░ · sesión: 2.431.870 · CPU 23% · RAM 61%
+Contexto: 222.807 tokens ████████●░░░░░░░░░░░░░░░░░┃░░░░░░░░░░░░░ · sesión: 2.431.870 sin relecturas · CPU 23% · RAM 61%
 Semana:   80% usado      ████████████████████████████████░░░░░░░░ · se renueva vie 9, 22:00 · 5 h 34% · caché 42m";
-    for width in 113..=250 {
+    for width in 120..140 {
         assert_eq!(shown(&facts(&card, &limits), width), expected, "{width}");
     }
     assert_eq!(draw(&facts(&card, &limits), 120).bar, Some(Bar { start: 25, cells: 40, mark: Some(51) }));
+}
+
+#[test]
+fn a_very_wide_client_also_gets_the_cost_the_model_the_agents_and_the_step() {
+    let (card, limits) = (Card { step: Some("Migrate\nthe #[red] orders".into()), ..card() }, limits());
+    let text = shown(&Facts { lang: Lang::En, ..facts(&card, &limits) }, 180);
+    let tails: Vec<&str> = text.lines().map(|row| row.split_once("░ · ").unwrap().1).collect();
+    let expected = [
+        "session: 2,431,870 without re-reads · $12.34 · CPU 23% · RAM 61% · fable-5-2 · 3 agents",
+        "renews Fri 9, 22:00 · 5 h 34% · cache 42m · ▸ Migrate the #[red] orders",
+    ];
+    assert_eq!(tails, expected);
+}
+
+#[test]
+fn a_limit_that_is_used_up_shows_the_renewal_that_the_user_waits_for() {
+    let second_row = |week, width| {
+        let mut limits = Limits::default();
+        read(&mut limits, 0, Window::Week, week);
+        read(&mut limits, 0, Window::FiveHours, 100.0);
+        draw(&Facts { lang: Lang::En, ..facts(&card(), &limits) }, width).rows[1].to_string()
+    };
+    assert!(second_row(80.0, 120).ends_with("░ · 5 h 100%, renews 15:00 · cache 42m"));
+    assert!(second_row(80.0, 50).ends_with("░ · 5 h 100% → 15:00"));
+    assert!(second_row(100.0, 120).ends_with("█ · renews Fri 9, 22:00 · 5 h 100% · cache 42m"));
+    assert!(second_row(100.0, 50).contains("█ · renews Fri 9, 22:00"));
+}
+
+#[test]
+fn a_cold_cache_a_near_cap_economy_and_turns_that_ended_unseen_are_told() {
+    let (limits, cold) = (limits(), Card { has_switched_model: true, rewrite_usd: Some(1.56), ..card() });
+    let text = |card: &Card, width| shown(&Facts { lang: Lang::En, ..facts(card, &limits) }, width);
+    assert!(
+        text(&cold, 120).contains("cache cold: next request ≈$1.56") && text(&cold, 64).contains("cache cold ≈$1.56")
+    );
+    assert!(!text(&Card { has_switched_model: false, ..cold }, 180).contains("1.56"));
+
+    let near_cap = Some(CapUse { scope: CapScope::Day, spent_usd: 84.0, cap_usd: 100.0 });
+    let careful = Card { in_economy: true, near_cap, ..card() };
+    assert!(text(&careful, 180).contains("economy on · day cap: $84.00 of $100.00"));
+    assert!(text(&careful, 64).contains("economy · cap 84%"));
+
+    let unseen = Card { unseen: true, ..card() };
+    assert!(shown(&Facts { others_finished: 1, ..facts(&unseen, &limits) }, 80).contains("2 terminaron"));
 }
 
 #[test]
@@ -148,7 +194,7 @@ fn an_account_without_limits_shows_its_cost() {
 fn a_week_that_has_renewed_is_unknown_and_not_a_cost() {
     let (card, limits) = (card(), limits());
     let later = Facts { now: october(10, 9), ..facts(&card, &limits) };
-    assert!(shown(&later, 100).ends_with("Semana:   —              ░░░░░░░░░░░░░░░░░░░░░░ · 5 h — · caché caducada"));
+    assert!(shown(&later, 100).ends_with("Semana:   —              ░░░░░░░░░░░░░░░░░░░░░░ · 5 h — · caché fría"));
 }
 
 #[test]

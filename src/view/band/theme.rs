@@ -1,6 +1,6 @@
 //! The band's figures one by one, for themes that lay them out themselves.
 
-use super::{Facts, headline, parts};
+use super::{Facts, headline, money};
 use crate::text::{UNKNOWN, number_or_unknown, percent};
 
 /// Plain text, always under the same names. Counts are bare digits, as tmux's conditionals take `0` for false.
@@ -15,7 +15,7 @@ pub fn theme_values(facts: &Facts) -> Vec<(&'static str, String)> {
         ("cost", headline::cost(card.and_then(|card| card.cost), lang)),
         ("week", share(facts.week().map(|week| week.percent))),
         ("five_hours", share(facts.five_hours().map(|limit| limit.percent))),
-        ("cache", parts::cache_left(facts)),
+        ("cache", money::cache_left(facts)),
         ("agents", card.map_or_else(|| UNKNOWN.to_owned(), |card| card.running_agents.to_string())),
         ("waiting", facts.others_waiting.to_string()),
     ]
