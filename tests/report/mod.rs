@@ -2,14 +2,20 @@
 
 mod agreement;
 mod bad_input;
+mod blocks;
+mod browser;
+mod choosing;
 mod counting;
 mod generated;
 mod groupings;
 mod ledger;
+mod machines;
 mod migration;
 mod output;
+mod page;
 mod prices;
 mod real_host;
+mod why;
 
 use std::fs::File;
 use std::io::Write;

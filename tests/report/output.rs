@@ -15,7 +15,7 @@ fn a_table_fits_its_terminal_and_has_colour_only_there() {
     let screen = client.expect(&["Total"]);
     let row = screen.lines().find(|line| line.starts_with("2026-12-01")).unwrap();
     assert_has(row, &["1,2M", "24,69 $", "██████"]);
-    assert_has(&client.screen_in_colour(), &["\x1b[36m█"]);
+    assert_has(&client.screen_in_colour(), &["\x1b[38;5;6m  █"]);
 }
 
 #[test]

@@ -90,6 +90,12 @@ pub struct Args {
     #[arg(long, conflicts_with = "json", help = say!("Escribe CSV", "Print CSV"))]
     pub csv: bool,
 
+    #[arg(long, value_name = say!("ARCHIVO", "FILE"), conflicts_with_all = ["json", "csv", "export"], help = say!(
+        "Guarda todos los informes en una página con gráficos, que no usa la red",
+        "Save all the reports as one page with charts, which needs no network"
+    ))]
+    pub html: Option<PathBuf>,
+
     #[arg(long, value_name = say!("ARCHIVO", "FILE"), conflicts_with_all = ["json", "csv"], help = say!(
         "Guarda las cuentas, sin ningún texto, para sumarlas en otra máquina",
         "Save the counts, with no words, to add them up on another machine"
@@ -226,7 +232,7 @@ impl Args {
 }
 
 /// The folder that `.` or `../shop` stands for. A name or a whole path stays as it was typed.
-fn absolute(typed: &str) -> String {
+pub fn absolute(typed: &str) -> String {
     let is_relative = matches!(typed, "." | "..") || (typed.contains('/') && Path::new(typed).is_relative());
     let folder = is_relative.then(|| Path::new(typed).canonicalize().ok()).flatten();
     folder.map_or_else(|| typed.to_owned(), |folder| folder.display().to_string())

@@ -1,6 +1,6 @@
 //! `pw report`
 
-mod args;
+pub(super) mod args;
 mod blocks;
 mod kind;
 mod notes;
@@ -9,8 +9,9 @@ pub(super) mod when;
 pub(super) mod zone;
 
 use std::collections::HashMap;
+use std::fs;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
 pub use self::args::Args;
 use self::kind::ReportKind;
@@ -26,10 +27,11 @@ use crate::os::system;
 use crate::records::catalog;
 use crate::records::usage::{self, Counted};
 use crate::store::context::Context;
+use crate::store::files::cannot_write;
 use crate::store::ledger::export;
 use crate::text::one_line;
 use crate::view::ansi;
-use crate::view::report::{self as view, Look, ReportView};
+use crate::view::report::{self as view, Look, Page, ReportView};
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let (lang, prices, now) = (context.lang, &context.settings.prices, system::now());
@@ -41,13 +43,16 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let imported = args.with.iter().map(|file| export::read(file)).collect::<Result<Vec<_>>>()?;
     warn_of_faults(context);
 
-    let wants = if kind == ReportKind::Tools || args.export.is_some() { Wants::Everything } else { Wants::Requests };
+    let is_page = args.html.is_some();
+    let needs_sizes = kind == ReportKind::Tools || is_page || args.export.is_some();
+    let wants = if needs_sizes { Wants::Everything } else { Wants::Requests };
     let (Counted { mut log, folders, .. }, mut warnings) = count(context, wants, now)?;
     imported.into_iter().for_each(|other| log.join(other));
     let selection = scope.select(&log);
 
     let is_for_programs = args.json || args.csv;
-    let has_titles = kind == ReportKind::Groups(Grouping::Session) || (kind == ReportKind::Cache && !is_for_programs);
+    let has_titles =
+        is_page || kind == ReportKind::Groups(Grouping::Session) || (kind == ReportKind::Cache && !is_for_programs);
     let look = Look {
         lang,
         // A pipe or a file takes lines of any length.
@@ -79,6 +84,12 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         let exported = selection.to_log();
         export::write(file, &exported)?;
         notes::exported(&exported, file, lang)
+    } else if let Some(file) = &args.html {
+        warnings.extend(absence);
+        let (first_weekday, place) = (args.first_weekday()?, scope.repo.as_deref().or(scope.project.as_deref()));
+        let page = Page { selection: &selection, prices, first_weekday, place };
+        fs::write(file, page.html(&look)).with_context(|| cannot_write(file))?;
+        notes::page_saved(file, lang)
     } else if is_for_programs {
         warnings.extend(absence);
         if args.json { format!("{:#}", report.json(&look)) } else { view::csv(report.records(&look))? }

@@ -103,3 +103,12 @@ pub fn exported(log: &UsageLog, file: &Path, lang: Lang) -> String {
         one_line(&file.display().to_string())
     )
 }
+
+pub fn page_saved(file: &Path, lang: Lang) -> String {
+    tr!(
+        lang,
+        "He guardado {}. Ábrela en un navegador; muestra los títulos de tus conversaciones.",
+        "Saved {}. Open it in a browser; it shows the titles of your conversations.",
+        one_line(&file.display().to_string())
+    )
+}

@@ -6,6 +6,7 @@ mod csv;
 mod fields;
 mod groups;
 mod look;
+mod page;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use serde_json::Value;
 
 pub use self::csv::csv;
 pub use self::look::Look;
+pub use self::page::Page;
 use crate::model::report::Tally;
 
 /// The three forms of a report.

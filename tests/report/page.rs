@@ -1,0 +1,133 @@
+//! `pw report --html`, in a real browser.
+
+use std::fs;
+
+use super::browser::Browser;
+use super::*;
+
+const MARKUP: &str =
+    r#"</title></style>"><img src="http://127.0.0.1:9/x" onerror="alert(1)"><script>alert(2)</script>&amp;"#;
+
+/// What sticks out of the window or of its card, with every table open. Text that is cut short does not.
+const OVERFLOWING: &str = "
+    document.querySelectorAll('details').forEach(table => table.open = true);
+    [...document.querySelectorAll('body *')].filter(one => {
+        const card = one.parentElement.closest('section') ?? document.documentElement;
+        const [box, room] = [one, card].map(element => element.getBoundingClientRect());
+        const isCut = getComputedStyle(one.parentElement).overflowX == 'hidden';
+        return box.width > 0 && !isCut && (box.left < room.left || box.right > room.right);
+    }).map(one => one.outerHTML.slice(0, 100)).concat(
+        document.documentElement.scrollWidth > document.documentElement.clientWidth ? ['the page'] : [])";
+
+fn write_page(desk: &Desk, flags: &[&str]) -> PathBuf {
+    let path = desk.root.join("page.html");
+    assert_has(&run(desk, &[&["--html", path.to_str().unwrap()], flags].concat()).success(), &["page.html"]);
+    path
+}
+
+/// The last cell of each row of a section's table, in cents.
+fn shown_cents(browser: &mut Browser, section: &str) -> Vec<u64> {
+    let cells = browser
+        .eval(&format!("[...document.querySelectorAll('#{section} td:last-child')].map(cell => cell.textContent)"));
+    let cents = |text: &str| if text.starts_with('<') { 0 } else { text.replace(['$', ',', '.'], "").parse().unwrap() };
+    cells.as_array().unwrap().iter().map(|cell| cents(cell.as_str().unwrap())).collect()
+}
+
+fn cents(usd: &Value) -> u64 {
+    (usd.as_f64().unwrap() * 100.0).round() as u64
+}
+
+#[test]
+fn the_page_fetches_nothing_equals_the_json_keeps_markup_as_text_and_fits_a_phone() {
+    let desk = english();
+    crate::corpus::generate(&desk.home.join(".claude"), 7, 3_000_000);
+    let long_word = "W".repeat(150);
+    let mut call =
+        reply("a", 9_000_000).usage("cache_creation_input_tokens", 90_000).with("cwd", format!("/home/{long_word}"));
+    call.0["message"]["content"] = json!([{"type": "tool_use", "id": "t", "name": MARKUP, "input": {}}]);
+    let result = json!({"type": "user", "timestamp": "2026-12-01T12:00:01Z", "message": {"content": [{"type": "tool_result", "tool_use_id": "t", "content": "text"}]}});
+    let miss = reply("b", 1).usage("cache_creation_input_tokens", 9_900_000).at("2026-12-01T14:00:00Z");
+    transcript(
+        &desk,
+        "p/s.jsonl",
+        &[call, Reply(result), miss, Reply(json!({"type": "custom-title", "customTitle": MARKUP}))],
+    );
+    transcript(&desk, "p/s/subagents/agent-1.jsonl", &[reply("c", 5_000)]);
+    file(&desk, "p/s/subagents/agent-1.meta.json", json!({"agentType": MARKUP}).to_string());
+
+    let path = write_page(&desk, &[]);
+    let mut browser = Browser::open(&desk, &path);
+
+    let costs = |args: &[&str], lists: &[&str]| {
+        let report = report(&desk, args);
+        lists
+            .iter()
+            .flat_map(|list| report[list].as_array().unwrap())
+            .map(|row| cents(&row["totalCost"]))
+            .collect::<Vec<_>>()
+    };
+    let dearest_first = |mut cents: Vec<u64>| {
+        cents.sort_by(|a, b| b.cmp(a));
+        cents
+    };
+    let totals = report(&desk, &[])["totals"].take();
+    let kinds = ["inputCost", "outputCost", "cacheCreationCost", "cacheReadCost"].map(|key| cents(&totals[key]));
+    let sections = [
+        ("days", costs(&["daily"], &["daily"])),
+        ("calendar", costs(&["monthly"], &["monthly"])),
+        ("kinds", dearest_first(kinds.into())),
+        ("misses", costs(&["cache"], &["causes"])),
+        ("agents", costs(&["agent"], &["agents"])),
+        ("repos", costs(&["repo"], &["repos"])),
+        ("tools", dearest_first(costs(&["tool"], &["tools", "otherSources"]))),
+        ("sessions", costs(&["session", "--sort", "cost"], &["sessions"])),
+    ];
+    for (section, expected) in sections {
+        assert!(!expected.is_empty(), "{section}");
+        assert_eq!(shown_cents(&mut browser, section), expected, "{section}");
+    }
+    let headline = browser.eval(r"Number(document.querySelector('dd').textContent.replace(/\D/g, ''))");
+    assert_eq!(headline, cents(&totals["totalCost"]));
+
+    for section in ["sessions", "tools", "agents"] {
+        assert_has(
+            browser.eval(&format!("document.querySelector('#{section} ul').textContent")).as_str().unwrap(),
+            &[MARKUP],
+        );
+    }
+    assert_eq!(browser.eval("document.querySelectorAll('script, img').length"), 0);
+
+    let mut papers = Vec::new();
+    for (width, theme) in [(400, "light"), (1400, "dark")] {
+        browser.emulate(width, theme);
+        assert_eq!(browser.eval(OVERFLOWING), json!([]), "at {width} pixels");
+        papers.push(browser.eval("getComputedStyle(document.body).backgroundColor"));
+    }
+    assert_ne!(papers[0], papers[1]);
+    let switched =
+        browser.eval("document.querySelector('label').click(); getComputedStyle(document.body).backgroundColor");
+    assert_eq!(switched, papers[0]);
+
+    let requests = browser.events("Network.requestWillBeSent");
+    let urls: Vec<_> =
+        requests.iter().filter_map(|one| one["request"]["url"].as_str()).filter(|url| *url != "data:,").collect();
+    assert_eq!(urls, [format!("file://{}", path.display())]);
+    for complaint in ["Log.entryAdded", "Runtime.exceptionThrown", "Runtime.consoleAPICalled"] {
+        assert_eq!(json!(browser.events(complaint)), json!([]), "{complaint}");
+    }
+}
+
+#[test]
+fn the_page_says_what_is_unknown_or_absent() {
+    let (desk, page) = (Desk::new(), |desk, flags| fs::read_to_string(write_page(desk, flags)).unwrap());
+    assert_has(&page(&desk, &[]), &["lang=\"es\"", "No hay consumo que mostrar"]);
+    transcript(
+        &desk,
+        "p/s.jsonl",
+        &[reply("a", 1).model("claude-opus-9").at("2020-01-01T12:00:00Z"), reply("b", 50_000)],
+    );
+    assert_has(&page(&desk, &[]), &["No hay precio para claude-opus-9", "≥1,00 $", "Coste por mes"]);
+    let unpriced = page(&desk, &["--until", "20200101"]);
+    assert!(unpriced.contains("<dd>—</dd>") && !unpriced.contains("NaN"));
+    assert_has(&run(&desk, &["--html", "no/folder.html"]).failure(), &["no/folder.html"]);
+}
