@@ -45,8 +45,9 @@ impl ReportView for ToolReport {
             |heading, spelled: &dyn Fn(u64) -> String| of_load(heading, &|load| marked(load, spelled(load.tokens)));
         let full = added(lang.pick("Tokens añadidos", "Tokens added"), &|tokens| number(tokens, lang));
         let calls = entries.details(|(_, load)| number(load.count, lang));
-        let each = entries
-            .details(|(_, load)| load.tokens.checked_div(load.count).map(|n| look.rounded(n)).unwrap_or_default());
+        let each = entries.details(|(_, load)| {
+            load.tokens.checked_div(load.count).map(|n| marked(*load, look.rounded(n))).unwrap_or_default()
+        });
         let mut columns = vec![
             Column::text(lang.pick("Herramienta", "Tool"), entries.names(|(filler, _)| name(filler, lang)))
                 .within(22, 40),
