@@ -1,7 +1,8 @@
 //! The counting rules: how the API's `usage` becomes tokens, for transcripts and the wire alike.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
-use serde_json::Value;
 
 use crate::model::prices::Surcharges;
 use crate::model::usage::Usage;
@@ -13,32 +14,32 @@ pub const SYNTHETIC: &str = "<synthetic>";
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct ApiUsage {
-    input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    cache_creation: Option<CacheCreation>,
+    pub(super) input_tokens: Option<u64>,
+    pub(super) output_tokens: Option<u64>,
+    pub(super) cache_creation_input_tokens: Option<u64>,
+    pub(super) cache_read_input_tokens: Option<u64>,
+    pub(super) cache_creation: Option<CacheCreation>,
     /// Where plugin events put what the API has in `cache_creation`.
-    ephemeral_1h_input_tokens: Option<u64>,
-    server_tool_use: Option<ServerToolUse>,
-    speed: Value,
-    inference_geo: Value,
-    iterations: Option<Vec<ApiUsage>>,
+    pub(super) ephemeral_1h_input_tokens: Option<u64>,
+    pub(super) server_tool_use: Option<ServerToolUse>,
+    pub(super) speed: Option<Cow<'static, str>>,
+    pub(super) inference_geo: Option<Cow<'static, str>>,
+    pub(super) iterations: Option<Vec<ApiUsage>>,
     /// Of an iteration.
     #[serde(rename = "type")]
-    kind: Option<String>,
+    pub(super) kind: Option<String>,
     /// Of an iteration, or of a turn's total.
     pub model: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
-struct CacheCreation {
-    ephemeral_1h_input_tokens: Option<u64>,
+#[derive(Debug, Default, Deserialize)]
+pub(super) struct CacheCreation {
+    pub(super) ephemeral_1h_input_tokens: Option<u64>,
 }
 
-#[derive(Debug, Deserialize)]
-struct ServerToolUse {
-    web_search_requests: Option<u64>,
+#[derive(Debug, Default, Deserialize)]
+pub(super) struct ServerToolUse {
+    pub(super) web_search_requests: Option<u64>,
 }
 
 /// A pass that is paid for with a reply, and that the reply's own counts leave out.
@@ -70,7 +71,10 @@ impl ApiUsage {
     }
 
     pub fn surcharges(&self) -> Surcharges {
-        Surcharges { is_fast: self.speed == "fast", is_us: self.inference_geo == "us" }
+        Surcharges {
+            is_fast: self.speed.as_deref() == Some("fast"),
+            is_us: self.inference_geo.as_deref() == Some("us"),
+        }
     }
 
     pub fn is_plausible(&self) -> bool {

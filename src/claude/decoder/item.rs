@@ -1,8 +1,7 @@
 //! What a transcript's lines say, in terms that do not depend on how Claude Code spells them.
 
-use serde::Deserialize;
-
-use super::schema::Json;
+use super::json::Json;
+use super::schema::ToolInput;
 use crate::claude::kept;
 use crate::model::Millis;
 use crate::model::timeline::Request;
@@ -91,20 +90,8 @@ pub enum Item<'a> {
 
 /// What a tool's call is about: its file, command or pattern.
 pub fn target_of(input: Json) -> Option<String> {
-    #[derive(Default, Deserialize)]
-    #[serde(default, bound = "'de: 'a")]
-    struct Targets<'a> {
-        file_path: Json<'a>,
-        notebook_path: Json<'a>,
-        command: Json<'a>,
-        pattern: Json<'a>,
-        url: Json<'a>,
-        query: Json<'a>,
-        skill: Json<'a>,
-        path: Json<'a>,
-        description: Json<'a>,
-    }
-    let Targets { file_path, notebook_path, command, pattern, url, query, skill, path, description } = input.view()?;
+    let ToolInput { file_path, notebook_path, command, pattern, url, query, skill, path, description } =
+        input.view()?;
     let all = [file_path, notebook_path, command, pattern, url, query, skill, path, description];
     all.into_iter().find_map(Json::text).map(|text| kept(&text))
 }

@@ -1,37 +1,31 @@
 //! The one reading of a transcript: its lines in, [`Item`]s out. The live tail, reports and searches only drive it.
 
 mod branches;
+mod counts;
 mod item;
+mod json;
 mod line;
 mod messages;
 mod salvage;
 mod schema;
 mod sift;
+mod skim;
 mod thread;
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use branches::Branches;
 pub use item::{Item, LineInfo, target_of};
+pub use json::Json;
 use line::LineDecoder;
-use memchr::memmem::Finder;
-pub use schema::Json;
-use schema::{Progress, TranscriptLine, is_reply};
-pub use sift::{may_hold_title, may_hold_words};
+use schema::{Progress, TranscriptLine};
+pub use sift::{USAGE, may_hold_title, may_hold_words, mentions_usage};
 use thread::ThreadState;
 
 use super::instant;
 use crate::model::timeline::Detail;
 use crate::model::usage_log::cursor::LineState;
 use crate::model::{Millis, digest};
-
-/// Quotes inside a JSON string are escaped, so the text of a tool's result matches neither.
-pub const USAGE: &[u8] = br#""usage""#;
-static USAGE_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(USAGE));
-static COMPACTION_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""compact"#));
-/// A compaction's line says what it is within this many bytes.
-const HEAD: usize = 2048;
 
 /// What a driver needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,10 +52,6 @@ pub struct Decoder {
     /// The agent of each such line that names none, by the digest of its uuid.
     chains: HashMap<u64, String>,
     branches: Branches,
-}
-
-pub fn mentions_usage(bytes: &[u8]) -> bool {
-    USAGE_FINDER.find(bytes).is_some()
 }
 
 /// The conversation that a line names.
@@ -112,8 +102,7 @@ impl Decoder {
         self.wants == Wants::Everything
             // An agent's first line, its prompt, tells when it started.
             || (self.agent.is_some() && !self.own.has_begun)
-            || mentions_usage(line)
-            || COMPACTION_FINDER.find(&line[..line.len().min(HEAD)]).is_some()
+            || sift::may_hold_request(line)
     }
 
     /// Says whether the record could be used.
@@ -126,8 +115,9 @@ impl Decoder {
         self.at = dated.unwrap_or(self.at);
         self.order = self.order.max(self.at);
 
-        let named = progress.as_ref().map_or(line.agent_id, |progress| progress.agent_id).text();
         let is_guest = progress.is_some() || (self.agent.is_none() && line.is_sidechain.is_true());
+        let named =
+            is_guest.then(|| progress.as_ref().map_or(line.agent_id, |progress| progress.agent_id).text()).flatten();
         let guest = is_guest.then(|| named.as_deref().map_or_else(|| self.chain_of(line), str::to_owned));
         let info = LineInfo {
             at: self.at,
@@ -138,7 +128,11 @@ impl Decoder {
             session: outer.session_id,
             cwd: outer.cwd,
         };
-        if let Some(cwd) = outer.cwd.text().filter(|_| self.agent.is_none() && !self.has_folder && dated.is_some()) {
+        if self.agent.is_none()
+            && !self.has_folder
+            && dated.is_some()
+            && let Some(cwd) = outer.cwd.text()
+        {
             self.has_folder = true;
             take(&info, Item::Folder(&cwd));
         }
@@ -153,12 +147,12 @@ impl Decoder {
             file: self.file,
             take,
         };
-        let is_message = is_reply(line.kind) || line.kind.is("user");
+        let is_message = line.is_reply() || line.kind.is("user");
         if is_message && dated.is_some() && !std::mem::replace(&mut decoder.thread.has_begun, true) {
             decoder.emit(Item::Began);
         }
         let is_sound = match &line.message {
-            Some(message) if is_reply(line.kind) => decoder.reply(message, dated.is_some(), timestamp.is_present()),
+            Some(message) if line.is_reply() => decoder.reply(message, dated.is_some(), timestamp.is_present()),
             _ => {
                 decoder.other(is_whole);
                 true

@@ -1,4 +1,4 @@
-//! Telling without parsing it that a line cannot hold what a search wants. Quotes inside a JSON string are escaped,
+//! Telling without parsing it that a line cannot hold what a report or a search wants. Quotes inside a JSON string are escaped,
 //! so the text of a tool's result passes for none of these marks.
 
 use std::sync::LazyLock;
@@ -10,11 +10,30 @@ const HEAD: usize = 512;
 /// No line with a title is longer.
 const LONGEST_TITLE_LINE: usize = 8 << 10;
 
+/// A compaction's line says what it is within this many bytes, and a reply has its usage this near its end.
+const MARGIN: usize = 2048;
+pub const USAGE: &[u8] = br#""usage""#;
+
+static USAGE_MARK: LazyLock<Finder> = LazyLock::new(|| Finder::new(USAGE));
+static COMPACTION: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""compact"#));
+static FROM_USER: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""role":"user""#));
 static NOT_SAID: LazyLock<[Finder; 2]> =
     LazyLock::new(|| [r#""tool_result""#, r#""api-request-blob""#].map(Finder::new));
 static SAID: LazyLock<[Finder; 3]> =
     LazyLock::new(|| [r#""text""#, r#""user""#, r#""queued_command""#].map(Finder::new));
 static TITLE: LazyLock<[Finder; 2]> = LazyLock::new(|| [r#"-title""#, r#""summary""#].map(Finder::new));
+
+pub fn mentions_usage(bytes: &[u8]) -> bool {
+    USAGE_MARK.find(bytes).is_some()
+}
+
+/// Whether it may be a reply or a compaction.
+pub fn may_hold_request(line: &[u8]) -> bool {
+    // Tools' results are most of a transcript. One matters only if it is torn, and another record ends its line.
+    let is_result = FROM_USER.find(&line[..line.len().min(HEAD)]).is_some();
+    let line = if is_result { &line[line.len().saturating_sub(MARGIN)..] } else { line };
+    mentions_usage(line) || COMPACTION.find(&line[..line.len().min(MARGIN)]).is_some()
+}
 
 /// Whether it may be a prompt or the text of a reply.
 pub fn may_hold_words(line: &[u8]) -> bool {

@@ -1,11 +1,10 @@
 //! What has to be remembered from one line of a thread to the next: which lines are one reply, and what came between two.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::schema::{Block, Message, TranscriptLine};
+use super::schema::{Block, Json, Message, TranscriptLine};
 use crate::claude::usage::{ApiUsage, is_billed_refusal};
 use crate::model::timeline::{Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, Setup, Source};
 use crate::model::{Millis, digest};
@@ -19,7 +18,7 @@ const LONGEST_NAME: usize = 120;
 #[derive(Default)]
 struct OpenReply {
     id: String,
-    request_id: u64,
+    request_id: u32,
     context: u64,
     instance: Option<Instance>,
     at: Millis,
@@ -73,7 +72,9 @@ impl ThreadState {
     }
 
     pub fn call(&mut self, id: &str, tool: &str, target: Option<String>) {
-        self.calls.push(Call { id: digest(id), tool: excerpt(tool, LONGEST_NAME), target });
+        let is_plain = tool.len() <= LONGEST_NAME && tool.bytes().all(|byte| byte.is_ascii_graphic());
+        let tool = if is_plain { tool.to_owned() } else { excerpt(tool, LONGEST_NAME) };
+        self.calls.push(Call { id: digest(id), tool, target });
     }
 
     pub fn result(&mut self, call_id: &str, size: usize) {
@@ -91,13 +92,15 @@ impl ThreadState {
         let is_first_line = self.open_reply(reply)?;
         let mut lead_up = if is_first_line { self.take_lead_up(reply.detail) } else { LeadUp::default() };
         lead_up.told_cause = message.diagnostics.parse().and_then(|told: Value| told_cause(&told));
-        let model = message.model.text().unwrap_or(Cow::Borrowed("unknown"));
-        let (effort, version) = (line.effort.unquoted(), line.version.unquoted());
-        if (&*self.setup.model, self.setup.effort.as_deref(), self.setup.version.as_deref())
-            != (&*model, effort, version)
+        let is =
+            |given: Json, known: &Option<String>| known.as_deref().map_or(!given.is_present(), |known| given.is(known));
+        if !(message.model.is(&self.setup.model)
+            && is(line.effort, &self.setup.effort)
+            && is(line.version, &self.setup.version))
         {
-            let name = |text: &str| excerpt(text, 2 * LONGEST_NAME);
-            self.setup = Arc::new(Setup { model: name(&model), effort: effort.map(name), version: version.map(name) });
+            let name = |given: Json| given.text().map(|text| excerpt(&text, 2 * LONGEST_NAME));
+            let model = name(message.model).unwrap_or_else(|| "unknown".to_owned());
+            self.setup = Arc::new(Setup { model, effort: name(line.effort), version: name(line.version) });
         }
         (self.replied, self.is_interrupted) = (Some((reply.at, reply.order)), false);
         let (open, blocks) = (self.open.as_mut()?, &message.content.blocks);
@@ -141,7 +144,7 @@ impl ThreadState {
 
     /// Makes the line's reply the open one, and says whether it was not already.
     fn open_reply(&mut self, &ReplyLine { line, message, usage, at, order, file, .. }: &ReplyLine) -> Option<bool> {
-        let (request_id, context) = (digest(line.request_id.raw()), usage.tokens().context());
+        let (request_id, context) = (crc32fast::hash(line.request_id.raw()), usage.tokens().context());
         let given = message.id.text().or_else(|| line.request_id.text());
         let goes_on = self.open.as_ref().is_some_and(|open| match &given {
             None => line.api_block_index.parse().is_some_and(|index: u64| index > 0),
@@ -181,7 +184,7 @@ impl ThreadState {
 
 /// Whether an id has the look of the API's, which are random. A gateway may give every reply the same one.
 fn is_the_apis(id: &str) -> bool {
-    let characters = id.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127));
+    let characters = id.bytes().fold(0u64, |seen, byte| seen | 1 << (byte & 63));
     (id.starts_with("msg_") || id.starts_with("req_")) && id.len() >= 20 && characters.count_ones() >= 11
 }
 

@@ -73,18 +73,23 @@ struct LineReader<'a> {
 impl LineReader<'_> {
     /// Returns the offset after the last line that a line break ends.
     fn read(&mut self, mut at: u64, mut each: impl FnMut(u64, RawLine, bool)) -> io::Result<u64> {
+        // The start of a line, left in the buffer by the read before.
+        let mut held = 0;
         while at < self.length {
-            let (chunk, mut from) = (self.fill(at)?, 0);
-            for end in memchr_iter(b'\n', chunk) {
-                each(at + from as u64, RawLine::Whole(&chunk[from..end]), true);
+            let filled = (self.length - at).min(self.buffer.len() as u64) as usize;
+            self.file.read_exact_at(&mut self.buffer[held..filled], at + held as u64)?;
+            let mut from = 0;
+            for end in memchr_iter(b'\n', &self.buffer[held..filled]).map(|end| held + end) {
+                each(at + from as u64, RawLine::Whole(&self.buffer[from..end]), true);
                 from = end + 1;
             }
-            at = match from {
+            self.buffer.copy_within(from..filled, 0);
+            (at, held) = match from {
                 0 => match self.read_alone(at, &mut each)? {
-                    Some(next) => next,
+                    Some(next) => (next, 0),
                     None => break,
                 },
-                _ => at + from as u64,
+                _ => (at + from as u64, filled - from),
             };
         }
         Ok(at)

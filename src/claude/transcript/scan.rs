@@ -153,6 +153,10 @@ impl Gathered<'_> {
     }
 
     fn thread(&mut self, line: &LineInfo) -> &mut ThreadLog {
+        let is_latest = |thread: &ThreadLog| line.session.is(&thread.session) && thread.agent.as_deref() == line.agent;
+        if let Some(latest) = self.threads.len().checked_sub(1).filter(|latest| is_latest(&self.threads[*latest])) {
+            return &mut self.threads[latest];
+        }
         let named = line.session.text();
         let session = named.as_deref().unwrap_or(&self.transcript.session);
         let agent = if line.is_unnamed_agent { Some(session) } else { line.agent };
