@@ -47,6 +47,11 @@ impl Agent {
         self.running_since
     }
 
+    /// Whether its own transcript or the plugin has told of a start.
+    pub fn has_begun_a_run(&self) -> bool {
+        self.marks.iter().any(|(_, status)| *status == Status::Running)
+    }
+
     /// The start of the run that was under way at `at`, unless that was its first.
     pub fn resumed_at(&self, at: Millis) -> Option<Millis> {
         let before = &self.marks[..self.marks.partition_point(|(then, _)| *then <= at)];

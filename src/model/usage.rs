@@ -1,7 +1,7 @@
 //! Token counts, and the two figures made from them: spend and context.
 
 use std::iter::Sum;
-use std::ops::{Add, AddAssign, Sub};
+use std::ops::{Add, AddAssign, Div, Sub};
 
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,12 @@ impl Usage {
     /// Two sightings of one request as one. Counts only grow while a reply streams, so the larger is the later.
     pub fn merge(self, other: Self) -> Self {
         self.zip(other, u64::max)
+    }
+
+    /// Rounds down.
+    pub fn divided_by(self, parts: u64) -> Self {
+        let divisor = Self { input: parts, output: parts, write: parts, write_1h: parts, read: parts, searches: parts };
+        self.zip(divisor, Div::div)
     }
 
     fn zip(self, other: Self, join: fn(u64, u64) -> u64) -> Self {

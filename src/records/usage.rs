@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::conversation::Conversation;
 use super::{accounts, repos};
 use crate::claude::decoder::Wants;
 use crate::claude::transcript::scan::{self, Outcome};
@@ -16,6 +19,9 @@ use crate::model::{Millis, digest};
 use crate::store::journal::{self, Journal};
 use crate::store::ledger::Ledger;
 use crate::store::paths::Paths;
+
+const LOOKS_FOR_TOTALS: u32 = 20;
+const LOOK_EVERY: Duration = Duration::from_millis(150);
 
 #[derive(Default)]
 pub struct Counted {
@@ -57,6 +63,7 @@ pub fn count(paths: &Paths, wants: Wants, now: Millis, progress: impl Fn(u64, u6
 
 /// Puts a conversation that has ended into its account's ledger, so that it outlives its transcript and its journal.
 pub fn enter(paths: &Paths, id: &str) -> Result<()> {
+    complete_journal(paths, id);
     let (Some(stamp), session) = (stamp_of(paths, id), replay(paths, id)) else { return Ok(()) };
     let (Some(account), threads) = (&session.account, UsageLog::of_session(&session)) else { return Ok(()) };
     if threads.is_empty() {
@@ -71,6 +78,32 @@ pub fn enter(paths: &Paths, id: &str) -> Result<()> {
     repos::note(&mut log);
     log.journals.insert(digest(id), stamp);
     ledger.save(&mut log, |_| {})
+}
+
+/// Adds what reaches the transcript only as Claude Code leaves: its last reply, and the totals that alone tell what a
+/// compaction used on some accounts.
+fn complete_journal(paths: &Paths, id: &str) {
+    let mut conversation = Conversation::open(paths, id, None);
+    if conversation.session.account != Some(paths.account()) {
+        return;
+    }
+    for _ in 0..LOOKS_FOR_TOTALS {
+        conversation.catch_up(None);
+        let Conversation { session, transcripts, .. } = &conversation;
+        if transcripts.totals().is_some()
+            || !transcripts.exists()
+            || (session.uncharged_compactions().is_empty() && session.main().unseen().usage.is_empty())
+        {
+            break;
+        }
+        thread::sleep(LOOK_EVERY);
+    }
+    let charges = conversation.session.charges_from(conversation.transcripts.totals().unwrap_or_default());
+    charges.iter().for_each(|charge| conversation.record(charge));
+    // `pw uninstall --purge` may have run meanwhile. If it cannot be saved, the transcript still has the replies.
+    if conversation.journal.path.exists() {
+        conversation.journal.save().ok();
+    }
 }
 
 /// Takes in the account's journals that have changed, and says whether any has.

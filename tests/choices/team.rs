@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{PLAN_TOOL, ending_at, quit, summaries};
-use crate::harness::{Desk, SUMMARY};
+use crate::harness::{Desk, SUMMARY, Step};
 
 fn account(kind: &str) -> Desk {
     Desk::builder().env("CLAUDE_CODE_SUBSCRIPTION_TYPE", kind).build().set_up("")
@@ -13,6 +13,7 @@ fn account(kind: &str) -> Desk {
 fn a_compaction_leaves_its_summary_and_the_plan_tool_says_when_to_call_it() {
     let desk = account("team");
     desk.api.script("main", [ending_at(300_000, "full")]);
+    desk.api.on_compaction(Step::summary(SUMMARY).usage(4, 700, 30, 300_000));
     let claude = desk.start(160, &[]);
     let session = desk.session_id(claude);
     desk.turn(claude, "run:main", "full");
@@ -25,6 +26,9 @@ fn a_compaction_leaves_its_summary_and_the_plan_tool_says_when_to_call_it() {
     quit(&desk, claude);
     let shown = desk.pw_json(&["show", &session, "--json"]);
     assert_eq!((shown["compactions"].as_array().unwrap().len(), summaries(&desk).len()), (1, 1));
+    let served = desk.api.served();
+    desk.shown(&session, |shown| shown["spent"]["total"] == served.spend());
+    assert_eq!(desk.pw_json(&["report", "--json"])["totals"]["totalTokens"], served.spend() + served.cache_read);
     let request = desk.api.requests_for("main")[0].json();
     let plan = request["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == PLAN_TOOL).unwrap();
     assert!(plan["description"].as_str().unwrap().contains("For work of three steps or more"));

@@ -5,6 +5,7 @@ use super::schema::ToolInput;
 use crate::claude::kept;
 use crate::model::Millis;
 use crate::model::timeline::Request;
+use crate::model::usage::Usage;
 
 /// Whose line an item is from, and when.
 #[derive(Clone, Copy, Debug)]
@@ -86,6 +87,8 @@ pub enum Item<'a> {
     AgentTypes(Vec<String>),
     /// Claude Code's own figure, in dollars.
     Cost(f64),
+    /// Claude Code's own count of the conversation's tokens by model, which it writes as it leaves.
+    Totals(Vec<(String, Usage)>),
 }
 
 /// What a tool's call is about: its file, command or pattern.

@@ -4,12 +4,14 @@ use serde_json::Value;
 
 use super::branches::Branches;
 use super::item::{Item, LineInfo, target_of};
+use super::json::Json;
 use super::messages;
-use super::schema::{Attachment, Content, Json, Message, TranscriptLine};
+use super::schema::{Attachment, Content, Message, TranscriptLine};
 use super::thread::{ReplyLine, ThreadState};
 use crate::claude::kept;
 use crate::claude::usage::SYNTHETIC;
 use crate::model::timeline::{Detail, LeadUp, Source};
+use crate::model::usage::Usage;
 
 /// The decoding of one line, once its thread is known.
 pub struct LineDecoder<'d, 'a, Take> {
@@ -91,7 +93,10 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
             "queue-operation" => {
                 line.content.text().as_deref().and_then(messages::task_end).into_iter().for_each(|end| self.emit(end))
             }
-            "cost-state" => line.total_cost_usd.parse().into_iter().for_each(|usd| self.emit(Item::Cost(usd))),
+            "cost-state" => {
+                line.total_cost_usd.parse().into_iter().for_each(|usd| self.emit(Item::Cost(usd)));
+                line.model_usage.parse().into_iter().for_each(|models| self.emit(Item::Totals(totals(models))));
+            }
             "custom-title" => title(line.custom_title, true, self),
             "ai-title" => title(line.ai_title, false, self),
             "summary" => title(line.summary, false, self),
@@ -165,4 +170,20 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
 
 fn origin_of(origin: Json) -> Option<String> {
     origin.parse::<Value>()?["kind"].as_str().map(str::to_owned)
+}
+
+fn totals(models: serde_json::Map<String, Value>) -> Vec<(String, Usage)> {
+    let total = |(model, used): (String, Value)| {
+        let count = |key: &str| used[key].as_u64().unwrap_or_default();
+        let usage = Usage {
+            input: count("inputTokens"),
+            output: count("outputTokens"),
+            write: count("cacheCreationInputTokens"),
+            write_1h: count("cacheCreationEphemeral1hInputTokens"),
+            read: count("cacheReadInputTokens"),
+            searches: count("webSearchRequests"),
+        };
+        usage.is_plausible().then_some((model, usage))
+    };
+    models.into_iter().filter_map(total).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-pub use super::json::Json;
+use super::json::Json;
 use super::skim::{Skim, Skimmer, skimmed_object};
 use crate::claude::usage::ApiUsage;
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::schema::{Block, Json, Message, TranscriptLine};
+use super::json::Json;
+use super::schema::{Block, Message, TranscriptLine};
 use crate::claude::usage::{ApiUsage, is_billed_refusal};
 use crate::model::timeline::{Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, Setup, Source};
 use crate::model::{Millis, digest};

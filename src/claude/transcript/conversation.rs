@@ -9,6 +9,7 @@ use super::find;
 use super::tail::TranscriptTail;
 use crate::model::Millis;
 use crate::model::event::{Event, Record};
+use crate::model::usage::Usage;
 use crate::model::usage_log::project_folder;
 
 struct FollowedFile {
@@ -61,6 +62,11 @@ impl Transcripts {
     /// The time and text of the summary that the main thread's latest compaction wrote, once.
     pub fn take_summary(&mut self) -> Option<(Millis, String)> {
         self.files.values_mut().filter_map(|file| file.reader.summary.take()).max()
+    }
+
+    /// Claude Code's own count of the whole conversation by model, once it has left it.
+    pub fn totals(&self) -> Option<&[(String, Usage)]> {
+        self.files.values().find_map(|file| file.reader.totals.as_deref())
     }
 
     /// The folders in which its files change, each with whether what is below it counts too.

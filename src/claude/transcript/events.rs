@@ -29,6 +29,8 @@ pub struct EventReader {
     pub began_at: Option<Millis>,
     /// The time and text of the latest compaction's summary, until it is taken.
     pub summary: Option<(Millis, String)>,
+    /// Claude Code's own count by model, if no work has come after it.
+    pub totals: Option<Vec<(String, Usage)>>,
     has_ended: bool,
     calls: HashMap<String, Call>,
     /// The notifications that have been told once.
@@ -43,6 +45,9 @@ impl EventReader {
     pub fn read(&mut self, line: &LineInfo, item: Item, take: &mut dyn FnMut(Record)) {
         let (agent, is_own) = (line.agent.map(str::to_owned), line.agent == self.agent.as_deref());
         let mut tell = |event: Event| take(event.at(line.at).not_before(line.order));
+        if matches!(item, Item::Request { .. } | Item::Compaction { .. }) {
+            self.totals = None;
+        }
         match (item, agent) {
             (Item::Folder(project), _) => tell(Event::Began { project: project.to_owned() }),
             (Item::Began, Some(id)) => {
@@ -53,10 +58,12 @@ impl EventReader {
             (Item::ToolCall { id, name, input }, agent) => self.call(id, name, input, agent.is_none(), line.at),
             (Item::ToolResult { call_id, is_error, details }, _) => self.result(line, call_id, is_error, details, take),
             (Item::AgentInput { text, is_note }, Some(id)) => {
-                let launch = if is_own { None } else { self.launch_of(&id, text) };
-                launch.into_iter().for_each(|facts| tell(Event::Agent { id: id.clone(), facts }));
-                if !is_note || (is_own && self.has_ended) {
-                    self.has_ended &= !is_own;
+                // The agents whose lines are in their parent's file ran only once.
+                if !is_own {
+                    self.launch_of(&id, text)
+                        .into_iter()
+                        .for_each(|facts| tell(Event::Agent { id: id.clone(), facts }));
+                } else if std::mem::take(&mut self.has_ended) || !is_note {
                     tell(Event::AgentRan { id });
                 }
             }
@@ -81,6 +88,7 @@ impl EventReader {
             (Item::Title { text, is_users }, None) => tell(Event::Title { text: kept(text), is_users }),
             (Item::AgentTypes(types), None) => tell(Event::AgentTypes(types)),
             (Item::Cost(usd), None) => tell(Event::Cost(usd)),
+            (Item::Totals(totals), None) => self.totals = Some(totals),
             (_, None) => {}
         }
     }

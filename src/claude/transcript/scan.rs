@@ -10,7 +10,8 @@ use rayon::prelude::*;
 
 use super::listing::{self, Listing, TranscriptFile};
 use super::{find, lines};
-use crate::claude::decoder::{Decoder, Item, LineInfo, Wants};
+use crate::claude::AgentSketch;
+use crate::claude::decoder::{Decoder, Item, Json, LineInfo, Wants};
 use crate::model::timeline::{Detail, Request};
 use crate::model::usage_log::cursor::{LineState, ScanCursor};
 use crate::model::usage_log::{ThreadLog, UsageLog};
@@ -97,12 +98,13 @@ fn read(
     let mut decoder = Decoder::new(wants, transcript.agent.clone(), &transcript.session);
     decoder.resume_at(old.resume.1);
     let agent_type = transcript.has_meta.then(|| find::described(&transcript.path)?.kind).flatten();
-    let mut gathered = Gathered { transcript, agent_type, began_at: None, threads: Vec::new() };
+    let mut gathered = Gathered { transcript, agent_type, began_at: None, launched: Vec::new(), threads: Vec::new() };
     let position = lines::read(&file, transcript.stamp, old.resume.0, wants, |offset, line, is_finished| {
         let state = line.decode(&mut decoder, is_finished, &mut |line, item| match item {
             Item::Began if line.agent.is_some() && line.agent == transcript.agent.as_deref() => {
                 gathered.began_at = Some(line.at)
             }
+            Item::ToolCall { name: "Agent" | "Task", input, .. } => gathered.note_launch(input),
             Item::Request { request, .. } => {
                 let is_resumable = request.is_reply() && is_finished && line.agent == transcript.agent.as_deref();
                 if gathered.add(line, request) && is_resumable {
@@ -126,6 +128,8 @@ struct Gathered<'a> {
     agent_type: Option<String>,
     /// The time of an agent's prompt.
     began_at: Option<Millis>,
+    /// The types of the agents that the latest reply launched. Lines inside a parent's file do not name theirs.
+    launched: Vec<String>,
     threads: Vec<ThreadLog>,
 }
 
@@ -136,6 +140,9 @@ impl Gathered<'_> {
         // The agents of the earliest versions cannot be told apart without reading everything, so they are one thread.
         if line.is_unnamed_agent {
             (request.detail, request.lead_up) = (Detail::Counts, Default::default());
+        }
+        if line.agent == self.transcript.agent.as_deref() && !request.lead_up.added.is_empty() {
+            self.launched.clear();
         }
         let thread = self.thread(line);
         thread.last = thread.last.max(line.at);
@@ -150,6 +157,12 @@ impl Gathered<'_> {
         };
         known.merge(&request);
         false
+    }
+
+    fn note_launch(&mut self, input: Json) {
+        let kind = input.parse::<AgentSketch>().and_then(|sketch| sketch.facts().kind);
+        self.launched.push(kind.unwrap_or_else(|| "general-purpose".to_owned()));
+        self.launched.dedup();
     }
 
     fn thread(&mut self, line: &LineInfo) -> &mut ThreadLog {
@@ -171,7 +184,8 @@ impl Gathered<'_> {
                     .agent_type
                     .clone()
                     .filter(|_| is_own)
-                    .or_else(|| line.agent_type.text().map(String::from)),
+                    .or_else(|| line.agent_type.text().map(String::from))
+                    .or_else(|| self.launched.first().filter(|_| !is_own && self.launched.len() == 1).cloned()),
                 folder: self.transcript.folder.clone(),
                 cwd: line.cwd.text().map(String::from),
                 first: self.began_at.filter(|_| is_own).unwrap_or(line.at),

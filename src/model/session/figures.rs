@@ -86,10 +86,12 @@ impl Session {
         self.spend.thread(agent.thread).usage().spend()
     }
 
-    /// `None` for an agent that has ended with none of its requests on record.
+    /// `None` for an agent that is known only from its parent's transcript.
     pub fn known_spend_of(&self, agent: &Agent) -> Option<u64> {
         let usage = self.spend.thread(agent.thread).usage();
-        (agent.status == Status::Running || !usage.is_empty()).then(|| usage.spend())
+        let was_followed = agent.has_begun_a_run()
+            || agent.ended_at.is_none_or(|end| self.first_opened_at.is_some_and(|at| at <= end));
+        (was_followed || !usage.is_empty()).then(|| usage.spend())
     }
 
     pub fn spend_of_all<'a>(&self, agents: impl IntoIterator<Item = &'a Agent>) -> u64 {

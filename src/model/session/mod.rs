@@ -1,6 +1,7 @@
 //! The reducer: events in, one conversation's state out. An event seen twice counts once, and late ones find
 //! their place by their time, so recovery is simply reading everything again.
 
+mod charges;
 mod figures;
 mod plan_log;
 #[cfg(test)]
@@ -82,6 +83,7 @@ pub struct Session {
     /// The latest order of any record. The private times below are orders too.
     pub newest: Millis,
     active_order: Millis,
+    first_opened_at: Option<Millis>,
     /// Claude Code's title, and the user's.
     titles: [Option<(Millis, String)>; 2],
     /// What rewinds have dropped: all after the first order, up to the second.
@@ -122,6 +124,7 @@ impl Session {
             }
             Event::Opened { interactive } => {
                 self.interactive |= interactive;
+                self.first_opened_at = Some(self.first_opened_at.map_or(order, |first| first.min(order)));
                 self.opened_at = self.opened_at.max(Some(order));
                 self.closed_at = self.closed_at.filter(|closed| *closed > order);
                 self.plan.add(order, at, PlanEntry::Opened);

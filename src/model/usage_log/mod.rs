@@ -131,7 +131,11 @@ impl UsageLog {
             }
         }
         for thread in &mut self.threads {
-            thread.requests.retain(|request| !request.usage.is_empty());
+            // A total stands in for replies only until they turn up.
+            let has_replies = thread.requests.iter().any(|request| request.is_reply() && !request.usage.is_empty());
+            thread
+                .requests
+                .retain(|request| !(request.usage.is_empty() || has_replies && request.kind == RequestKind::Total));
             if !thread.requests.is_sorted_by_key(|request| request.order) {
                 thread.requests.sort_by_key(|request| request.order);
             }

@@ -44,6 +44,16 @@ fn a_copy_adds_its_counts_but_does_not_take_the_request() {
     }
 }
 
+#[test]
+fn a_threads_total_gives_way_to_its_replies() {
+    let (mut log, mut total) = (UsageLog::default(), sighting(1, 5, "a", None, false, 9));
+    total.requests[0].kind = RequestKind::Total;
+    log.absorb(vec![total]);
+    assert_eq!(owners(&log).into_keys().collect::<Vec<_>>(), [1]);
+    log.absorb(vec![sighting(2, 4, "a", None, false, 9)]);
+    assert_eq!(owners(&log).into_keys().collect::<Vec<_>>(), [2]);
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
