@@ -1,7 +1,9 @@
 //! What pw costs beside a running session. It fails if a result is wrong or a target is missed.
 //! `scripts/bench` runs it, and `docs/performance.md` gives each method.
 
-#[allow(dead_code)]
+#[path = "../../tests/corpus/mod.rs"]
+mod corpus;
+#[allow(dead_code, clippy::duplicate_mod)]
 #[path = "../../tests/corpus/dice.rs"]
 mod dice;
 #[path = "../../tests/harness/mod.rs"]
@@ -14,6 +16,7 @@ mod frames;
 mod idle;
 mod latency;
 mod opening;
+mod resume;
 mod rig;
 mod sessions;
 mod turn;
@@ -36,6 +39,7 @@ enum Benchmark {
     Why,
     Detail,
     Sessions,
+    Resume,
 }
 
 impl Benchmark {
@@ -50,6 +54,7 @@ impl Benchmark {
             Self::Frames => frames::run(),
             Self::Why => why::run(),
             Self::Detail => detail::run(),
+            Self::Resume => resume::run(),
             Self::Sessions => sessions::run(),
         }
     }

@@ -31,7 +31,9 @@ pub fn note_open(paths: &Paths, card: &Card) {
         (note.tmux_session, note.window_index) = (Some(window.session_name), window.index);
         note.window_name = Some(window.name).filter(|_| !window.is_named_by_tmux);
     }
-    for earlier in OpenNote::all(paths) {
+    // A state folder that cannot be written is reported for the journal's sake.
+    note.save(paths).ok();
+    for earlier in OpenNote::all(paths).into_iter().filter(|earlier| *earlier != note) {
         // It is this process's from before a bridge was killed, or this conversation's from before it was resumed.
         let is_outdated =
             if is_running(&earlier) { earlier.host == note.host } else { earlier.session_id == note.session_id };
@@ -39,8 +41,13 @@ pub fn note_open(paths: &Paths, card: &Card) {
             earlier.remove(paths);
         }
     }
-    // A state folder that cannot be written is reported for the journal's sake.
-    note.save(paths).ok();
+}
+
+/// For a process that Claude Code starts as the user leaves it. By then the bridge can no longer be told.
+pub fn note_quit(paths: &Paths, session_id: &str) {
+    let above: Vec<u32> = system::lineage(std::process::id()).collect();
+    let is_left = |note: &OpenNote| note.session_id == session_id && above.contains(&note.host);
+    OpenNote::all(paths).into_iter().filter(is_left).for_each(|note| note.remove(paths));
 }
 
 /// For when Claude Code has ended. `has_quit` is whether the user told it to; if not, this may wait for a second.

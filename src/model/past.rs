@@ -22,6 +22,8 @@ pub struct Outline {
     pub project: Option<String>,
     /// The time of its last message.
     pub last_activity: Option<Millis>,
+    /// The session that this message names, which is not the file's name if the file was copied or renamed.
+    pub named_session: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,6 +48,11 @@ pub struct PastCost {
 }
 
 impl PastConversation {
+    /// The ledger knows a conversation by what its lines call it.
+    pub fn cost(&self, costs: &HashMap<String, PastCost>) -> Option<PastCost> {
+        costs.get(&self.id).or_else(|| costs.get(self.outline.named_session.as_ref()?)).copied()
+    }
+
     /// Whether every word is in its title or in what was said.
     pub fn has_all(&self, words: &SearchWords, said: Option<&Said>) -> bool {
         let mut found = said.map_or_else(|| words.none_found(), |said| said.found.clone());

@@ -110,7 +110,16 @@ impl MainFile {
 /// The title of each conversation that still has a transcript, by session id, in the accounts that reports cover.
 pub fn titles(paths: &Paths) -> HashMap<String, String> {
     let all = accounts::of_reports(paths).into_iter().flat_map(|account| Catalog::read(&account).conversations());
-    all.filter_map(|one| Some((one.id, one.outline.title?))).collect()
+    let mut titles = HashMap::new();
+    for PastConversation { id, outline } in all {
+        let Some(title) = outline.title else { continue };
+        // Reports know a copied or renamed transcript by the id in its lines.
+        if let Some(named) = outline.named_session {
+            titles.entry(named).or_insert_with(|| title.clone());
+        }
+        titles.insert(id, title);
+    }
+    titles
 }
 
 /// Each conversation's cost, by session id. The first time it reads every transcript into the ledger.

@@ -46,7 +46,12 @@ impl SearchWords {
         let mut missing = self.0.iter().zip(found).filter(|(_, is_found)| !**is_found).map(|(word, _)| word);
         spare.clear();
         fold_into(line, spare);
-        let has_escapes = memchr::memchr_iter(b'\\', line).any(|at| matches!(line.get(at + 1), Some(b'u' | b'/')));
+        // An escaped control character, as in a terminal's colours, hides no part of a word.
+        let hides_a_letter = |rest: &[u8]| match rest {
+            [b'u', b'0', b'0', b'0' | b'1', ..] => false,
+            rest => matches!(rest, [b'u' | b'/', ..]),
+        };
+        let has_escapes = memchr::memchr_iter(b'\\', line).any(|at| hides_a_letter(&line[at + 1..]));
         missing.any(|word| {
             has_escapes || memchr::memchr2(b'"', b'\\', word.needle()).is_some() || word.find(spare).is_some()
         })

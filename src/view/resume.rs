@@ -19,7 +19,9 @@ const LINES_BELOW: usize = 4;
 /// Columns keep these widths whatever rows are in sight, so that scrolling moves none.
 const DATE_CELLS: usize = 13;
 const PROJECT_CELLS: usize = 14;
-const MONEY_CELLS: usize = 8;
+const MONEY_CELLS: usize = 10;
+/// The pointer, and the gaps between five columns.
+const SPACING_CELLS: usize = 10;
 
 pub struct Listed<'l> {
     pub conversation: &'l PastConversation,
@@ -111,14 +113,15 @@ impl Picker<'_> {
             true => lang.pick("abierta", "open").green(),
             false => or_unknown(one.cost.and_then(|cost| Some(format!("≈{}", money(cost.resume_usd?, lang))))).dim(),
         });
+        let title_cells = columns.saturating_sub(DATE_CELLS + PROJECT_CELLS + 2 * MONEY_CELLS + SPACING_CELLS);
         let table = Table::new([
             Column::text(&pad_right(lang.pick("Fecha", "Date"), DATE_CELLS), dates).rank(1),
             Column::text(&pad_right(lang.pick("Proyecto", "Project"), PROJECT_CELLS), projects)
                 .within(PROJECT_CELLS, PROJECT_CELLS)
                 .rank(2),
-            Column::text(&pad_right(lang.pick("Título", "Title"), columns), titles).within(20, columns).rank(0),
+            Column::text(&pad_right(lang.pick("Título", "Title"), title_cells), titles).within(20, columns).rank(0),
             Column::figure(&pad_left(lang.pick("Coste", "Cost"), MONEY_CELLS), costs).rank(3),
-            Column::figure(lang.pick("Reanudar", "To resume"), resuming).rank(4),
+            Column::figure(&pad_left(lang.pick("Reanudar", "To resume"), MONEY_CELLS), resuming).rank(4),
         ]);
         table.selected(self.selected).lines(columns)
     }
@@ -189,7 +192,7 @@ mod tests {
         #[test]
         fn any_text_fits_any_screen(texts in any::<[Vec<char>; 4]>(), at: i32, columns in 20..200usize, height in 7..60usize) {
             let [title, project, passage, typed] = texts.map(String::from_iter);
-            let outline = Outline { title: Some(title), project: Some(project), last_activity: Some(Millis::from(at) << 12) };
+            let outline = Outline { title: Some(title), project: Some(project), last_activity: Some(Millis::from(at) << 12), named_session: None };
             let (conversation, typed) = (PastConversation { id: passage.clone(), outline }, one_line(&typed));
             let cost = Some(PastCost { usd: Some(1234.5), resume_usd: None });
             let in_sight = vec![Listed { conversation: &conversation, cost, is_open: false, passage: Some(&passage) }];

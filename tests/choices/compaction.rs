@@ -103,3 +103,21 @@ fn summaries_and_history_can_be_turned_off() {
     assert!(shown["compactions"][0]["summary_path"].is_null());
     assert!(summaries(&desk).is_empty() && histories(&desk).is_empty() && desk.files(desk.state(), "md").is_empty());
 }
+
+#[test]
+fn a_link_in_the_project_cannot_send_a_summary_or_a_history_out_of_it() {
+    let desk = Desk::new().set_up("");
+    let rules = desk.home.join(".claude/rules");
+    for folder in [&rules, &desk.project.join(".claude")] {
+        fs::create_dir_all(folder).unwrap();
+    }
+    for name in ["resumenes", "historial"] {
+        std::os::unix::fs::symlink(&rules, desk.project.join(".claude").join(name)).unwrap();
+    }
+    let claude = start_with_a_turn(&desk);
+    desk.type_line("/compact");
+    desk.expect(&[".claude/resumenes, o es un enlace"]);
+    quit(&desk, claude);
+    desk.until_true("both documents to be in the state folder", || desk.files(desk.state(), "md").len() == 2);
+    assert_eq!(fs::read_dir(rules).unwrap().count(), 0);
+}

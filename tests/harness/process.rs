@@ -41,6 +41,12 @@ impl Desk {
         send(pid, signal).unwrap();
     }
 
+    /// Ends every process at one instant: none sees another go.
+    pub fn cut_power(&self) {
+        self.all_pids().into_iter().for_each(|pid| _ = send(pid, Signal::STOP));
+        self.kill_processes();
+    }
+
     /// Kills both tmux servers and all the rest. Asking them to stop would hang on one that a test has frozen.
     pub(super) fn kill_processes(&self) {
         let gone = poll(|| {

@@ -10,6 +10,7 @@ mod escaping;
 mod footprint;
 mod keys;
 mod pane;
+mod sessions;
 mod setup;
 mod side_width;
 mod status_line;

@@ -43,18 +43,19 @@ pub fn outline(path: &Path) -> io::Result<Option<Outline>> {
     if prompt.is_none() && !has_replied {
         return Ok(None);
     }
-    let (mut last_activity, mut last_folder) = (None, None);
+    let (mut last_activity, mut last_folder, mut named_session) = (None, None, None);
     while let Some((offset, length)) = last_lines.pop_back().filter(|_| last_activity.is_none()) {
         let mut line = vec![0; length];
         file.read_exact_at(&mut line, offset)?;
         decode_alone(&line, |info, item| {
             if matches!(item, Item::Began) {
                 (last_activity, last_folder) = (Some(info.at), info.cwd.text().map(String::from));
+                named_session = info.session.text().map(String::from);
             }
         });
     }
     let project = own_folder(path, [&first_folder, &last_folder]).or(first_folder);
-    Ok(Some(Outline { title: users.or(claudes).or(prompt), project, last_activity }))
+    Ok(Some(Outline { title: users.or(claudes).or(prompt), project, last_activity, named_session }))
 }
 
 /// The folder that Claude Code filed the transcript under. A conversation can move, as into a worktree.

@@ -35,7 +35,7 @@ pub fn list(context: &Context, typed: &str) -> Result<()> {
     let open = catalog::open_ids(&context.paths);
     let listed = matches.iter().map(|conversation| Listed {
         conversation,
-        cost: costs.get(&conversation.id).copied(),
+        cost: conversation.cost(&costs),
         is_open: open.contains(&conversation.id),
         passage: None,
     });

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 
 use super::{AlreadySaid, print, warn};
+use crate::control::interrupted::note_quit;
 use crate::control::subject::Origin;
 use crate::control::{attach, launch};
 use crate::store::context::Context;
@@ -40,6 +41,10 @@ pub struct Args {
     /// This is the pane that `pw resume` made, and the one word is a session id.
     #[arg(long, hide = true, requires = "words")]
     launch_in: Option<PathBuf>,
+
+    /// From the plugin: the user is leaving the session whose id is the one word.
+    #[arg(long, hide = true, requires = "words")]
+    has_quit: bool,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
@@ -51,6 +56,10 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
             io::stdin().read_line(&mut String::new())?;
             Err(AlreadySaid.into())
         }),
+        None if args.has_quit => {
+            note_quit(&context.paths, &args.words.concat());
+            Ok(())
+        }
         None if args.interrupted => interrupted::run(context),
         None if args.json => choose::list(context, &args.words.join(" ")),
         None => choose::pick(context, &args.words.join(" ")),

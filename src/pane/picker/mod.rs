@@ -179,7 +179,7 @@ impl PickerState {
             let conversation = &self.all[*place];
             Listed {
                 conversation,
-                cost: self.costs.as_ref().and_then(|costs| costs.get(&conversation.id)).copied(),
+                cost: self.costs.as_ref().and_then(|costs| conversation.cost(costs)),
                 is_open: self.open.contains(&conversation.id),
                 passage: self.said.get(&conversation.id).map(|said| said.passage.as_str()),
             }
