@@ -65,7 +65,11 @@ fn an_agent_that_waits_for_permission_says_so_on_any_account() {
         desk.expect(&[words, "Do you want to proceed?"]);
         assert!(desk.pane_text(&desk.side_panes()[0]).contains("migrate.py"));
 
-        desk.keys(&["Enter"]);
+        // Claude Code takes no answer in a dialog's first moments.
+        desk.until_true("the dialog to close", || {
+            desk.keys(&["Enter"]);
+            !desk.screen().contains("Do you want to proceed?")
+        });
         desk.expect(&["«hecho»"]);
         assert!(!desk.pane_text(&desk.side_panes()[0]).contains('◆'));
     }

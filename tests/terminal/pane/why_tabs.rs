@@ -16,7 +16,7 @@ fn expect_row(desk: &Desk, texts: &[&str]) {
 
 #[test]
 fn a_file_has_its_exact_size_and_a_switch_of_model_is_a_miss_with_its_cost() {
-    let desk = Desk::new().set_up("language = 'en'");
+    let desk = Desk::builder().env("PW_LANG", "en").build().set_up("");
     let file = desk.write(desk.project.join("src/parser.rs"), "fn parse() {}\n");
     let read = Step::default().usage(0, 100, 358_000, 0).tool("Read", json!({"file_path": file}));
     desk.api.script("main", [read, Step::say("it is read").usage(0, 10, 41_900, 358_000)]);
