@@ -20,6 +20,9 @@ pub struct Occupant {
     pub host: u32,
     pub session_id: String,
     pub account: String,
+    /// That account's folder. A side pane that was opened with a key may have another's in its environment.
+    #[serde(default)]
+    pub claude: Option<PathBuf>,
 }
 
 pub struct PaneStateDir {

@@ -83,7 +83,9 @@ impl Presence {
 
     /// Says which conversation is in the pane, for the side pane and for commands.
     fn occupy(&mut self, context: &Context, card: &Card) -> Result<()> {
-        let occupant = Occupant { host: card.host, session_id: card.session_id.clone(), account: card.account.clone() };
+        let claude = context.paths.claude.to_str().map(Into::into);
+        let occupant =
+            Occupant { host: card.host, session_id: card.session_id.clone(), account: card.account.clone(), claude };
         if self.occupant.as_ref() != Some(&occupant) {
             PaneStateDir::of(&context.paths, &self.place).set_occupant(self.occupant.insert(occupant))?;
         }

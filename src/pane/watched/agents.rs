@@ -17,7 +17,7 @@ use crate::os::jsonl::{Line, read_lines};
 /// What is read of each end for the first frame.
 const END_BYTES: u64 = 48 << 10;
 /// What is read between two frames after that.
-const SLICE_BYTES: u64 = 1 << 20;
+const SLICE_BYTES: u64 = 256 << 10;
 /// How many agents that have left the screen are remembered.
 const MOST_KEPT: usize = 64;
 const SEARCH_EVERY: Millis = SECOND;
@@ -75,6 +75,7 @@ struct AgentFile {
     latest: Reader,
     /// Reads from the start, until it has caught up and takes the other's place.
     behind: Option<(Reader, Activity)>,
+    was_all_wanted: bool,
 }
 
 impl AgentFile {
@@ -82,7 +83,10 @@ impl AgentFile {
         let (mut file, mut head, mut whole) = (File::open(path)?, Reader::at(0, agent), Activity::default());
         let (path, length) = (path.to_owned(), file.metadata()?.len());
         if head.read(&mut file, END_BYTES, &mut whole)? {
-            return Ok((Self { path, length, latest: head, behind: None }, Activity { is_whole: true, ..whole }));
+            return Ok((
+                Self { path, length, latest: head, behind: None, was_all_wanted: false },
+                Activity { is_whole: true, ..whole },
+            ));
         }
         let mut window = END_BYTES;
         loop {
@@ -93,7 +97,7 @@ impl AgentFile {
             latest.read(&mut file, u64::MAX, &mut shown)?;
             if start == 0 || !shown.calls.is_empty() || !shown.answer.is_empty() {
                 shown.prompt.clone_from(&whole.prompt);
-                return Ok((Self { path, length, latest, behind: Some((head, whole)) }, shown));
+                return Ok((Self { path, length, latest, behind: Some((head, whole)), was_all_wanted: false }, shown));
             }
             window = window.saturating_mul(4);
         }
@@ -108,6 +112,10 @@ impl AgentFile {
         let has_grown = std::mem::replace(&mut self.length, length) < length;
         if has_grown {
             self.latest.read(&mut File::open(&self.path)?, u64::MAX, shown)?;
+        }
+        // The frame that opens an agent waits for no slice.
+        if !std::mem::replace(&mut self.was_all_wanted, is_all_wanted) {
+            return Ok(has_grown || (is_all_wanted && self.behind.is_some()));
         }
         let Some((mut reader, mut whole)) = self.behind.take_if(|_| is_all_wanted) else { return Ok(has_grown) };
         if reader.read(&mut File::open(&self.path)?, SLICE_BYTES, &mut whole)? {

@@ -85,7 +85,7 @@ impl Watched {
             let id = &occupant.session_id;
             if self.followed.as_ref().is_none_or(|one| (&one.session.id, one.live_dir.host) != (id, occupant.host)) {
                 let (journal, live_dir) = (Journal::of(&paths, id), LiveSessionDir::of(&paths, occupant.host));
-                let agents = AgentFiles::new(&paths.claude, id);
+                let agents = AgentFiles::new(occupant.claude.as_ref().unwrap_or(&paths.claude), id);
                 self.followed =
                     Some(Followed { session: Session::new(id), journal, live_dir, card: None, fault: None, agents });
                 self.limits = shared::limits(&paths, &occupant.account);

@@ -77,11 +77,10 @@ impl Scroll {
         }
         let (top, mut rows) = port.fill(self.top);
         self.top = top;
-        let (entry, row) = port.down(top, height);
-        self.end_of_sight = entry + usize::from(row > 0);
         let more_below = rows.len() > height;
         rows.truncate(height);
-        Visible { rows, more_above: top > (0, 0), more_below }
+        self.end_of_sight = rows.last().map_or(top.0, |(entry, _)| entry + 1);
+        Visible { rows: rows.into_iter().map(|(_, row)| row).collect(), more_above: top > (0, 0), more_below }
     }
 }
 
@@ -117,10 +116,12 @@ impl Port<'_> {
         (entry, row)
     }
 
-    /// The rows from `top`, or from higher up if they would not fill the height, and one more if there is one.
-    fn fill(&self, top: Place) -> (Place, Vec<SheetRow>) {
-        let from = |(entry, row): Place| -> Vec<SheetRow> {
-            (entry..self.page.entries).flat_map(|entry| self.rows(entry)).skip(row).take(self.height + 1).collect()
+    /// The rows from `top`, or from higher up if they would not fill the height, and one more if there is one. Each
+    /// comes with its entry.
+    fn fill(&self, top: Place) -> (Place, Vec<(usize, SheetRow)>) {
+        let rows_of = |entry: usize| self.rows(entry).into_iter().map(move |row| (entry, row));
+        let from = |(entry, row): Place| -> Vec<_> {
+            (entry..self.page.entries).flat_map(rows_of).skip(row).take(self.height + 1).collect()
         };
         let rows = from(top);
         if rows.len() >= self.height.max(1) || top == (0, 0) {

@@ -12,11 +12,11 @@ use super::sheet::Sheet;
 use super::tab::{Hint, TabView};
 use super::wrap::whole;
 use super::{Response, Scene};
-use crate::model::Millis;
 use crate::model::insight::{Insight, SessionMiss};
 use crate::model::prices::Prices;
 use crate::model::session::Session;
-use crate::model::timeline::Cause;
+use crate::model::timeline::{Cause, Miss};
+use crate::model::{HOUR, Millis};
 use crate::text::{
     Lang, UNKNOWN, clock_minutes, cut, duration, local, minutes, money, money_or_unknown, number, one_line, percent,
     short_number,
@@ -69,7 +69,7 @@ impl TurnsTab {
         if self.is_by_cost { self.by_cost[place] } else { self.insight.turns.len() - 1 - place }
     }
 
-    fn write_turn(&self, sheet: &mut Sheet, scene: &Scene, session: &Session, place: usize) {
+    fn write_turn(&self, sheet: &mut Sheet, scene: &Scene, session: &Session, place: usize, dear_from: f64) {
         let (lang, number) = (scene.lang, self.number_at(place));
         let (turn, began) = (&self.insight.turns[number], began_at(session, number));
         let above = place.checked_sub(1).map_or(scene.now, |above| began_at(session, self.number_at(above)));
@@ -79,11 +79,12 @@ impl TurnsTab {
         }
         let took = turn.replied_at.map_or(UNKNOWN.to_owned(), |end| duration(end - began));
         let growth = if turn.growth > 0 { format!("+{}", short_number(turn.growth, lang)) } else { String::new() };
+        let cost = money_or_unknown(turn.usd(), lang);
         let figures = [
             (took.into(), TIME),
             (tr!(lang, "{} pet", "{} req", turn.requests).into(), REQUESTS),
             (growth.into(), GROWTH),
-            (money_or_unknown(turn.usd(), lang).bold(), COST),
+            (if turn.dollars.total() > dear_from { cost.bold() } else { cost.into() }, COST),
         ];
         sheet.columns(
             "",
@@ -126,7 +127,7 @@ impl TurnsTab {
         ];
         sheet.hang("  ⚠ ".yellow(), text);
         if self.advised.get(&miss.cause) == Some(&miss.at) {
-            sheet.hang("    ", [miss.cause.remedy(lang).dim()]);
+            sheet.hang("    ", [remedy(miss, lang).dim()]);
         }
     }
 }
@@ -141,12 +142,13 @@ impl TabView for TurnsTab {
                 "What each turn costs will appear here, and why the cache missed when it does.",
             ));
         };
-        let tab = &*self;
+        let (tab, total) = (&*self, session.spend.bill.cost(&scene.settings.prices));
+        let average = total.map_or(0.0, |usd| usd / count as f64);
         Page::new(1 + count, move |index, sheet| {
             sheet.width = sheet.width.min(WIDEST);
             match index.checked_sub(1) {
                 None => write_total(sheet, scene, session, tab.insight.misses_usd),
-                Some(place) => tab.write_turn(sheet, scene, session, place),
+                Some(place) => tab.write_turn(sheet, scene, session, place, average),
             }
         })
     }
@@ -164,6 +166,17 @@ impl TabView for TurnsTab {
         self.is_by_cost = !self.is_by_cost;
         scroll.home();
         Response::Done
+    }
+}
+
+/// A cache that expires within the hour had five minutes, which the keeper does not renew.
+fn remedy(miss: &Miss, lang: Lang) -> &'static str {
+    match miss.cause {
+        Cause::Expired if miss.pause < HOUR => lang.pick(
+            "Solo duraba cinco minutos; pw advise calcula si te compensa la de una hora",
+            "It lasted only five minutes; pw advise works out whether an hour would pay",
+        ),
+        cause => cause.remedy(lang),
     }
 }
 
