@@ -1,4 +1,4 @@
-// What an agent runs on, and stopping one.
+// Whether an agent may start, and what it runs on.
 
 import type { EngineInterface } from 'claude-code'
 import { ask } from './link.ts'
@@ -13,12 +13,8 @@ export function setFallbackRoutes(routes: Routes): void {
 }
 
 /** The bridge decides. While it is away, or if it is too old to be asked, its last table does. */
-export async function routeFor($: EngineInterface, launch: Launch): Promise<Route> {
+export async function routeFor($: EngineInterface, launch: Launch): Promise<Route & { refusal: string | undefined }> {
   const answer = await ask($, { type: 'route', ...launch }, ROUTE_MS)
   const type = launch.agentType.toLowerCase()
-  return answer?.route ?? fallback[Object.hasOwn(fallback, type) ? type : '*'] ?? {}
-}
-
-export async function stopAgent($: EngineInterface, agentId: string): Promise<void> {
-  await $.tool.call({ tool: 'TaskStop', task_id: agentId })
+  return { ...(answer?.route ?? fallback[Object.hasOwn(fallback, type) ? type : '*']), refusal: answer?.error }
 }

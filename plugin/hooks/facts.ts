@@ -52,6 +52,7 @@ export async function hello($: EngineInterface, interactive: boolean): Promise<F
     type: 'hello',
     at,
     interactive,
+    canStop: true,
     transcriptPath,
     state,
     cwd,

@@ -23,6 +23,8 @@ export type Peer = {
 }
 
 let child: Child | undefined
+/** The path by which the last bridge was started. */
+let started: string | undefined
 let isClosed = false
 let hasComplained = false
 /** A question went unanswered, so nothing more waits until the bridge speaks again. */
@@ -96,9 +98,15 @@ export function close(): void {
   isClosed = true
 }
 
+/** Runs a command of pw's, for what must be said after Claude Code has closed the wire. */
+export async function runPw($: EngineInterface, args: readonly string[]): Promise<void> {
+  if (started !== undefined) await $.process.run([started, ...args])
+}
+
 /** Ends the bridge for good. */
 export async function hangUp($: EngineInterface): Promise<void> {
   close()
+  started = undefined
   if (child !== undefined) await $.process.close({ token: child })
 }
 
@@ -120,7 +128,9 @@ async function open($: EngineInterface, programs: readonly string[] = PROGRAMS):
   const [program, ...others] = programs
   if (program === undefined) return undefined
   try {
-    return (await $.process.open({ argv: [program, 'bridge'] })).token
+    const { token } = await $.process.open({ argv: [program, 'bridge'] })
+    started = program
+    return token
   } catch {
     return open($, others)
   }

@@ -1,10 +1,11 @@
 // Applies what the bridge orders.
 
 import type { EngineInterface } from 'claude-code'
-import { setFallbackRoutes, stopAgent } from './agents.ts'
+import { setFallbackRoutes } from './agents.ts'
 import { measure } from './facts.ts'
 import { keep } from './keeper.ts'
 import { hangUp, ignore } from './link.ts'
+import { halt, stopAgent } from './stops.ts'
 import { holdIdleCompaction, restoreAll, setWindow } from './variables.ts'
 import type { Command, Order } from './wire.ts'
 
@@ -41,7 +42,10 @@ export async function obey($: EngineInterface, order: Order): Promise<void> {
       await holdIdleCompaction($, order.isHeld)
       break
     case 'stop_agent':
-      void stopAgent($, order.agentId).catch(ignore)
+      void stopAgent($, order.agentId, order.reason).catch(ignore)
+      break
+    case 'halt':
+      void halt($, order.since, order.reason).catch(ignore)
       break
     case 'stand_down':
       await restoreAll($)

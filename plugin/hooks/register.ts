@@ -5,10 +5,11 @@ import type { EngineInterface, Register } from 'claude-code'
 import { routeFor } from './agents.ts'
 import { holdSummary, report, withKeepInstruction } from './compaction.ts'
 import { hello, measure } from './facts.ts'
-import { NO_BRIDGE, ask, close, connect, ignore, record, tell } from './link.ts'
+import { NO_BRIDGE, ask, close, connect, ignore, record, runPw, tell } from './link.ts'
 import type { Peer } from './link.ts'
 import { ensureCommands, obey } from './orders.ts'
 import { PLAN_SECTION, PLAN_TOOL, isPlanOffered, offerPlan, planLine } from './plan.ts'
+import { notePrompt, noteTurnEnd, noteTurnStart, reportOfStopped } from './stops.ts'
 import { holdIdleCompaction, restoreAll } from './variables.ts'
 
 const HELLO_MS = 2000
@@ -18,6 +19,7 @@ const PLAN_MS = 500
 const END_MS = 600
 /** More of a prompt than pw ever shows. */
 const PROMPT_CHARACTERS = 2000
+const FROM_A_PERSON = new Set(['composer', 'bridge', 'sdk'])
 
 let isInteractive = false
 
@@ -58,6 +60,8 @@ export const register: Register = on => {
 
   on('session.end', async ($, e, next) => {
     if (e.reason !== 'clear' && e.reason !== 'resume') close()
+    const hasQuit = isInteractive && (e.reason === 'prompt_input_exit' || e.reason === 'logout')
+    if (hasQuit) await runPw($, ['resume', '--has-quit', '--', e.sessionId]).catch(ignore)
     if (e.reason === 'unload') await restoreAll($)
     await measure($, false)
     await ask($, { type: 'end', session: e.sessionId, reason: e.reason }, END_MS)
@@ -84,7 +88,8 @@ export const register: Register = on => {
 
   on('prompt.submit', async ($, e, next) => {
     const at = Date.now()
-    const result = await next(e)
+    const notes = FROM_A_PERSON.has(e.origin.kind) ? notePrompt() : []
+    const result = await next(notes.length === 0 ? e : { ...e, context: [...(e.context ?? []), ...notes] })
     // A prompt typed over a running turn gets its id later, and the transcript tells of it.
     if (e.turnId === undefined && result.drop === undefined) {
       const { promptId } = await $.session.info()
@@ -95,11 +100,13 @@ export const register: Register = on => {
   })
 
   on('turn.start', ($, e, next) => {
-    record($, { type: 'turn_start', turnId: e.turnId, agentId: e.agentId })
+    const isTyped = e.agentId === undefined && noteTurnStart(e.turnId)
+    record($, { type: 'turn_start', turnId: e.turnId, agentId: e.agentId, isTyped })
     return next(e)
   })
 
   on('turn.complete', async ($, e, next) => {
+    noteTurnEnd(e.turnId)
     record($, { type: 'turn_end', turnId: e.turnId, agentId: e.agentId, reason: e.reason, usage: e.usage })
     // `claude -p` ends its children before `session.end`, so this may be the last chance to send the cost.
     if (!isInteractive && e.agentId === undefined) await measure($, false)
@@ -110,7 +117,9 @@ export const register: Register = on => {
     const at = Date.now()
     const isFixed = e.fork || e.workflow !== undefined || e.resume !== undefined
     const launch = { agentType: e.subagentType, model: e.model, parentModel: e.parentModel }
-    const model = isFixed ? undefined : (await routeFor($, launch)).model
+    const route = await routeFor($, launch)
+    if (route.refusal !== undefined) return { deny: route.refusal }
+    const model = isFixed ? undefined : route.model
     const result = await next(model === undefined ? e : { ...e, model })
     const { subagentType, name, description, parentAgentId } = e
     const routedFrom = model === undefined ? undefined : e.parentModel
@@ -118,6 +127,8 @@ export const register: Register = on => {
     record($, { type: 'spawn', at, ...agent, routedFrom })
     return result
   })
+
+  on('agent.report', (_$, e, next) => reportOfStopped(e.agentId, e.text) ?? next(e))
 
   on('tool.call', { tool: 'Agent' }, async ($, e, next) => {
     const agentType = e.subagent_type ?? 'general-purpose'

@@ -29,6 +29,7 @@ type AgentSketch = {
 export type Hello = {
   type: 'hello'
   interactive: boolean
+  canStop: true
   transcriptPath: string
   state: Maybe<SessionState>
   cwd: string
@@ -47,7 +48,7 @@ export type Fact = { session?: string; at?: number } & (
   | { type: 'state'; state: SessionState }
   | { type: 'measure'; reading: Reading }
   | { type: 'prompt'; promptId: Maybe<string>; text: string; origin: string; isCommand: boolean }
-  | { type: 'turn_start'; turnId: string; agentId: Maybe<string> }
+  | { type: 'turn_start'; turnId: string; agentId: Maybe<string>; isTyped: boolean }
   | { type: 'turn_end'; turnId: string; agentId: Maybe<string>; reason: string; usage: Maybe<ModelUsage> }
   | ({ type: 'spawn'; routedFrom: Maybe<string> } & AgentSketch)
   | ({ type: 'route' } & Launch)
@@ -95,7 +96,8 @@ export type Order =
   | { readonly type: 'measure' }
   | { readonly type: 'ping' | 'compact'; readonly before: number }
   | { readonly type: 'idle_compaction'; readonly isHeld: boolean }
-  | { readonly type: 'stop_agent'; readonly agentId: string }
+  | { readonly type: 'stop_agent'; readonly agentId: string; readonly reason?: string }
+  | { readonly type: 'halt'; readonly since: number; readonly reason: string }
   | { readonly type: 'stand_down' }
   /** The fact has arrived but is not on record yet, so it stays among the unacknowledged. */
   | { readonly type: 'unsaved'; readonly seq: number }

@@ -7,6 +7,7 @@ use crate::claude::registry;
 use crate::claude::wire::{Answer, Envelope, Fact, Order};
 use crate::model::Millis;
 use crate::model::agentes::Request;
+use crate::model::budget::day::DaySpend;
 use crate::model::event::{Compacted, Record};
 use crate::model::limits::{Limits, Reading};
 use crate::model::machine::Machine;
@@ -20,6 +21,7 @@ pub struct Snapshot<'a> {
     pub context: &'a Context,
     pub limits: &'a Limits,
     pub machine: &'a Machine,
+    pub day: &'a DaySpend,
     /// The conversation that Claude Code is in.
     pub current: Option<&'a Session>,
     pub has_transcript: bool,
@@ -128,6 +130,13 @@ pub enum Effect {
     ShareLimits(Vec<(Millis, Reading)>),
     /// Forget every model's own week but these.
     KeepModelWeeks(Vec<Reading>),
+    /// Add what a conversation has cost today to the account's day.
+    ShareDaySpend {
+        session: String,
+        usd: f64,
+    },
+    /// Have the account's transcripts counted into its day, in the background.
+    CountDay,
     /// Run `/usage`, unless another session just has. Answered by `Usage`.
     AskUsage,
     /// Sample the machine and clear up after dead sessions, unless another bridge just has.
@@ -135,9 +144,8 @@ pub enum Effect {
     /// A first look at the processor gives no figure, and is answered by `SampleUnsettled`.
     Sample,
 
-    /// Say where sessions compact, unless some session has. After `pw attach` or an installation from a
-    /// marketplace, nothing on the screen has said so.
-    IntroduceThreshold,
+    /// Show what a new user has yet to see: the first lines of `pw attach`, and where sessions compact.
+    Introduce,
     /// Write the card and show the band.
     Publish,
     FindPane,
@@ -149,6 +157,17 @@ pub enum Effect {
     CheckSight,
     /// Hand a text to `notify_command`, and show it in tmux.
     Notify(Audience, String),
+    /// The same, unless another session of the account has given the notice with this key today.
+    NotifyOnceToday {
+        key: String,
+        audience: Audience,
+        text: String,
+    },
+    /// Hand a text to `notify_command`, unless another session has told it of this change.
+    AnnounceEconomy {
+        is_on: bool,
+        text: String,
+    },
     Log(String),
 
     /// Claude Code ended at this time: close the record and leave tmux.

@@ -18,7 +18,7 @@ macro_rules! carried {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../../", $path)))),*] };
 }
 
-const CARRIED: [(&str, &str); 12] = carried![
+const CARRIED: [(&str, &str); 13] = carried![
     ".claude-plugin/marketplace.json",
     "plugin/hooks/hooks.json",
     "plugin/hooks/agents.ts",
@@ -29,6 +29,7 @@ const CARRIED: [(&str, &str); 12] = carried![
     "plugin/hooks/orders.ts",
     "plugin/hooks/plan.ts",
     "plugin/hooks/register.ts",
+    "plugin/hooks/stops.ts",
     "plugin/hooks/variables.ts",
     "plugin/hooks/wire.ts",
 ];

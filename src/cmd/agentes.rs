@@ -22,7 +22,8 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let request = Request::parse(&args.words.join(" ")).map_err(Error::msg)?;
-    let origin = if matches!(request, Request::Cache(_)) { None } else { Origin::from_env(None)? };
+    let origin =
+        if matches!(request, Request::Cache(_) | Request::Economy(_)) { None } else { Origin::from_env(None)? };
     let target = origin.map(|origin| Target::seen_from(&origin, &context.paths)).unwrap_or_default();
     print(&agentes::run(context, &Launcher::from_env(), &target, request)?)
 }

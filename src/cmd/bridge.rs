@@ -5,7 +5,7 @@ use std::os::unix::process::parent_id;
 use anyhow::Result;
 
 use crate::bridge::{self, Options};
-use crate::control::sweep;
+use crate::control::{budget, sweep};
 use crate::records::usage;
 use crate::store::context::Context;
 
@@ -23,11 +23,17 @@ pub struct Args {
     /// Only put these conversations in the ledger.
     #[arg(long, conflicts_with = "host")]
     ledger: bool,
+    /// Only count what the account has spent today.
+    #[arg(long, conflicts_with = "host")]
+    day: bool,
     /// The ids of the conversations to clear up after, or for the ledger.
     conversations: Vec<String>,
 }
 
 pub fn run(context: Context, args: Args) -> Result<()> {
+    if args.day {
+        return budget::count_today(&context).map(drop);
+    }
     if args.ledger {
         return args.conversations.iter().try_for_each(|id| usage::enter(&context.paths, id));
     }

@@ -4,7 +4,7 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::{
-    agentes, attach, band, bridge, demo, report, resume, route, sessions, show, tmux, tokens_compact, uninstall,
+    agentes, attach, band, bridge, budget, demo, report, resume, route, sessions, show, tmux, tokens_compact, uninstall,
 };
 
 #[derive(Parser)]
@@ -53,6 +53,12 @@ pub enum Command {
         "Show or change each agent type's model and effort"
     ))]
     Route(route::Args),
+
+    #[command(about = say!(
+        "Muestra o fija el ahorro cerca de un límite y los topes de gasto",
+        "Show or set economy near a limit, and caps on spending"
+    ))]
+    Budget(budget::Args),
 
     #[command(about = say!(
         "Lista las sesiones en marcha, primero las que te esperan",

@@ -4,6 +4,7 @@ mod agentes;
 mod attach;
 mod band;
 mod bridge;
+mod budget;
 mod cli;
 mod demo;
 mod doctor;
@@ -66,6 +67,7 @@ fn run(context: Context, command: Command) -> Result<()> {
         Command::Attach(args) => attach::run(&context, &args),
         Command::Agentes(args) => agentes::run(&context, &args),
         Command::TokensCompact(args) => tokens_compact::run(&context, &args),
+        Command::Budget(args) => budget::run(context, &args),
         Command::Route(args) => route::run(context, &args),
         Command::Sessions(args) => sessions::run(&context, &args),
         Command::Resume(args) => resume::run(&context, &args),

@@ -49,6 +49,7 @@ pub fn run(context: &Context, launcher: &Launcher, target: &Target, request: Req
             clear(paths, target.session_id.as_deref().with_context(none)?)?;
             say!("Agentes terminados y plan, fuera de pantalla.", "Ended agents and the plan are off the screen.")
         }
+        Request::Economy(wanted) => super::budget::set_economy(context, wanted)?,
         Request::Cache(wanted) => {
             wanted.map_or(Ok(()), |keep| settings::edit(paths, |file| file.set("keep_cache", keep)))?;
             if wanted.unwrap_or(context.settings.keep_cache) {

@@ -3,6 +3,7 @@
 pub mod agentes;
 pub mod attach;
 pub mod band;
+pub mod budget;
 pub mod drag;
 pub mod install;
 pub mod interrupted;

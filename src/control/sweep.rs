@@ -83,16 +83,19 @@ fn close(context: &Context, card: &Card, id: &str, at: Option<Millis>) -> Result
     Ok(())
 }
 
-/// Puts conversations that have ended into the ledger. It takes a process of its own,
-/// since the ledger may be large and Claude Code may be waiting to exit. If that fails, the next report
-/// finds their journals.
+/// Puts conversations that have ended into the ledger. If that fails, the next report finds their journals.
 pub fn enter_in_ledger<'s>(sessions: impl IntoIterator<Item = &'s Session>) {
-    let ids: Vec<_> = sessions.into_iter().filter(|one| one.total_spend() > 0).map(|one| &one.id).collect();
-    if ids.is_empty() {
-        return;
+    let ids: Vec<_> = sessions.into_iter().filter(|one| one.total_spend() > 0).map(|one| one.id.as_str()).collect();
+    if !ids.is_empty() {
+        in_background(["--ledger", "--"].into_iter().chain(ids));
     }
+}
+
+/// Runs `pw bridge` with these arguments, for work that loads the ledger: a bridge has to stay small, and Claude Code
+/// may be waiting for it.
+pub fn in_background<'a>(args: impl IntoIterator<Item = &'a str>) {
     let mut command = Command::new(system::own_program());
-    command.args(["bridge", "--ledger", "--"]).args(ids).process_group(0);
+    command.arg("bridge").args(args).process_group(0);
     if let Ok(mut child) = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
         thread::spawn(move || child.wait());
     }

@@ -83,6 +83,7 @@ pub enum Request {
     Clear,
     /// Turn the keeper on or off, or say which it is.
     Cache(Option<bool>),
+    Economy(Option<bool>),
 }
 
 impl Request {
@@ -97,6 +98,9 @@ impl Request {
             ["cache"] => Ok(Self::Cache(None)),
             ["cache", "si" | "on" | "yes"] => Ok(Self::Cache(Some(true))),
             ["cache", "no" | "off"] => Ok(Self::Cache(Some(false))),
+            ["ahorro" | "economy"] => Ok(Self::Economy(None)),
+            ["ahorro" | "economy", "si" | "on" | "yes"] => Ok(Self::Economy(Some(true))),
+            ["ahorro" | "economy", "no" | "off"] => Ok(Self::Economy(Some(false))),
             _ => Err(say!(
                 "no entiendo «{}»; valen: {}",
                 "\"{}\" is not known; valid: {}",
@@ -108,8 +112,10 @@ impl Request {
 
     /// All that can follow the command, for its help and its hint.
     pub fn words(lang: Lang) -> Vec<&'static str> {
-        let others =
-            lang.pick(["cerrar", "limpiar", "cache si", "cache no"], ["close", "clear", "cache on", "cache off"]);
+        let others = lang.pick(
+            ["cerrar", "limpiar", "cache si", "cache no", "ahorro si", "ahorro no"],
+            ["close", "clear", "cache on", "cache off", "economy on", "economy off"],
+        );
         Tab::ALL.into_iter().map(|tab| tab.word(lang)).chain(others).collect()
     }
 }

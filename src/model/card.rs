@@ -109,9 +109,11 @@ pub struct Card {
     /// What it costs to write the whole context again, as the next request does if the cache is cold.
     pub rewrite_usd: Option<f64>,
     pub keeper: Intent,
-    /// When Claude Code will compact by itself if this pause lasts.
+    /// When Claude Code compacts by itself in this pause, unless the keeper has taken it over.
     pub idle_compaction_at: Option<Millis>,
     pub in_economy: bool,
+    /// What the account has spent since midnight, if there is a cap on that.
+    pub today_usd: Option<f64>,
     /// The cap that is most used, once one is at 80%.
     pub near_cap: Option<CapUse>,
     /// It finished a turn out of sight, and has not been looked at since.

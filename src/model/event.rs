@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::budget::BudgetAction;
 use super::prices::Surcharges;
 use super::timeline::{Cause, Detail, Instance, LeadUp};
 use super::usage::Usage;
@@ -106,6 +107,7 @@ pub enum Event {
     },
     /// Claude Code's own estimate of what every request starts with: names and tokens.
     StartingContext(Vec<(String, u64)>),
+    Budget(BudgetAction),
 }
 
 impl Event {

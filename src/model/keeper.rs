@@ -83,9 +83,9 @@ impl Intent {
         }
     }
 
-    /// Whether the keeper has a plan for this pause or the next, which Claude Code's own compaction would spoil.
+    /// Whether the keeper has a plan for this pause, which Claude Code's own compaction would spoil.
     pub fn takes_over_pauses(self) -> bool {
-        matches!(self, Self::Working | Self::NoCache | Self::Ping { .. } | Self::Compact { .. } | Self::LetExpire)
+        matches!(self, Self::Ping { .. } | Self::Compact { .. } | Self::LetExpire)
     }
 }
 

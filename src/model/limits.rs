@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::budget::economy::EconomyChoice;
 use super::pace::{self, Rule};
 use super::{DAY, HOUR, MINUTE, Millis, SECOND, prices};
 
@@ -24,7 +25,7 @@ pub enum Window {
 }
 
 impl Window {
-    fn length(&self) -> Millis {
+    pub fn length(&self) -> Millis {
         if *self == Self::FiveHours { 5 * HOUR } else { 7 * DAY }
     }
 
@@ -50,6 +51,14 @@ struct Limit {
     trail: Vec<(Millis, f64)>,
 }
 
+impl Limit {
+    /// Replies in flight together can step back a point. Only a larger fall is a renewal.
+    fn has_reached(&self, mark: f64) -> bool {
+        let mut since_renewal = self.trail.iter().rev().take_while(|(_, percent)| *percent >= mark - 10.0);
+        since_renewal.any(|(_, percent)| *percent >= mark)
+    }
+}
+
 /// A limit as it stands now.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standing {
@@ -68,6 +77,9 @@ pub struct Limits {
     model_weeks: BTreeMap<String, Limit>,
     /// When any session last ran `/usage`.
     pub asked_at: Option<Millis>,
+    pub economy: Option<EconomyChoice>,
+    /// What `notify_command` last heard of economy, so that one session tells it for all.
+    pub is_economy_announced: bool,
 }
 
 impl Limits {
@@ -88,9 +100,7 @@ impl Limits {
         if limit.resets_at.is_some_and(|reset| reset <= at) {
             *limit = Limit::default();
         }
-        // Replies in flight together can step back a point, which must not sound the alarm again.
-        let since_renewal = limit.trail.iter().rev().take_while(|(_, percent)| *percent >= ALARM - 10.0);
-        let had_sounded = since_renewal.into_iter().any(|(_, percent)| *percent >= ALARM);
+        let had_sounded = limit.has_reached(ALARM);
         if limit.trail.last().is_none_or(|(_, percent)| *percent != reading.percent) {
             limit.trail.push((at, reading.percent));
             limit.trail.drain(..limit.trail.len().saturating_sub(TRAIL));
@@ -134,16 +144,30 @@ impl Limits {
 
     /// `None` while there is no reading, or once its period is over.
     pub fn standing(&self, window: Window, now: Millis) -> Option<Standing> {
-        let limit = match &window {
-            Window::FiveHours => &self.five_hours,
-            Window::Week => &self.week,
-            Window::ModelWeek(name) => self.model_weeks.get(name)?,
-        };
+        let limit = self.limit(&window)?;
         let ends_at = limit.resets_at.unwrap_or(limit.read_at + window.length());
         let &(_, percent) = limit.trail.last().filter(|_| now < ends_at)?;
         let runs_out_at = pace::reaches(limit.trail.iter().rev().copied(), 100.0, window.pace(), now);
         let runs_out_at = runs_out_at.filter(|at| Some(*at) < limit.resets_at);
         Some(Standing { window, percent, resets_at: limit.resets_at, runs_out_at })
+    }
+
+    fn limit(&self, window: &Window) -> Option<&Limit> {
+        match window {
+            Window::FiveHours => Some(&self.five_hours),
+            Window::Week => Some(&self.week),
+            Window::ModelWeek(name) => self.model_weeks.get(name),
+        }
+    }
+
+    /// Whether a limit has been at this percentage since it renewed.
+    pub fn has_reached(&self, window: &Window, mark: f64) -> bool {
+        self.limit(window).is_some_and(|limit| limit.has_reached(mark))
+    }
+
+    /// The week's last percentage before an instant of its present period.
+    pub fn week_before(&self, instant: Millis) -> Option<f64> {
+        self.week.trail.iter().rfind(|(at, _)| *at < instant).map(|(_, percent)| *percent)
     }
 
     pub fn all(&self, now: Millis) -> Vec<Standing> {

@@ -1,7 +1,5 @@
 //! The routing table: which model and effort each type of subagent gets.
 
-pub mod policy;
-
 use crate::text::{fold, one_line};
 
 /// The row for every type that has none of its own.

@@ -1,5 +1,6 @@
 //! The user's settings as values. `docs/settings.md` describes each.
 
+use super::budget::Budget;
 use super::prices::Prices;
 use super::routes::Routes;
 use super::threshold;
@@ -29,6 +30,7 @@ pub struct Settings {
     pub journal_days: u32,
     pub routes: Routes,
     pub prices: Prices,
+    pub budget: Budget,
 }
 
 impl Default for Settings {
@@ -53,6 +55,7 @@ impl Default for Settings {
             journal_days: 90,
             routes: Routes::default(),
             prices: Prices::default(),
+            budget: Budget::default(),
         }
     }
 }

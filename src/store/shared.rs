@@ -1,4 +1,4 @@
-//! Values that all sessions share: each account's limits, the machine's load, and the tmux servers that pw is in.
+//! Values that all sessions share: each account's limits and day, the machine's load, and the tmux servers that pw is in.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::files;
 use super::paths::Paths;
+use crate::model::budget::day::DaySpend;
 use crate::model::card::Server;
 use crate::model::limits::Limits;
 use crate::model::machine::Machine;
@@ -32,18 +33,23 @@ impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq> Shared<T> {
     }
 
     pub fn update<R>(&mut self, change: impl Fn(&mut T) -> R) -> R {
-        match files::update_json(&self.path, |value: &mut T| (change(value), value.clone())) {
-            Ok((result, value)) => {
-                self.value = value;
-                result
-            }
-            Err(_) => change(&mut self.value),
-        }
+        self.save(&change).unwrap_or_else(|_| change(&mut self.value))
+    }
+
+    /// For a change that is of no use unless other processes see it.
+    pub fn save<R>(&mut self, change: impl Fn(&mut T) -> R) -> Result<R> {
+        let (result, value) = files::update_json(&self.path, |value: &mut T| (change(value), value.clone()))?;
+        self.value = value;
+        Ok(result)
     }
 }
 
 pub fn limits(paths: &Paths, account: &str) -> Shared<Limits> {
     Shared::at(paths.shared().join(format!("limits-{account}.json")))
+}
+
+pub fn day_spend(paths: &Paths, account: &str) -> Shared<DaySpend> {
+    Shared::at(paths.shared().join(format!("day-{account}.json")))
 }
 
 pub fn machine(paths: &Paths) -> Shared<Machine> {

@@ -2,6 +2,7 @@
 
 pub mod ansi;
 pub mod band;
+pub mod budget;
 pub mod help;
 pub mod history;
 pub mod json;

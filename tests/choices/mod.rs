@@ -1,5 +1,6 @@
 //! What the user chooses for a session: compaction, the plan, the history, routes and the cache keeper.
 
+mod budget;
 mod compaction;
 mod history;
 mod keeper;

@@ -4,23 +4,27 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{KEEP, ending_at, expect_in_pane, open_tab, summaries};
+use super::{KEEP, ending_at, expect_in_pane, open_tab, summaries, working_at};
 use crate::harness::{COMPACTION, Desk, PING, Request};
 
 /// Ends a turn at 500,000 tokens with the keeper on, and returns the side pane, on tab 4.
 fn paused() -> (Desk, String) {
     let desk = Desk::new().with_movable_clock().set_up("keep_cache = true");
-    desk.api.script("main", [ending_at(500_000, "paused")]);
+    desk.api.script("main", [working_at(30_000), ending_at(500_000, "paused")]);
     let claude = desk.start(160, &[]);
     let pane = open_tab(&desk, "sesion");
-    // Claude Code leaves a conversation of one turn alone.
-    for (name, context) in [("first", 30_000), ("second", 499_000)] {
-        desk.api.script(name, [ending_at(context, &format!("{name} done"))]);
-        desk.turn(claude, &format!("run:{name}"), &format!("{name} done"));
-    }
     desk.turn(claude, "run:main", "paused");
     expect_in_pane(&desk, &pane, &["Hará 11 pings más"]);
     (desk, pane)
+}
+
+/// Moves the clock to when Claude Code would compact, which it does only if its timer is on time. Returns once it has
+/// run since then.
+fn reach_minute_54(desk: &Desk) {
+    let left = desk.sessions()[0]["cache_seconds_left"].as_u64().unwrap();
+    desk.skip_time(Duration::from_secs(left - 359));
+    desk.pw(&["tokens-compact", "700k"]).success();
+    desk.until_true("Claude Code to take the threshold", || desk.sessions()[0]["compacts_at"] == 700_000);
 }
 
 /// The lifetime of each cache mark.
@@ -35,8 +39,9 @@ fn marks(request: &Request) -> Vec<Value> {
 fn twelve_hours_bring_eleven_pings_and_one_compaction_which_is_pws() {
     let (desk, _) = paused();
 
+    reach_minute_54(&desk);
     for sent in 1..=11 {
-        desk.skip_time(Duration::from_mins(55));
+        desk.skip_time(Duration::from_mins(if sent == 1 { 1 } else { 55 }));
         desk.expect_requests(PING, sent);
         desk.until_true("the cache to be renewed", || desk.sessions()[0]["cache_seconds_left"].as_u64() > Some(3_000));
         assert_eq!(desk.api.requests_for(COMPACTION).len(), 0);
@@ -45,7 +50,7 @@ fn twelve_hours_bring_eleven_pings_and_one_compaction_which_is_pws() {
     desk.until("the summary", || summaries(&desk).pop());
     desk.skip_time(Duration::from_mins(60));
     desk.type_line("/tokens-compact");
-    desk.expect(&["650.000"]);
+    desk.expect(&["700.000"]);
 
     let (main, pings, compactions) =
         (&desk.api.requests_for("main")[0], desk.api.requests_for(PING), desk.api.requests_for(COMPACTION));
@@ -64,7 +69,7 @@ fn with_the_keeper_switched_off_claude_code_compacts_by_itself_as_tab_4_says() {
 
     desk.pw(&["agentes", "cache", "no"]).success();
     expect_in_pane(&desk, &pane, &["Claude Code compactará por su cuenta a las"]);
-    desk.skip_time(Duration::from_mins(35));
+    reach_minute_54(&desk);
 
     desk.expect_requests(COMPACTION, 1);
     assert_eq!(desk.api.requests_for(PING).len(), 0);

@@ -8,7 +8,6 @@ use crate::claude::wire::{Answer, Envelope, Fact, Measure};
 use crate::model::agentes::Request;
 use crate::model::card::{PermissionWait, State};
 use crate::model::event::{Compacted, Event};
-use crate::model::routes::policy::Policy;
 use crate::model::session::Session;
 use crate::model::{Millis, keeper};
 
@@ -24,10 +23,7 @@ impl Bridge {
             Ok(Fact::Plan { call }) => {
                 Effect::Answer(seq, Answer { error: self.on_plan(session, at, &call).err(), ..Answer::default() })
             }
-            Ok(Fact::Route(launch)) => {
-                let route = Policy::at(&seen.context.settings, seen.limits, seen.now).route(&launch.agent_type);
-                Effect::Answer(seq, Answer { route: Some(route.into()), ..Answer::default() })
-            }
+            Ok(Fact::Route(launch)) => Effect::Answer(seq, self.answer_launch(&launch, seen)),
             Ok(Fact::End { reason }) => {
                 self.on_end(session, at, &reason);
                 Effect::Answer(seq, Answer::default())
@@ -68,6 +64,7 @@ impl Bridge {
             Fact::State { state } => self.set_state(state.state(), state.waiting_for(), at),
             Fact::Measure { reading } if session == self.card.session_id => self.on_measure(at, &reading, seen),
             Fact::Prompt { origin, .. } if origin == "composer" => self.emit(Effect::MarkUsed(at)),
+            Fact::TurnStart { agent_id: None, is_typed } => self.on_main_turn(at, is_typed, seen),
             Fact::Permission(asked) => {
                 let target = asked.target();
                 let wait = PermissionWait { agent: asked.agent_id, tool: asked.tool, target, since: at };

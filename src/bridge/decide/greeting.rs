@@ -4,6 +4,7 @@
 //! `on_journal_read` answers the plugin, and `on_past_read` opens the conversation.
 
 use super::Bridge;
+use super::budget::BudgetWatch;
 use super::misses::MissWatch;
 use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Snapshot};
@@ -47,6 +48,7 @@ impl Bridge {
 
     fn switch_to(&mut self, id: String, greeting: Greeting) {
         self.card.session_id.clone_from(&id);
+        self.budget = BudgetWatch::new(greeting.hello.can_stop);
         self.emit(Effect::SwitchTo { id, transcript: greeting.hello.transcript_path.clone() });
         (self.greeting, self.misses) = (Some(greeting), MissWatch::default());
     }
@@ -100,8 +102,7 @@ impl Bridge {
         }
         if hello.interactive && !self.card.read_only {
             self.effects.extend(self.card.place.is_none().then_some(Effect::FindPane));
-            let is_as_shipped = seen.context.settings.threshold == threshold::SHIPPED;
-            self.effects.extend(is_as_shipped.then_some(Effect::IntroduceThreshold));
+            self.emit(Effect::Introduce);
         }
     }
 

@@ -1,5 +1,6 @@
 //! The bridge's decisions. Nothing here reads a file, a process or a clock.
 
+mod budget;
 mod chores;
 mod facts;
 mod gauges;
@@ -22,6 +23,7 @@ use crate::model::event::Record;
 use crate::store::live::InboxMessage;
 use crate::text::one_line;
 use crate::view::notice;
+use budget::BudgetWatch;
 use gauges::Readings;
 use greeting::Greeting;
 use keeper::Keeper;
@@ -42,6 +44,7 @@ pub struct Bridge {
     greeting: Option<Greeting>,
     readings: Readings,
     keeper: Keeper,
+    budget: BudgetWatch,
     misses: MissWatch,
     /// A summary from the transcript that waits for the plugin's word: its conversation, time and message.
     read_summary: Option<(String, Millis, String)>,
@@ -83,7 +86,10 @@ impl Bridge {
             Input::SettingsFileTouched => self.timers.set(Timer::Settings, seen.now + SETTINGS_SETTLE_IN),
             Input::Worked => self.on_work(seen),
             Input::SummaryRead { at, message } => self.on_summary_read(at, message, seen),
-            Input::LastChance => self.save_read_summary(seen),
+            Input::LastChance => {
+                self.save_read_summary(seen);
+                seen.current.and_then(|current| self.share_day(current, seen));
+            }
             Input::LinesSkipped(count) => self.trouble(&notice::lines_skipped(count, seen.context.lang)),
             Input::Trouble(text) => self.trouble(&text),
             Input::Time => self.run_timers(seen),
@@ -91,7 +97,10 @@ impl Bridge {
             Input::JournalRead => self.on_journal_read(seen),
             Input::PastRead { has_twin } => self.on_past_read(has_twin, seen),
             Input::TwinLookedFor { has_twin } => self.give_keeper_order(has_twin, seen),
-            Input::SettingsChanged => self.apply_policy(seen),
+            Input::SettingsChanged => {
+                self.budget.forget_costs();
+                self.apply_policy(seen);
+            }
             Input::CommandDone { seq, outcome } => self.emit(Effect::Answer(seq, outcome.into())),
             Input::LimitPassed(reading) => self.emit(Effect::Notify(
                 Audience::ThisAccount,
@@ -120,7 +129,7 @@ impl Bridge {
             InboxMessage::Look => self.card.unseen = false,
             InboxMessage::Attach => self.attach(),
             InboxMessage::Detach => self.card.attached = false,
-            InboxMessage::StopAgent(agent_id) => self.order(Order::StopAgent { agent_id }),
+            InboxMessage::StopAgent(agent_id) => self.order(Order::StopAgent { agent_id, reason: None }),
             InboxMessage::StandDown => {
                 self.shutdown = Some(Shutdown::StoodDown);
                 self.timers = Timers::default();

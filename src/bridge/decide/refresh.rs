@@ -7,7 +7,7 @@ use crate::claude::wire::{Order, SettingsOrder};
 use crate::model::card::State;
 use crate::model::event::Event;
 use crate::model::keeper::{self, Intent};
-use crate::model::routes::policy::Policy;
+use crate::model::policy::Policy;
 use crate::model::session::Session;
 use crate::model::{Millis, SECOND, pace, prices};
 
@@ -21,6 +21,8 @@ impl Bridge {
             return;
         }
         self.fill_card(current, seen);
+        self.follow_economy(current, seen);
+        self.follow_caps(current, seen);
         self.fill_cache(current, seen);
         self.apply_policy(seen);
         self.run_keeper(seen);
@@ -69,6 +71,7 @@ impl Bridge {
         card.rewrite_usd = keeper::rewrite_cost(session, card.cache, &settings.prices);
         card.keeper = match settings.keep_cache && (card.read_only || !card.interactive) {
             true => Intent::Unavailable,
+            false if settings.keep_cache && self.budget.is_exhausted => Intent::Stopped,
             false => keeper::intent(session, card.cache, settings, card.state == State::Idle, seen.now),
         };
         let from = self.readings.idle_compaction_from().filter(|_| card.interactive && card.state == State::Idle);

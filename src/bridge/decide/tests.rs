@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::claude::wire;
+use crate::model::budget::Budget;
+use crate::model::budget::day::DaySpend;
 use crate::model::event::Event;
 use crate::model::limits::Limits;
 use crate::model::machine::Machine;
@@ -21,6 +23,7 @@ pub struct Rig {
     pub now: Millis,
     pub context: Context,
     pub limits: Limits,
+    pub day: DaySpend,
     pub session: Session,
     effects: Vec<Effect>,
 }
@@ -29,8 +32,16 @@ impl Rig {
     pub fn new(settings: Settings) -> Self {
         let context = Context { paths: Paths::under(Path::new("/")), settings, faults: Vec::new(), lang: Lang::En };
         let (bridge, session) = (Bridge::new(Card::default(), None, Some(0)), Session::new("s"));
-        let mut rig = Self { bridge, now: 100 * DAY, context, limits: Limits::default(), session, effects: Vec::new() };
-        rig.tell(json!({"type": "hello", "interactive": true, "cwd": "/app"}));
+        let mut rig = Self {
+            bridge,
+            now: 100 * DAY,
+            context,
+            limits: Limits::default(),
+            day: DaySpend::default(),
+            session,
+            effects: Vec::new(),
+        };
+        rig.tell(json!({"type": "hello", "interactive": true, "canStop": true, "cwd": "/app"}));
         rig
     }
 
@@ -43,7 +54,7 @@ impl Rig {
     fn decide(&mut self, input: Input) {
         let (now, context, limits, machine) = (self.now, &self.context, &self.limits, &Machine::default());
         let (current, earlier) = (Some(&self.session), Vec::new());
-        let seen = Snapshot { now, context, limits, machine, current, has_transcript: true, earlier };
+        let seen = Snapshot { now, context, limits, machine, day: &self.day, current, has_transcript: true, earlier };
         for effect in self.bridge.decide(input, &seen) {
             match effect {
                 Effect::SwitchTo { .. } => self.decide(Input::JournalRead),
@@ -213,4 +224,64 @@ fn once_it_has_stood_down_it_only_answers() {
     rig.tell(json!({"type": "prompt", "promptId": "p", "text": "secret", "origin": "composer"}));
     rig.wait(55 * MINUTE);
     assert_eq!((rig.effects(), rig.session.prompts.len()), (vec![Effect::Answer(1, Answer::default())], 0));
+}
+
+fn capped(budget: Budget) -> Rig {
+    let mut rig =
+        Rig::new(Settings { keep_cache: true, budget: Budget { stops: true, ..budget }, ..Settings::default() });
+    rig.tell(json!({"type": "state", "state": {"status": "busy"}}));
+    rig
+}
+
+impl Rig {
+    /// A reply of the main thread that costs a dollar.
+    fn spend(&mut self, model: &str) {
+        self.read(reply(&self.now.to_string(), None, model, [0, 50_000, 0, 0]));
+    }
+
+    fn halts(&mut self) -> usize {
+        self.orders().iter().filter(|order| matches!(order, Order::Halt { .. })).count()
+    }
+}
+
+#[test]
+fn after_a_stop_only_a_typed_turn_goes_through_and_the_next_stop_is_at_the_next_multiple() {
+    let mut rig = capped(Budget { session_usd: Some(2.0), ..Budget::default() });
+    (0..2).for_each(|_| rig.spend("opus-5-5"));
+    assert_eq!((rig.halts(), rig.bridge.card.keeper), (1, crate::model::keeper::Intent::Stopped));
+
+    rig.tell(json!({"type": "turn_start"}));
+    assert_eq!(rig.halts(), 1);
+    rig.tell(json!({"type": "route", "agentType": "Explore"}));
+    assert!(rig.effects().iter().any(|effect| matches!(effect, Effect::Answer(_, Answer { error: Some(_), .. }))));
+
+    rig.tell(json!({"type": "turn_start", "isTyped": true}));
+    rig.spend("opus-5-5");
+    assert_eq!(rig.halts(), 0);
+    rig.spend("opus-5-5");
+    assert_eq!(rig.halts(), 1);
+}
+
+#[test]
+fn a_model_with_no_price_is_named_and_stops_nothing() {
+    let mut rig = capped(Budget { session_usd: Some(0.01), day_usd: Some(0.01), ..Budget::default() });
+    rig.spend("mine");
+    rig.tell(json!({"type": "measure", "reading": {"cost": {"usd": 9.0, "hasUnknownPrice": true}}}));
+
+    assert_eq!(rig.session.budget.0, []);
+    assert!(matches!(&rig.notices()[..], [only] if only.contains("has no price")));
+}
+
+#[test]
+fn a_first_prompt_goes_through_though_the_day_turns_out_to_be_spent() {
+    let mut rig = capped(Budget { day_usd: Some(5.0), ..Budget::default() });
+    rig.bridge.card.opened_at = rig.now;
+    rig.day.raise("this morning", 6.0, rig.now);
+    rig.feed(Input::Time);
+    rig.spend("opus-5-5");
+    assert_eq!((rig.halts(), rig.bridge.card.today_usd), (0, Some(7.0)));
+
+    rig.day.raise("another", 3.0, rig.now);
+    rig.feed(Input::Time);
+    assert_eq!(rig.halts(), 1);
 }

@@ -54,6 +54,9 @@ impl Runtime {
         if is_named("limits") {
             self.surroundings.limits.reload();
         }
+        if is_named("day") {
+            self.day.reload();
+        }
         if is_named("machine") {
             self.surroundings.machine.reload();
         }

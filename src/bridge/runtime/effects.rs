@@ -52,17 +52,33 @@ impl Runtime {
             Effect::RunCommand { seq, command } => self.run_command(seq, command),
             Effect::ShareLimits(readings) => self.share_limits(&readings),
             Effect::KeepModelWeeks(listed) => self.surroundings.limits.update(|all| all.keep_model_weeks(&listed)),
+            Effect::ShareDaySpend { session, usd } => self.day.update(|day| day.raise(&session, usd, now())),
+            Effect::CountDay => {
+                self.day.update(|day| day.counted_at = now());
+                sweep::in_background(["--day"]);
+            }
             Effect::AskUsage => self.ask_usage(),
             Effect::ClaimSample => self.claim_sample(),
             Effect::Sample => self.sample(),
 
-            Effect::IntroduceThreshold => self.introduce_threshold(),
+            Effect::Introduce => self.introduce(),
             Effect::Publish => self.publish(),
             Effect::FindPane => self.find_pane(None),
             Effect::Attach => self.ask_tmux(TmuxRequest::Attach),
             Effect::MarkUsed(at) => self.ask_tmux(TmuxRequest::Used(at)),
             Effect::CheckSight => self.ask_tmux(TmuxRequest::CheckSight),
             Effect::Notify(audience, text) => self.notify(audience, text),
+            Effect::NotifyOnceToday { key, audience, text } => {
+                if self.day.update(|day| day.claim_notice(&key, now())) {
+                    self.notify(audience, text);
+                }
+            }
+            Effect::AnnounceEconomy { is_on, text } => {
+                let is_news = |limits: &mut Limits| std::mem::replace(&mut limits.is_economy_announced, is_on) != is_on;
+                if self.surroundings.limits.update(is_news) {
+                    self.notify(Audience::None, text);
+                }
+            }
             Effect::Log(text) => self.log(&text),
 
             Effect::Close(at) => {
@@ -143,6 +159,7 @@ impl Runtime {
             let done = run();
             // A new setting is in force before the command returns.
             self.reload_settings();
+            self.surroundings.limits.reload();
             self.feed(done);
         }
     }
@@ -183,8 +200,9 @@ impl Runtime {
         }
     }
 
-    fn introduce_threshold(&mut self) {
-        if shared::introduce(&self.context.paths) {
+    fn introduce(&mut self) {
+        shared::take_lesson(&self.context.paths).iter().for_each(|line| self.notice(line));
+        if self.context.settings.threshold == SHIPPED && shared::introduce(&self.context.paths) {
             self.notice(&say!(
                 "Las sesiones compactan en {} tokens. Cámbialo con /tokens-compact N; /tokens-compact 0 se lo deja a Claude Code.",
                 "Sessions compact at {} tokens. Change that with /tokens-compact N; /tokens-compact 0 leaves it to Claude Code.",

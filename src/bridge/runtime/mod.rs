@@ -26,6 +26,7 @@ use crate::claude::registry;
 use crate::claude::wire::{self, Fact};
 use crate::control::band::Surroundings;
 use crate::control::sweep;
+use crate::model::budget::day::DaySpend;
 use crate::model::card::{Card, PaneRef};
 use crate::model::machine::SAMPLE_EVERY;
 use crate::model::{Millis, SECOND};
@@ -35,6 +36,7 @@ use crate::os::watch::Watch;
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
 use crate::store::live::LiveSessionDir;
+use crate::store::shared::{self, Shared};
 use crate::store::{log, settings};
 use outbox::Outbox;
 
@@ -68,6 +70,7 @@ struct Runtime {
     current: Option<Conversation>,
     earlier: Vec<Conversation>,
     surroundings: Surroundings,
+    day: Shared<DaySpend>,
     sampler: Sampler,
     /// `None` once the session has left tmux.
     tmux: Option<TmuxWorker>,
@@ -124,6 +127,7 @@ impl Runtime {
         let (host, account, read_only) = (options.host, context.paths.account(), options.follow.is_some());
         let (live_dir, news, opened_at) = (LiveSessionDir::of(&context.paths, host), wakeups.clone(), now());
         let surroundings = Surroundings::read(&context, &account, host);
+        let day = shared::day_spend(&context.paths, &account);
         let card = Card { host, account, read_only, opened_at, since: opened_at, ..Card::default() };
         Self {
             bridge: Bridge::new(card, live_dir.last_card(), system::started_at(host)),
@@ -136,6 +140,7 @@ impl Runtime {
             current: None,
             earlier: Vec::new(),
             surroundings,
+            day,
             sampler: Sampler::default(),
             tmux: Some(TmuxWorker::start(host, move |told| _ = news.send(Wakeup::Input(Input::Tmux(told).into())))),
             outbox: Outbox::default(),
@@ -222,6 +227,7 @@ impl Runtime {
             context: &self.context,
             limits: &self.surroundings.limits.value,
             machine: &self.surroundings.machine.value,
+            day: &self.day.value,
             current: self.current.as_ref().map(|current| &current.session),
             has_transcript: self.current.as_ref().is_some_and(|current| current.transcripts.exists()),
             earlier: self.earlier.iter().map(|left| &left.session).collect(),

@@ -35,6 +35,9 @@ pub enum Fact {
     },
     TurnStart {
         agent_id: Option<String>,
+        /// A person has sent a prompt since the main thread's last turn began.
+        #[serde(default)]
+        is_typed: bool,
     },
     TurnEnd {
         turn_id: String,
@@ -48,7 +51,7 @@ pub enum Fact {
         #[serde(flatten)]
         sketch: AgentSketch,
     },
-    /// An agent is about to start: what should it run on?
+    /// An agent is about to start: may it, and what should it run on?
     Route(Launch),
     Permission(PermissionRequest),
     /// The user took the conversation back to an earlier prompt.
@@ -100,7 +103,7 @@ impl Fact {
             {
                 events.push(Event::Prompt { id: id.clone(), text: kept(text), typed: !is_command });
             }
-            Self::TurnStart { agent_id: Some(id) } => events.push(Event::AgentRan { id: id.clone() }),
+            Self::TurnStart { agent_id: Some(id), .. } => events.push(Event::AgentRan { id: id.clone() }),
             Self::TurnEnd { turn_id, agent_id, reason, usage } => {
                 events.extend(usage.iter().map(|usage| Event::TurnTotal(charge(turn_id.clone(), agent_id, usage))));
                 events.extend(agent_id.clone().map(|id| Event::AgentEnded { id, failed: reason != "answer" }));
@@ -149,6 +152,8 @@ impl PermissionRequest {
 #[serde(default, rename_all = "camelCase")]
 pub struct Hello {
     pub interactive: bool,
+    /// Whether the plugin knows the orders that stop work.
+    pub can_stop: bool,
     pub transcript_path: Option<PathBuf>,
     pub state: Option<Activity>,
     pub cwd: String,

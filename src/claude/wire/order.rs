@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::policy::Policy;
 use crate::model::routes::Route;
-use crate::model::routes::policy::Policy;
 use crate::model::{Millis, threshold};
 use crate::text::{Lang, one_line};
 
@@ -40,6 +40,15 @@ pub enum Order {
     },
     StopAgent {
         agent_id: String,
+        /// For its parent to read.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<String>,
+    },
+    /// Stop the turn and every agent, unless the user has begun a turn since this time. The model reads the reason
+    /// with the next prompt.
+    Halt {
+        since: Millis,
+        reason: String,
     },
     /// Give Claude Code its own settings back, end this bridge and start no other.
     StandDown,
@@ -103,7 +112,7 @@ pub struct CommandSpec {
 
 impl SettingsOrder {
     pub fn new(policy: &Policy, override_percent: Option<f64>, lang: Lang) -> Self {
-        let routes = policy.routes.0.iter().map(|(kind, _)| (kind.to_lowercase(), policy.route(kind).into()));
+        let routes = policy.table().map(|(kind, route)| (kind.to_lowercase(), route.into()));
         let commands = [
             [
                 "agentes",

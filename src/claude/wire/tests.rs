@@ -3,7 +3,7 @@ use serde_json::json;
 
 use super::*;
 use crate::model::limits::Limits;
-use crate::model::routes::policy::Policy;
+use crate::model::policy::Policy;
 use crate::model::routes::{Route, Routes};
 use crate::model::session::Session;
 use crate::model::settings::Settings;

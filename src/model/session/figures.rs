@@ -184,7 +184,8 @@ impl Session {
     /// Whether there is anything to tell in a history file.
     pub fn has_history(&self) -> bool {
         let has_steps = !self.plan.steps().is_empty() || self.plan.earlier().next().is_some();
-        has_steps || self.agents.iter().next().is_some() || !self.compactions.is_empty()
+        let has_budget = self.has_worked() && !self.budget.0.is_empty();
+        has_steps || has_budget || self.agents.iter().next().is_some() || !self.compactions.is_empty()
     }
 
     /// A reading from the wire holds until the conversation is taken up without the plugin.

@@ -13,6 +13,7 @@ pub use figures::{Cost, Group};
 use plan_log::{PlanEntry, PlanLog};
 
 use super::agents::{Agents, Status};
+use super::budget::caps::BudgetLog;
 use super::event::{Charge, Compacted, Event, Gauges, Record};
 use super::spend::{MAIN, Spend};
 use super::timeline::{Request, RequestKind};
@@ -56,6 +57,7 @@ pub struct Session {
     pub started_at: Option<Millis>,
     /// The time of its latest work.
     pub active_at: Millis,
+    pub first_opened_at: Option<Millis>,
     pub opened_at: Option<Millis>,
     pub closed_at: Option<Millis>,
     /// Whether a person was ever at its prompt.
@@ -74,6 +76,7 @@ pub struct Session {
     pub files_changed: BTreeSet<String>,
     /// Claude Code's estimate of what every request starts with: names and tokens.
     pub starting_context: Vec<(String, u64)>,
+    pub budget: BudgetLog,
     pub history_path: Option<String>,
     pub cleared_at: Option<Millis>,
     /// Rises with every record, so that a figure read off the session can be kept until it does.
@@ -83,7 +86,6 @@ pub struct Session {
     /// The latest order of any record. The private times below are orders too.
     pub newest: Millis,
     active_order: Millis,
-    first_opened_at: Option<Millis>,
     /// Claude Code's title, and the user's.
     titles: [Option<(Millis, String)>; 2],
     /// What rewinds have dropped: all after the first order, up to the second.
@@ -232,6 +234,7 @@ impl Session {
             }
             Event::FileChanged(path) => return self.files_changed.insert(path.clone()),
             Event::MissExplained { request, cause } => return self.spend.explain_miss(*request, *cause),
+            Event::Budget(action) => self.budget.0.push((at, action.clone())),
             Event::StartingContext(parts) => {
                 return std::mem::replace(&mut self.starting_context, parts.clone()) != *parts;
             }
@@ -330,6 +333,7 @@ fn identity(at: Millis, event: &Event) -> Option<u64> {
         Event::Closed => format!("closed {at}"),
         Event::KeeperStopped => format!("stopped {at}"),
         Event::Rewound { context, .. } => format!("rewound {at} {context}"),
+        Event::Budget(action) => format!("budget {at} {action:?}"),
         Event::Cleared => format!("cleared {at}"),
         _ => return None,
     };

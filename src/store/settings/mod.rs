@@ -1,5 +1,6 @@
 //! The settings file: loading it whatever its state, and changing it without disturbing the rest.
 
+mod budget;
 mod read;
 mod spelling;
 #[cfg(test)]
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
+pub use budget::parse_threshold as parse_economy_threshold;
 use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::files::{self, cannot_read, cannot_write};
@@ -73,9 +75,21 @@ impl Editor {
         put(self.document.as_table_mut(), key, value.into());
     }
 
+    /// Sets a key of a table, or with `None` removes it.
+    pub fn set_in(&mut self, table: &str, key: &str, value: Option<Value>) {
+        let table = self.table(table);
+        match value {
+            Some(value) => put(table, key, value),
+            None => {
+                let name = spelling::settle(table, key);
+                table.remove(&name);
+            }
+        }
+    }
+
     /// Sets a row, or with `None` makes it follow the row for the rest again.
     pub fn set_route(&mut self, kind: &str, route: Option<Route>) {
-        let table = self.routes();
+        let table = self.table("routes");
         let kind = &table.iter().map(|(name, _)| name).find(|name| is_same_type(name, kind)).unwrap_or(kind).to_owned();
         let Some(route) = route else {
             let name = spelling::settle(table, kind);
@@ -92,13 +106,13 @@ impl Editor {
     }
 
     pub fn set_routes(&mut self, routes: &Routes) {
-        let stale: Vec<String> = self.routes().iter().map(|(kind, _)| kind.to_owned()).collect();
+        let stale: Vec<String> = self.table("routes").iter().map(|(kind, _)| kind.to_owned()).collect();
         stale.iter().filter(|kind| routes.own(kind).is_none()).for_each(|kind| self.set_route(kind, None));
         routes.0.iter().for_each(|(kind, route)| self.set_route(kind, Some(*route)));
     }
 
-    fn routes(&mut self) -> &mut dyn TableLike {
-        let name = spelling::settle(self.document.as_table_mut(), "routes");
+    fn table(&mut self, name: &str) -> &mut dyn TableLike {
+        let name = spelling::settle(self.document.as_table_mut(), name);
         let item = &mut self.document[&name];
         if !item.is_table_like() {
             *item = toml_edit::table();

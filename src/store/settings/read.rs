@@ -70,7 +70,10 @@ pub fn read(text: &str, path: &Path, last_good: &dyn Fn() -> Settings) -> Result
                     }
                 }
             }
-            ("routes" | "prices", None) => {
+            (name @ ("budget" | "economy"), Some(table)) => {
+                super::budget::read(&mut settings.budget, (name, table), text, &|| last_good().budget, &mut complain)
+            }
+            ("routes" | "prices" | "budget" | "economy", None) => {
                 complain(document.as_table(), key, say!("debe ser una tabla", "must be a table"))
             }
             _ => complain(document.as_table(), key, say!("ajuste desconocido", "unknown setting")),
@@ -98,7 +101,7 @@ fn line_of(text: &str, span: Option<Range<usize>>) -> usize {
 }
 
 /// A value as it was typed: TOML takes `850.000` for a fraction, which is not what its author meant.
-fn written(item: &Item, text: &str) -> String {
+pub fn written(item: &Item, text: &str) -> String {
     item.as_str().or_else(|| text.get(item.span()?)).unwrap_or_default().to_owned()
 }
 
@@ -144,7 +147,7 @@ fn argv(item: &Item) -> Checked<Vec<String>> {
 }
 
 /// `{ model = "haiku", effort = "low" }`, or for short `"haiku"` or `"haiku/low"`.
-fn route(row: &Item) -> Checked<Route> {
+pub fn route(row: &Item) -> Checked<Route> {
     let shape =
         || say!("escribe {{ model = \"haiku\", effort = \"low\" }}", "write {{ model = \"haiku\", effort = \"low\" }}");
     if let Some(short) = row.as_str() {

@@ -48,6 +48,7 @@ impl History {
             tables::plan,
             tables::groups,
             tables::compactions,
+            tables::budget,
             summary::models,
         ];
         Self(sections.iter().flat_map(|section| section(&page)).collect())

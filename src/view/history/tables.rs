@@ -46,6 +46,13 @@ pub fn compactions(page: &Page) -> Vec<Block> {
     section(2, lang.pick("Compactaciones", "Compactions"), table(headers, rows))
 }
 
+pub fn budget(page: &Page) -> Vec<Block> {
+    let Page { session, lang, .. } = *page;
+    let headers = [left(lang.pick("Hora", "Time"), 0), left(lang.pick("Qué pasó", "What happened"), 0)];
+    let row = |(at, action): &_| [page.time(Some(*at)), Foreign(crate::view::budget::action(action, session, lang))];
+    section(2, lang.pick("Presupuesto", "Budget"), table(headers, session.budget.0.iter().map(row)))
+}
+
 fn steps<'s>(page: &Page, steps: impl Iterator<Item = &'s Step>) -> Option<Block> {
     let lang = page.lang;
     let headers = [

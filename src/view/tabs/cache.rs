@@ -5,6 +5,7 @@ use ratatui::style::Stylize;
 use super::Scene;
 use super::sheet::{Sheet, next_less};
 use super::wrap::whole;
+use crate::model::card::CapUse;
 use crate::model::keeper::{self, Costs, Intent};
 use crate::model::{HOUR, MINUTE, Millis};
 use crate::text::{UNKNOWN, clock_minutes, minutes, money};
@@ -90,6 +91,12 @@ fn plan(scene: &Scene) -> String {
             ("Ya caducó: la próxima petición la reescribirá.", "It has expired: the next request will write it again.")
         }
         Intent::NoPrice => ("No hará nada: el modelo no tiene precio.", "It will do nothing: the model has no price."),
+        Intent::Stopped
+            if scene.settings.budget.stops
+                && scene.card.and_then(|card| card.near_cap).is_some_and(CapUse::is_past) =>
+        {
+            ("Descansa: se ha alcanzado un tope.", "It rests: a cap has been reached.")
+        }
         Intent::Stopped => ("No hará más hasta que haya trabajo nuevo.", "It will do no more until there is new work."),
         Intent::LetExpire => {
             ("La dejará caducar: ya no compensa renovarla.", "It will let the cache expire: renewing no longer pays.")

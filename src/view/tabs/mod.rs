@@ -3,6 +3,7 @@
 mod agent_detail;
 mod agent_row;
 mod agents;
+mod budget;
 mod cache;
 mod colours;
 mod context;

@@ -7,7 +7,7 @@ use super::scroll::{Page, Scroll};
 use super::sheet::{Sheet, next_whole};
 use super::tab::TabView;
 use super::wrap::whole;
-use super::{Scene, cache, in_project};
+use super::{Scene, budget, cache, in_project};
 use crate::model::event::StepStatus;
 use crate::model::limits::{Standing, Window};
 use crate::model::prices::short_name;
@@ -33,6 +33,7 @@ impl TabView for SessionTab {
                     "Context, spend and compactions will appear here once a conversation starts.",
                 ));
                 write_limits(sheet, scene);
+                budget::write(sheet, scene);
                 cache::write(sheet, scene);
             });
         };
@@ -42,7 +43,10 @@ impl TabView for SessionTab {
                 write_context(sheet, scene, session);
                 write_spend(sheet, scene, session);
             }
-            2 => write_limits(sheet, scene),
+            2 => {
+                write_limits(sheet, scene);
+                budget::write(sheet, scene);
+            }
             3 => cache::write(sheet, scene),
             4 => write_work(sheet, scene, session),
             5 => {

@@ -1,0 +1,228 @@
+//! The budget, with the real host. On Opus 5.5, 10,000 tokens of output cost twenty cents.
+
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+use serde_json::json;
+
+use super::{ending_at, expect_in_pane, histories, open_tab, quit};
+use crate::harness::{Desk, Gate, Request, Signal, Step};
+
+const NOTIFY: &str = r#"notify_command = ["sh", "-c", "printf '%s\n' \"$0\" >>\"$HOME/notices\""]"#;
+
+fn with_budget(table: &str) -> Desk {
+    Desk::new().set_up(&format!("auto_open = false\n{NOTIFY}\n[budget]\n{table}"))
+}
+
+/// What `notify_command` was handed that has this text in it.
+fn notices(desk: &Desk, text: &str) -> usize {
+    fs::read_to_string(desk.home.join("notices")).unwrap_or_default().matches(text).count()
+}
+
+/// Requests of twenty cents each, and then an end. The real API takes longer over each than a transcript lags.
+fn looping(requests: usize, end: &str) -> Vec<Step> {
+    let step = Step::default().usage(0, 10_000, 0, 0).tool("Bash", json!({"command": "true"}));
+    let mut steps = vec![step.delay(Duration::from_millis(300)); requests];
+    steps.push(Step::say(end));
+    steps
+}
+
+fn requests(desk: &Desk, script: &str) -> usize {
+    desk.api.requests_for(script).len()
+}
+
+fn launch_looper_and_sibling(desk: &Desk, requests: usize, sibling: &Gate) -> u32 {
+    let launch =
+        Step::default().agent("general-purpose", "the looper", "loop").agent("Explore", "the sibling", "sibling");
+    desk.api.script("main", [launch, Step::say("launched")]);
+    desk.api.script("loop", looping(requests, "the loop is over"));
+    desk.api.script("sibling", [ending_at(9_000, "the sibling's answer").held(sibling)]);
+    let claude = desk.start(200, &[]);
+    desk.type_line("run:main");
+    claude
+}
+
+#[track_caller]
+fn expect_parent_to_read(desk: &Desk, text: &str) {
+    let is_told = |request: &Request| request.agent.is_none() && request.body.contains(text);
+    desk.until_true(&format!("the parent to read {text}"), || desk.api.requests().iter().any(is_told));
+}
+
+#[test]
+fn an_agent_past_its_cap_is_stopped_its_parent_is_told_why_and_its_sibling_finishes() {
+    let (desk, sibling) = (with_budget("agent_usd = 1\nat_cap = 'stop'"), Gate::new());
+    let claude = launch_looper_and_sibling(&desk, 40, &sibling);
+
+    desk.expect(&["Parado en el tope: el agente «the looper»"]);
+    expect_parent_to_read(&desk, "agent budget cap");
+    sibling.open();
+    expect_parent_to_read(&desk, "the sibling's answer");
+    desk.expect_status(claude, "idle");
+
+    assert!((5..=7).contains(&requests(&desk, "loop")), "{}", requests(&desk, "loop"));
+    desk.until_true("the notice", || notices(&desk, "Parado en el tope") == 1);
+    desk.until_true("the stop in the history", || {
+        histories(&desk).pop().is_some_and(|path| fs::read_to_string(path).unwrap().contains("Parado en el tope"))
+    });
+}
+
+#[test]
+fn with_warn_the_agent_goes_on_and_the_user_is_told_twice() {
+    let (desk, sibling) = (with_budget("agent_usd = '$1'"), Gate::new());
+    sibling.open();
+    let claude = launch_looper_and_sibling(&desk, 11, &sibling);
+
+    expect_parent_to_read(&desk, "the loop is over");
+    desk.expect_status(claude, "idle");
+
+    assert_eq!(["Cerca del tope", "Tope alcanzado", "Parado"].map(|text| notices(&desk, text)), [1, 1, 0]);
+    assert_eq!(requests(&desk, "loop"), 12);
+}
+
+#[test]
+fn sessions_share_the_days_cap_and_a_typed_prompt_goes_through_but_claude_p_stops() {
+    let desk = with_budget("day_usd = 5\nat_cap = 'stop'");
+    let costing = |usd: u64, text| Step::say(text).usage(0, usd * 50_000, 0, 0);
+    desk.api.script("morning", [costing(2, "morning done")]);
+    desk.api.script("first", [costing(2, "first done")]);
+    desk.api.script("loop", looping(40, "never"));
+    desk.api.script("more", looping(2, "more done"));
+    // No plugin sees it, so only its transcript tells of it.
+    desk.run(&["claude", "-p", "run:morning", "--safe-mode"]).success();
+    let first = desk.start(200, &[]);
+    desk.turn(first, "run:first", "first done");
+    desk.new_window();
+    let second = desk.claude_with_band(&[]);
+
+    desk.type_line("run:loop");
+    desk.expect(&["Parado en el tope: hoy la cuenta lleva", "Escribe un mensaje para seguir hasta 10,00 $"]);
+    desk.expect_status(second, "idle");
+    let made = requests(&desk, "loop");
+    assert!((5..=7).contains(&made), "{made}");
+
+    desk.turn(second, "run:more", "more done");
+    assert!(desk.api.requests_for("more")[0].body.contains("day budget cap"));
+    assert_eq!(notices(&desk, "Parado en el tope"), 1);
+
+    let unattended = desk.run(&["claude", "-p", "run:loop"]);
+    assert!(format!("{}{}", unattended.stdout, unattended.stderr).contains("Parado en el tope"), "{unattended:?}");
+    assert!(requests(&desk, "loop") <= made + 2);
+}
+
+#[test]
+fn a_session_cap_stops_the_turn_and_its_agents_once_whatever_happens_to_the_bridge() {
+    let (desk, held) = (with_budget("session_usd = 1\nat_cap = 'stop'"), Gate::new());
+    let mut main = looping(40, "never");
+    main[0] = main[0].clone().agent("Explore", "the waiter", "waiter");
+    main[3] = main[3].clone().held(&held);
+    desk.api.script("main", main);
+    desk.api.script("waiter", [Step::say("never").held(&Gate::new())]);
+    desk.api.script("more", looping(2, "more done"));
+    let claude = desk.start(200, &[]);
+    let kill_the_bridge = || {
+        let old = desk.pw_pids_of("bridge");
+        old.iter().for_each(|pid| desk.signal(*pid, Signal::KILL));
+        desk.until_true("another bridge", || desk.pw_pids_of("bridge").iter().any(|pid| !old.contains(pid)));
+        desk.until_true("its card", || desk.sessions().len() == 1);
+    };
+    desk.type_line("run:main");
+    desk.expect_held(&held);
+
+    kill_the_bridge();
+    held.open();
+    desk.expect(&["Parado en el tope: esta sesión lleva"]);
+    desk.expect_status(claude, "idle");
+    desk.until_true("the notice", || notices(&desk, "Parado en el tope") == 1);
+    kill_the_bridge();
+    desk.turn(claude, "run:more", "more done");
+
+    assert!((5..=7).contains(&requests(&desk, "main")), "{}", requests(&desk, "main"));
+    assert_eq!((requests(&desk, "waiter"), notices(&desk, "Parado en el tope")), (1, 1));
+    let pane = open_tab(&desk, "sesion");
+    expect_in_pane(&desk, &pane, &["Presupuesto", "de 1,00 $", "Seguiste con un mensaje."]);
+}
+
+#[test]
+fn with_pw_gone_nothing_stops() {
+    let desk = with_budget("session_usd = 0.2\nat_cap = 'stop'");
+    desk.api.script("main", looping(3, "all done"));
+    fs::remove_file(desk.bin.join("pw")).unwrap();
+
+    assert!(desk.run(&["claude", "-p", "run:main"]).success().contains("all done"));
+}
+
+/// Has the session launch an Explore and a general-purpose agent, and returns their models' families.
+fn families(desk: &Desk, name: &str, run: impl FnOnce(&str)) -> [String; 2] {
+    let scripts = ["explore", "general"].map(|kind| format!("{name}-{kind}"));
+    let launch = Step::default().agent("Explore", "look", &scripts[0]).agent("general-purpose", "work", &scripts[1]);
+    desk.api.script(name, [launch, Step::say("launched")]);
+    scripts.iter().for_each(|script| desk.api.script(script, [Step::say("done")]));
+    run(&format!("run:{name}"));
+    assert_eq!(desk.expect_requests(name, 1)[0].model, "claude-opus-5-5");
+    scripts.map(|script| desk.expect_requests(&script, 1)[0].model.split('-').nth(1).unwrap().to_owned())
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn economy_holds_in_every_session_of_one_account_until_the_week_renews() {
+    let settings = format!(
+        "auto_open = false\n{NOTIFY}\n[routes]\ngeneral-purpose = 'haiku'\n[budget]\neconomy_at = 85\n[economy]\nthreshold = 300_000"
+    );
+    let desk = Desk::new().with_movable_clock().set_up(&settings);
+    let other_account = |program: &str, args: &[&str]| {
+        desk.output(desk.command(program).env("CLAUDE_CONFIG_DIR", desk.home.join("other")).args(args)).success()
+    };
+    other_account("pw", &["setup"]);
+    let saved = fs::read(desk.settings_path()).unwrap();
+    let claude = desk.start(200, &[]);
+    let in_pane = |name| {
+        let found = families(&desk, name, |prompt| desk.type_line(prompt));
+        desk.expect_status(claude, "idle");
+        found
+    };
+    let unattended = |name| families(&desk, name, |prompt| _ = desk.run(&["claude", "-p", prompt]).success());
+    assert_eq!(in_pane("before"), ["opus", "haiku"]);
+
+    desk.api.set_limit("7d", 0.90, SystemTime::now() + Duration::from_hours(72));
+    desk.api.script("more", [ending_at(30_000, "more done")]);
+    desk.turn(claude, "run:more", "more done");
+    desk.expect(&["Ahorro: sí (semana al 90%)"]);
+    desk.until_true("economy's threshold", || desk.sessions()[0]["compacts_at"] == 300_000);
+    desk.api.remove_limits();
+
+    assert_eq!([in_pane("during"), unattended("beside")], [["haiku", "haiku"], ["haiku", "haiku"]]);
+    assert_eq!(families(&desk, "foreign", |prompt| _ = other_account("claude", &["-p", prompt])), ["opus", "haiku"]);
+    assert_eq!((fs::read(desk.settings_path()).unwrap(), notices(&desk, "Ahorro: sí")), (saved, 1));
+
+    quit(&desk, claude);
+    desk.skip_time(Duration::from_hours(73));
+    assert_eq!(unattended("renewed"), ["opus", "haiku"]);
+    assert_eq!(desk.pw_json(&["budget", "--json"])["economy"]["is_on"], false);
+}
+
+#[test]
+fn the_command_edits_the_budget_and_refuses_what_it_cannot_read() {
+    let desk = Desk::new();
+    desk.write_settings("# mine\n");
+    assert!(desk.pw(&["budget"]).success().contains("Por agente   no"));
+
+    for words in [&["agent", "$5"][..], &["dia", "5,50"], &["session_usd=40"], &["at_cap", "STOP"], &["agent", "off"]] {
+        desk.pw(&[&["budget"], words].concat()).success();
+    }
+    let saved = fs::read_to_string(desk.settings_path()).unwrap();
+    assert!(
+        saved.contains("# mine") && saved.contains("[budget]\nday_usd = 5.5\nsession_usd = 40\nat_cap = \"stop\"\n"),
+        "{saved}"
+    );
+    for (words, said) in [(["day", "-5"], "positiva"), (["day", ""], "falta el valor"), (["week", "5"], "valen: agent")]
+    {
+        assert!(desk.pw(&["budget", words[0], words[1]]).failure().contains(said), "{words:?}");
+    }
+    assert_eq!(desk.pw(&["agentes", "ahorro", "sí"]).success(), "Ahorro: sí.\n");
+    assert_eq!(fs::read_to_string(desk.settings_path()).unwrap(), saved);
+
+    desk.write_settings("[budget]\nday_usd = -1\n");
+    let shown = desk.pw(&["budget", "--json"]);
+    assert!(shown.stderr.contains("línea 2: day_usd"), "{shown:?}");
+    assert_eq!(shown.json()["day_usd"], 5.5);
+}
