@@ -1,5 +1,6 @@
 //! Tests that run the real `pw` binary.
 
+mod advice;
 mod choices;
 mod corpus;
 mod harness;

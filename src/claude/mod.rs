@@ -6,6 +6,7 @@ pub mod limits;
 pub mod plan;
 pub mod plugin;
 pub mod registry;
+pub mod settings;
 pub mod summary;
 pub mod transcript;
 pub mod usage;

@@ -4,7 +4,8 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::{
-    agentes, attach, band, bridge, budget, demo, report, resume, route, sessions, show, tmux, tokens_compact, uninstall,
+    advise, agentes, attach, band, bridge, budget, demo, report, resume, route, sessions, show, tmux, tokens_compact,
+    uninstall,
 };
 
 #[derive(Parser)]
@@ -44,6 +45,12 @@ pub enum Command {
         "Open, close or clear the pane; turn the cache keeper on or off"
     ))]
     Agentes(agentes::Args),
+
+    #[command(about = say!(
+        "Repasa tu último mes con otros ajustes y dice cuáles cambiar",
+        "Replay your last month under other settings, and say which to change"
+    ))]
+    Advise(advise::Args),
 
     #[command(about = say!("Muestra o fija dónde se compacta", "Show or set where sessions compact"))]
     TokensCompact(tokens_compact::Args),

@@ -1,5 +1,6 @@
 //! The command line: a file per command, each gathering its inputs, calling the logic and printing.
 
+mod advise;
 mod agentes;
 mod attach;
 mod band;
@@ -66,6 +67,7 @@ fn run(context: Context, command: Command) -> Result<()> {
         Command::Demo(args) => demo::run(&context, &args),
         Command::Attach(args) => attach::run(&context, &args),
         Command::Agentes(args) => agentes::run(&context, &args),
+        Command::Advise(args) => advise::run(&context, &args),
         Command::TokensCompact(args) => tokens_compact::run(&context, &args),
         Command::Budget(args) => budget::run(context, &args),
         Command::Route(args) => route::run(context, &args),

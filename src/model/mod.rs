@@ -1,6 +1,7 @@
 //! What pw knows and decides. Nothing here reads a file or a clock: time is an argument.
 
 pub mod activity;
+pub mod advice;
 pub mod agentes;
 pub mod agents;
 pub mod bill;

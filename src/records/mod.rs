@@ -1,6 +1,7 @@
 //! Reading what is on record of conversations, from journals and transcripts together.
 
 pub mod accounts;
+pub mod advice;
 pub mod catalog;
 pub mod conversation;
 pub mod recall;

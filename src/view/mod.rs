@@ -1,5 +1,6 @@
 //! Pure drawing: state, width, language and time in; text out.
 
+pub mod advice;
 pub mod ansi;
 pub mod band;
 pub mod budget;

@@ -7,7 +7,7 @@
 
 mod ccusage;
 mod damage;
-mod dice;
+pub mod dice;
 mod thread;
 mod truth;
 

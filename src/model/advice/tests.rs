@@ -1,0 +1,116 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::model::report::Scope;
+use crate::model::timeline::{Detail, LeadUp, Request, RequestKind, Setup};
+use crate::model::usage::Usage;
+use crate::model::usage_log::{ThreadLog, UsageLog};
+use crate::model::{DAY, HOUR, MINUTE};
+use crate::testing::{seeded, usage};
+
+fn request(at: Millis, model: &str, usage: Usage) -> Request {
+    let setup = Setup { model: format!("claude-{model}"), ..Setup::default() }.into();
+    Request { at, order: at, setup, usage, context: usage.context(), detail: Detail::Calls, ..Request::default() }
+}
+
+fn log(requests: Vec<Request>) -> UsageLog {
+    UsageLog { threads: vec![ThreadLog { requests, ..ThreadLog::default() }], ..UsageLog::default() }
+}
+
+/// A request a minute, each 10,000 tokens on from the last, from 40,000 up to `peak`.
+fn climb(peak: u64) -> Vec<Request> {
+    let step = |(context, minute): (u64, Millis)| {
+        let written = if minute == 0 { context } else { 10_000 };
+        request(minute * MINUTE, "opus-5-5", usage([0, 0, written, context - written]))
+    };
+    (40_000..=peak).step_by(10_000).zip(0..).map(step).collect()
+}
+
+/// What a scenario adds to the recorded cost, in cents, with its outcome.
+fn replayed(requests: Vec<Request>, scenario: &Scenario) -> (i64, Outcome) {
+    let (now, log, settings) = (requests[requests.len() - 1].at, log(requests), Settings::default());
+    let period = Period::of(&Scope::default().select(&log), &settings, &ClaudeSettings::default(), now);
+    let outcome = period.replay(scenario);
+    (((outcome.usd - period.recorded.usd) * 100.0).round() as i64, outcome)
+}
+
+#[test]
+fn three_pings_at_500_000_tokens_save_a_rewrite() {
+    let mut requests = climb(500_000);
+    requests.push(request(46 * MINUTE + 3 * HOUR, "opus-5-5", usage([0, 0, 500_000, 0])));
+    let (cents, outcome) = replayed(requests, &Scenario { keeper: Some(true), ..Scenario::default() });
+    assert_eq!((cents, outcome.pings, outcome.wasted_pings), (30 + 10 - 400, 3, 0));
+}
+
+#[test]
+fn nothing_pings_while_a_tool_waits_and_no_ping_mends_a_change_of_model() {
+    let keeper = Scenario { keeper: Some(true), ..Scenario::default() };
+    let mut requests = climb(100_000);
+    requests.push(request(2 * HOUR, "sonnet-5-6", usage([0, 0, 100_000, 0])));
+    let (cents, outcome) = replayed(requests.clone(), &keeper);
+    assert_eq!((cents, outcome.wasted_pings), (4, 2));
+    requests[6].calls_tools = true;
+    assert_eq!(replayed(requests, &keeper).1.pings, 0);
+}
+
+#[test]
+fn a_compaction_by_hand_stays_at_any_threshold_and_an_automatic_one_moves() {
+    let compactions = |is_compacted_by_hand| {
+        let lead_up = LeadUp { is_after_compaction: true, is_compacted_by_hand, ..LeadUp::default() };
+        let mut requests = climb(290_000);
+        requests.push(Request { lead_up, ..request(30 * MINUTE, "opus-5-5", usage([0, 0, 50_000, 0])) });
+        replayed(requests, &Scenario { threshold: Some(600_000), ..Scenario::default() }).1.compactions
+    };
+    assert_eq!([true, false].map(compactions), [1, 0]);
+}
+
+#[test]
+fn requests_of_an_old_ledger_are_taken_as_recorded() {
+    let log = log(climb(640_000).into_iter().map(|request| Request { detail: Detail::Counts, ..request }).collect());
+    let advice = Advice::of(&Scope::default().select(&log), &Settings::default(), &ClaudeSettings::default(), DAY);
+    assert_eq!((advice.recorded.without_detail, advice.suggestions.len()), (61, 0));
+    assert!(advice.recorded.usd > 9.0 && advice.thresholds.iter().all(|row| row.cost_usd == advice.recorded.usd));
+}
+
+fn any_request() -> impl Strategy<Value = Request> {
+    let kinds =
+        [vec![RequestKind::Reply; 8], vec![RequestKind::Ping, RequestKind::Compaction, RequestKind::Aside]].concat();
+    let model = prop::sample::select(&["opus-5-5", "opus-5-5", "opus-5-5", "haiku-5-5", "opus-4-5", "mine"][..]);
+    let count = || prop_oneof![Just(0), 0..5000u64, 0..400_000u64];
+    let pause = prop_oneof![0..MINUTE, 0..2 * HOUR, 0..DAY];
+    (prop::sample::select(kinds), model, [count(), count(), count(), count(), count()], pause, any::<[bool; 6]>())
+        .prop_map(|(kind, model, [input, output, write, read, other_passes], pause, flags)| {
+            let usage =
+                Usage { input, output, write, write_1h: if flags[0] { write } else { write / 3 }, read, searches: 0 };
+            let lead_up = LeadUp {
+                is_after_compaction: flags[1] && flags[2],
+                is_compacted_by_hand: flags[1] && flags[2] && flags[3],
+                ..LeadUp::default()
+            };
+            let context = usage.context() - if flags[4] { other_passes.min(read) } else { 0 };
+            Request { kind, context, lead_up, calls_tools: flags[5], ..request(pause, model, usage) }
+        })
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn any_timeline_replayed_as_recorded_costs_what_it_did(
+        mut requests in prop::collection::vec(any_request(), 1..60),
+        keep_cache in any::<bool>(),
+    ) {
+        let mut now = 0;
+        for request in &mut requests {
+            now += request.at;
+            request.at = now;
+        }
+        let (log, settings, claude) = (log(requests), Settings { keep_cache, ..Settings::default() }, ClaudeSettings::default());
+        let selection = Scope::default().select(&log);
+        let period = Period::of(&selection, &settings, &claude, now + DAY);
+        let (recorded, again) = (period.recorded.usd, period.replay(&Scenario::default()).usd);
+        prop_assert!((again - recorded).abs() < 1e-6, "{again} for {recorded}");
+        let advice = Advice::of(&selection, &settings, &claude, now + DAY);
+        prop_assert!(advice.thresholds.iter().all(|row| row.cost_usd >= 0.0) && advice.together.usd <= advice.current.usd);
+    }
+}

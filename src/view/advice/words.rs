@@ -1,0 +1,255 @@
+//! The advice in sentences. Foreign text in them is on one line, but not escaped for any markup.
+
+use crate::model::advice::{Advice, Change, Finding, Suggestion};
+use crate::model::report::last_part;
+use crate::model::{HOUR, Millis};
+use crate::text::{Lang, excerpt, money, number, one_line};
+
+const LONGEST_NAME: usize = 40;
+
+pub struct Sentence {
+    pub title: String,
+    pub saves_usd: f64,
+    /// What it changes, and what it costs besides money.
+    pub detail: String,
+}
+
+/// One for each suggestion, in their order.
+pub fn sentences(advice: &Advice, lang: Lang) -> Vec<Sentence> {
+    let sentence = |one: &Suggestion| Sentence {
+        title: title(&one.change, lang),
+        saves_usd: one.saves_usd,
+        detail: detail(advice, one, lang),
+    };
+    advice.suggestions.iter().map(sentence).collect()
+}
+
+/// What is best left as it is, and what could not be replayed.
+pub fn notes(advice: &Advice, lang: Lang) -> Vec<String> {
+    let recorded = advice.recorded;
+    let requests = |count| lang.count(count, ["petición", "peticiones"], ["request", "requests"]);
+    let is_all_fine = advice.suggestions.is_empty() && !advice.findings.contains(&Finding::TooLittleHistory);
+    let verdict =
+        is_all_fine.then(|| tr!(lang, "No hay nada que valga la pena cambiar.", "Nothing is worth changing."));
+    let unpriced = (recorded.unpriced > 0).then(|| {
+        tr!(
+            lang,
+            "Sin contar, porque su modelo no tiene precio: {}. Se le puede dar uno en [prices], en los ajustes.",
+            "Left out, since their model has no price: {}. You can give it one under [prices] in the settings.",
+            requests(recorded.unpriced)
+        )
+    });
+    let without_detail = (recorded.without_detail > 0).then(|| {
+        tr!(
+            lang,
+            "Al coste registrado, porque un libro de cuentas antiguo no guardó el detalle que hace falta: {}.",
+            "Taken at their recorded cost, since an older ledger kept too little detail to replay them: {}.",
+            requests(recorded.without_detail)
+        )
+    });
+    let is_mostly_left_out = recorded.unpriced + recorded.without_detail > recorded.requests / 2;
+    let findings = advice.findings.iter().map(|one| match one {
+        Finding::TooLittleHistory if is_mostly_left_out => {
+            tr!(
+                lang,
+                "Se puede repasar muy poco de este historial para aconsejar.",
+                "Too little of this history can be replayed to advise on."
+            )
+        }
+        _ => finding(one, lang),
+    });
+    verdict.into_iter().chain(findings).chain(unpriced).chain(without_detail).collect()
+}
+
+/// Dollars with no more digits than a replay can stand behind.
+pub fn estimate(usd: f64, lang: Lang) -> String {
+    if usd < 10.0 { money(usd, lang) } else { tr!(lang, "{} $", "${}", number(usd.round() as u64, lang)) }
+}
+
+pub fn title(change: &Change, lang: Lang) -> String {
+    match change {
+        Change::Threshold(tokens) => tr!(lang, "Compactar en {}", "Compact at {}", number(*tokens, lang)),
+        Change::Keeper(true) => tr!(lang, "Mantener la caché", "Keep the cache warm"),
+        Change::Keeper(false) => tr!(lang, "Dejar de mantener la caché", "Stop keeping the cache warm"),
+        Change::CacheLifetime { of_agents, lifetime } => {
+            let length = if *lifetime < HOUR {
+                lang.pick("cinco minutos", "five minutes")
+            } else {
+                lang.pick("una hora", "an hour")
+            };
+            match of_agents {
+                true => tr!(lang, "Caché de {length} en los agentes", "Cache agents for {length}"),
+                false => tr!(lang, "Caché de {length} en el hilo principal", "Cache the main thread for {length}"),
+            }
+        }
+        Change::Route { agent_type, model } => {
+            tr!(lang, "{} con {model}", "{} on {model}", excerpt(agent_type, LONGEST_NAME))
+        }
+        Change::Start { project, .. } => {
+            tr!(lang, "Empezar con menos en {}", "Start with less in {}", excerpt(last_part(project), LONGEST_NAME))
+        }
+    }
+}
+
+/// How the user makes a change that pw cannot.
+pub fn by_hand(change: &Change, claude_settings: &str, lang: Lang) -> Option<String> {
+    match change {
+        Change::CacheLifetime { of_agents, lifetime } => {
+            let (key, value, path) = (lifetime_key(*of_agents), lifetime_value(*lifetime), one_line(claude_settings));
+            Some(tr!(
+                lang,
+                "Es un ajuste de Claude Code: entre dos conversaciones, pon \"{key}\": \"{value}\" en {path}",
+                "It is Claude Code's setting: between conversations, put \"{key}\": \"{value}\" in {path}"
+            ))
+        }
+        Change::Start { .. } => Some(tr!(
+            lang,
+            "En Claude Code, /context lo desglosa: busca servidores MCP, skills y partes de CLAUDE.md que no uses.",
+            "In Claude Code, /context itemises it: look for MCP servers, skills and parts of CLAUDE.md that go unused."
+        )),
+        Change::Threshold(_) | Change::Keeper(_) | Change::Route { .. } => None,
+    }
+}
+
+pub fn lifetime_key(of_agents: bool) -> &'static str {
+    if of_agents { "subagentPromptCacheTtl" } else { "promptCacheTtl" }
+}
+
+pub fn lifetime_value(lifetime: Millis) -> &'static str {
+    if lifetime < HOUR { "5m" } else { "1h" }
+}
+
+fn detail(advice: &Advice, suggestion: &Suggestion, lang: Lang) -> String {
+    let (now, then) = (advice.current, suggestion.outcome);
+    let count = |count: usize| number(count as u64, lang);
+    let [compactions, compactions_now, expiries, expiries_now] =
+        [then.compactions, now.compactions, then.expiries, now.expiries].map(count);
+    match &suggestion.change {
+        Change::Threshold(_) if then.compactions > now.compactions => tr!(
+            lang,
+            "Las compactaciones pasan de {compactions_now} a {compactions}. Cada una lleva un minuto o dos y pierde detalle.",
+            "Compactions go from {compactions_now} to {compactions}. Each takes a minute or two and loses detail."
+        ),
+        Change::Threshold(_) => tr!(
+            lang,
+            "Las compactaciones pasan de {compactions_now} a {compactions}. Con más contexto, las respuestas tardan más.",
+            "Compactions go from {compactions_now} to {compactions}. A larger context makes replies slower."
+        ),
+        Change::Keeper(true) => tr!(
+            lang,
+            "Renovaciones: {}, de ellas {} en balde. Gasta mientras no estás, y al final de una pausa larga puede compactar.",
+            "Pings: {}, {} of them wasted. It spends while you are away, and may end a long pause with a compaction.",
+            count(then.pings),
+            count(then.wasted_pings)
+        ),
+        Change::Keeper(false) => tr!(
+            lang,
+            "Renovaciones en balde: {} de {}. Sin ellas, volver de una pausa larga es más lento, o encuentra un resumen.",
+            "Pings wasted: {} of {}. Without them, you return from a long pause to a slower reply, or to a summary.",
+            count(now.wasted_pings),
+            count(now.pings)
+        ),
+        Change::CacheLifetime { lifetime: HOUR, .. } => tr!(
+            lang,
+            "Las cachés caducadas pasan de {expiries_now} a {expiries}. Cada escritura cuesta un 60% más, y eso ya está descontado.",
+            "Expired caches go from {expiries_now} to {expiries}. Every write costs 60% more, which the figure allows for."
+        ),
+        Change::CacheLifetime { .. } => tr!(
+            lang,
+            "Escribir cuesta menos, pero las cachés caducadas pasan de {expiries_now} a {expiries}, cada una con su espera. Una caché tan corta no se puede mantener.",
+            "Writes cost less, but expired caches go from {expiries_now} to {expiries}, each with its wait. The keeper cannot keep so short a cache."
+        ),
+        Change::Route { .. } => tr!(
+            lang,
+            "Los mismos tokens, a sus precios. Puede responder peor o necesitar más pasos.",
+            "The same tokens at its prices. It may answer less well, or need more steps."
+        ),
+        Change::Start { tokens, .. } => tr!(
+            lang,
+            "Si empezara con {}, que es lo habitual. Solo tú sabes qué sobra, así que no entra en el total.",
+            "If it started at {}, which is usual. Only you know what can go, so no total includes this.",
+            number(*tokens, lang)
+        ),
+    }
+}
+
+fn finding(finding: &Finding, lang: Lang) -> String {
+    match finding {
+        Finding::TooLittleHistory => tr!(
+            lang,
+            "Hay muy poco historial para aconsejar: hacen falta conversaciones de más de unas pocas peticiones.",
+            "There is too little history to advise on: it takes conversations of more than a few requests."
+        ),
+        Finding::SmallWindows => tr!(
+            lang,
+            "El umbral da igual: con ventanas de 200.000 tokens, Claude Code compacta antes de llegar a ninguno.",
+            "No threshold matters: in windows of 200,000 tokens, Claude Code compacts before any is reached."
+        ),
+        Finding::ThresholdNeverReached(peak) => tr!(
+            lang,
+            "El umbral da igual: el mayor contexto fue de {} tokens.",
+            "No threshold matters: the largest context was {} tokens.",
+            number(*peak, lang)
+        ),
+        Finding::ThresholdIsFine(saves_usd) if *saves_usd < 0.005 => {
+            tr!(lang, "Deja el umbral: ningún otro sale más barato.", "Leave the threshold: no other costs less.")
+        }
+        Finding::ThresholdIsFine(saves_usd) => tr!(
+            lang,
+            "Deja el umbral: el más barato ahorraría ≈ {} más, a cambio de más compactaciones.",
+            "Leave the threshold: the cheapest would save ≈ {} more, but with more compactions.",
+            estimate(*saves_usd, lang)
+        ),
+        Finding::KeeperNeedsAnHour => tr!(
+            lang,
+            "Mantener la caché no cambia nada mientras dure cinco minutos.",
+            "The keeper changes nothing while the cache lasts five minutes."
+        ),
+        Finding::KeeperIsFine { is_on, saves_usd } => keeper_is_fine(*is_on, *saves_usd, lang),
+        Finding::LifetimesAreFine => {
+            tr!(
+                lang,
+                "Deja la duración de la caché: cambiarla apenas ahorra, o cuesta más.",
+                "Leave the cache's lifetime: another would save little, or cost more."
+            )
+        }
+        Finding::AlreadyCheapest(types) => tr!(
+            lang,
+            "Ya en haiku, el modelo más barato: {}.",
+            "Already on haiku, the cheapest model: {}.",
+            excerpt(&types.join(", "), 3 * LONGEST_NAME)
+        ),
+        Finding::RoutesAreFine => {
+            tr!(
+                lang,
+                "Deja las rutas: los modelos recomendados apenas ahorrarían.",
+                "Leave the routes: the recommended models would save little."
+            )
+        }
+        Finding::Overtaken(change) => {
+            tr!(
+                lang,
+                "«{}» ahorra por sí solo, pero no junto con lo anterior.",
+                "\"{}\" saves by itself, but not on top of the above.",
+                title(change, lang)
+            )
+        }
+    }
+}
+
+fn keeper_is_fine(is_on: bool, saves_usd: f64, lang: Lang) -> String {
+    let amount = estimate(saves_usd.abs(), lang);
+    let effect = match saves_usd {
+        ..-0.005 => tr!(lang, "costaría ≈ {amount} más", "would cost ≈ {amount} more"),
+        0.005.. => tr!(lang, "solo ahorraría ≈ {amount}", "would save only ≈ {amount}"),
+        _ => tr!(lang, "no cambiaría nada", "would change nothing"),
+    };
+    match is_on {
+        true => tr!(
+            lang,
+            "Sigue manteniendo la caché: dejar de hacerlo {effect}.",
+            "Leave the keeper on: turning it off {effect}."
+        ),
+        false => tr!(lang, "No mantengas la caché: hacerlo {effect}.", "Leave the keeper off: turning it on {effect}."),
+    }
+}
