@@ -13,7 +13,8 @@ use crate::tmux::Tmux;
 /// They describe the terminal, the folder or the Claude Code that is being left.
 const NOT_PASSED_ON: [&str; 9] =
     ["TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "TMUX", "TMUX_PANE", "PWD", "CLAUDECODE"];
-const ACCOUNT: &str = "CLAUDE_CONFIG_DIR";
+/// They say whose files are meant. pw's keys give those that are not set an empty value.
+const CHOOSE_THE_ACCOUNT: [&str; 4] = ["CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "PW_LANG"];
 /// A pane closes with its program, which would take a message about bad arguments with it.
 const KEEP_A_FAILURE_IN_SIGHT: &str = r#"claude "$@" || { printf '\n%s' "$0"; read -r _; }"#;
 
@@ -21,18 +22,26 @@ const KEEP_A_FAILURE_IN_SIGHT: &str = r#"claude "$@" || { printf '\n%s' "$0"; re
 pub fn environment() -> Vec<(String, String)> {
     let readable =
         env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    // tmux cannot unset a variable for one window, so the usual account is named by an empty value.
-    let usual_account = env::var_os(ACCOUNT).is_none().then(|| (ACCOUNT.to_owned(), String::new()));
-    readable.filter(|(name, _)| !NOT_PASSED_ON.contains(&name.as_str())).chain(usual_account).collect()
+    let is_passed_on = |name: &str| !NOT_PASSED_ON.contains(&name) && !unset().any(|unset| unset == name);
+    readable.filter(|(name, _)| is_passed_on(name)).collect()
+}
+
+/// The command of a new window. tmux can add variables for one window but remove none, and the server may have those
+/// of another account.
+pub fn as_this_account<'w>(argv: impl IntoIterator<Item = &'w str>) -> Vec<String> {
+    let script: String = unset().map(|name| format!("unset {name}; ")).chain([r#"exec "$@""#.to_owned()]).collect();
+    let own = argv.into_iter().map(str::to_owned);
+    ["sh", "-c", &script, "sh"].map(str::to_owned).into_iter().chain(own).collect()
+}
+
+fn unset() -> impl Iterator<Item = &'static str> {
+    CHOOSE_THE_ACCOUNT.into_iter().filter(|name| env::var_os(name).is_none_or(|value| value.is_empty()))
 }
 
 /// Claude Code as the one program of a pane, for the caller to add arguments to.
 pub fn claude_in_own_pane() -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", KEEP_A_FAILURE_IN_SIGHT, &press_enter()]);
-    if env::var_os(ACCOUNT).is_some_and(|folder| folder.is_empty()) {
-        shell.env_remove(ACCOUNT);
-    }
     shell
 }
 

@@ -52,7 +52,8 @@ pub fn open(paths: &Paths, launcher: &Launcher, wanted: &Reopening) -> Result<Ou
         )
     );
     // The folder is an argument of pw's own: tmux would read a format in it.
-    let argv = [&launcher.program, "resume", "--launch-in", wanted.project, "--", wanted.session_id].map(str::to_owned);
+    let argv =
+        launch::as_this_account([&launcher.program, "resume", "--launch-in", wanted.project, "--", wanted.session_id]);
     let destination = wanted.destination;
     let window = NewWindow { destination, name: wanted.window_name, environment: &launch::environment(), argv: &argv };
     let opened = wanted.tmux.new_window(&window)?;

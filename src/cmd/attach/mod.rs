@@ -69,7 +69,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     if !has_plugin && !is_running {
         attach::in_background(&launcher, &["tmux", "--pane", &place.pane, "await"])?;
     }
-    if !is_running && shared::teach(&context.paths) {
+    if (!is_running || launch::has_terminal()) && shared::teach(&context.paths) {
         let lines = lesson::lines(context, &origin.tmux, &place.pane);
         if args.launch || !args.claude.is_empty() {
             shared::leave_lesson(&context.paths, &lines).unwrap_or_else(|error| warn(&format!("{error:#}")));
@@ -92,7 +92,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 
 fn in_new_session(launcher: &Launcher, claude: &[String], has_plugin: bool) -> Result<()> {
     let own = [&launcher.program, "attach", "--launch"].into_iter().chain(has_plugin.then_some("--has-plugin"));
-    let argv: Vec<_> = own.chain(["--"]).map(str::to_owned).chain(claude.iter().cloned()).collect();
+    let argv = launch::as_this_account(own.chain(["--"]).chain(claude.iter().map(String::as_str)));
     let (destination, environment) = (Destination::NewSession, &launch::environment());
     let (tmux, window) = (Tmux::default(), NewWindow { destination, name: "claude", environment, argv: &argv });
     let session = tmux.new_window(&window)?.session_id;

@@ -85,9 +85,11 @@ fn another_project(desk: &Desk, name: &str) -> PathBuf {
     project
 }
 
-/// Waits for so many live sessions, all with their context known, and returns them.
+/// Waits for so many live sessions, all with their context and window known, and returns them.
 #[track_caller]
 fn expect_sessions(desk: &Desk, count: usize) -> Vec<Value> {
-    let are_ready = |all: &Vec<Value>| all.len() == count && all.iter().all(|one| one["context"].is_u64());
+    let are_ready = |all: &Vec<Value>| {
+        all.len() == count && all.iter().all(|one| one["context"].is_u64() && one["tmux_window"].is_string())
+    };
     desk.until(&format!("{count} sessions"), || Some(desk.sessions()).filter(are_ready))
 }

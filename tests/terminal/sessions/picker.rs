@@ -16,6 +16,8 @@ fn a_word_of_a_reply_finds_a_conversation_and_enter_resumes_it_in_its_folder_onc
     let requests = desk.api.requests().len();
 
     desk.open(160);
+    // New windows would start as another account.
+    desk.tmux(&["set-environment", "-g", "CLAUDE_CONFIG_DIR", desk.root.join("other").to_str().unwrap()]);
     desk.type_line("pw resume MIGRACION");
     let screen = desk.expect(&["1 de 2", "run:one", "La migración está lista", "0,08 $", "≈1,78 $"]);
     assert!(!screen.contains("another subject"), "{screen}");
