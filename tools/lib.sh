@@ -4,6 +4,8 @@
 tools=$PWD/.tools
 # shellcheck disable=SC2034 # The scripts use it.
 npm_bin=$tools/node_modules/.bin
+# What scripts/fetch-programs has fetched.
+PATH=$PATH:$tools/bin
 
 fail() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2

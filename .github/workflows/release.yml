@@ -26,7 +26,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET"
@@ -42,7 +42,7 @@ jobs:
           "$pw" completions zsh >"$name/completions/_pw"
           "$pw" completions fish >"$name/completions/pw.fish"
           tar -czf "dist/$name.tar.gz" "$name"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist/*.tar.gz
@@ -54,7 +54,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Publish the archives and their checksums

@@ -108,7 +108,7 @@ fn table(report: &dyn ReportView, look: &Look, args: &Args) -> String {
     // `--color` outranks `NO_COLOR`, which crossterm heeds by itself.
     crossterm::style::force_color_output(has_colour);
     let lines = report.lines(look);
-    lines.iter().map(|line| if has_colour { ansi::coloured(line) } else { line.to_string() } + "\n").collect()
+    lines.iter().map(|line| if has_colour { ansi::coloured(line) } else { ansi::plain(line) } + "\n").collect()
 }
 
 /// The account's usage brought up to date, and what went wrong on the way.

@@ -132,7 +132,7 @@ fn a_cold_cache_a_near_cap_economy_and_turns_that_ended_unseen_are_told() {
     let near_cap = Some(CapUse { scope: CapScope::Day, spent_usd: 84.0, cap_usd: 100.0 });
     let careful = Card { in_economy: true, near_cap, ..card() };
     assert!(text(&careful, 180).contains("economy on · day cap: $84.00 of $100.00"));
-    assert!(text(&careful, 64).contains("economy · cap 84%"));
+    assert!(text(&careful, 64).contains("economy on · cap 84%"));
 
     let unseen = Card { unseen: true, ..card() };
     assert!(shown(&Facts { others_finished: 1, ..facts(&unseen, &limits) }, 80).contains("2 terminaron"));
