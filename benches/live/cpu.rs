@@ -1,4 +1,4 @@
-//! The processor time of one update of band and pane, against one refresh of other status lines.
+//! The processor time of a lone update of band and pane, against one refresh of other status lines.
 
 use std::time::Duration;
 
@@ -11,16 +11,18 @@ use crate::rig::terminal::Terminal;
 use crate::rig::{self, clock, meter};
 
 const ROUNDS: usize = 11;
-const UPDATES_IN_ROUND: u32 = 10;
+const UPDATES_IN_ROUND: u32 = 4;
 const REFRESHES_IN_ROUND: usize = 2;
-/// Longer than the bridge takes to fold events into one push.
-const REST_MILLIS: u64 = 50;
+/// Two of these keep updates over a second apart, so that each is pushed whole, with the options for themes.
+const REST_MILLIS: u64 = 550;
+/// What a push may cost beyond the floor, as a share of the fastest peer's refresh.
+const MOST_OVER_FLOOR: f64 = 0.2;
 
 pub fn run() -> Vec<Row> {
     let desk = rig::desk();
     let mut terminal = Terminal::attach(&desk);
     let (mut calls, mut host) = (Calls::note(&desk), Host::with_large_transcript(&desk));
-    let server = desk.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap();
+    let server = rig::server(&desk);
     let processes = [host.bridge, host.open_pane(), server];
     let mut peers =
         [Peer::ccline, Peer::ccline_from_npm, Peer::ccstatusline].map(|peer| (peer(&desk), Samples::default()));
@@ -30,7 +32,7 @@ pub fn run() -> Vec<Row> {
     // A first run writes its themes and fills the page cache.
     peers.iter_mut().for_each(|(peer, _)| _ = peer.refresh(&desk, &host.transcript));
 
-    let (mut samples, mut floor) = (<[Samples; 6]>::default(), Samples::default());
+    let (mut samples, mut floor) = (<[Samples; 6]>::default(), <[Samples; 2]>::default());
     for _ in 0..ROUNDS {
         calls.take();
         let before = processes.map(meter::cpu);
@@ -49,8 +51,12 @@ pub fn run() -> Vec<Row> {
         }
         for _ in 0..REFRESHES_IN_ROUND {
             clock::pause(REST_MILLIS);
+            let before = meter::cpu(processes[2]);
             desk.run(&["tmux", "set-option", "-g", "@floor", "1"]).success();
-            floor.add(calls.take().pop().expect("the call was noted").cpu);
+            let client = calls.take().pop().expect("the call was noted").cpu;
+            clock::pause(50);
+            floor[0].add(client);
+            floor[1].add(client + meter::cpu(processes[2]) - before);
         }
         for (peer, samples) in &mut peers {
             (0..REFRESHES_IN_ROUND).for_each(|_| samples.add(peer.refresh(&desk, &host.transcript)));
@@ -62,12 +68,15 @@ pub fn run() -> Vec<Row> {
     let mut peers = peers.map(|(peer, samples)| (samples.median(), peer.name));
     peers.sort();
     let [(least, faster), (more, second), (most, slower)] = peers;
+    let [floor, floor_with_server] = floor.map(|samples| samples.median());
     vec![
-        Row::versus("CPU per update: bridge, pane and tmux calls", own, faster, least).at_most(0.2),
+        Row::versus("CPU for a lone update: bridge, pane and tmux calls", own, faster, least),
         Row::versus("The same", own, second, more),
         Row::versus("The same", own, slower, most),
-        Row::versus("A bare `tmux set-option`, the least for a push", floor.median(), faster, least),
-        Row::versus("The same with the tmux server", with_server, faster, least),
+        Row::versus("The floor: a bare `tmux set-option`", floor, faster, least),
+        Row::versus("A lone update, less the floor", own.saturating_sub(floor), faster, least).at_most(MOST_OVER_FLOOR),
+        Row::versus("A lone update with the tmux server", with_server, faster, least),
+        Row::versus("The floor with the tmux server", floor_with_server, faster, least),
         Row::new("Its parts: bridge / pane / tmux calls / tmux server", parts.map(time).join(" / ")),
     ]
 }

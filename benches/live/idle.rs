@@ -19,7 +19,7 @@ pub fn run() -> Vec<Row> {
     let mut terminal = Terminal::attach(&desk);
     let (mut calls, mut host) = (Calls::note(&desk), Host::with_large_transcript(&desk));
     let processes = [host.bridge, host.open_pane()];
-    let server = desk.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap();
+    let server = rig::server(&desk);
     terminal.expect_spend(host.spend());
     clock::pause(SETTLE_MILLIS);
 
@@ -29,7 +29,8 @@ pub fn run() -> Vec<Row> {
     clock::pause(SECONDS * 1000);
     let (after, passed, calls) = (used(), began.elapsed(), calls.take());
     let percent = |cpu: Duration| 100.0 * cpu.div_duration_f64(passed);
-    let own = percent(after.0 - before.0 + calls.iter().map(|call| call.cpu).sum());
+    let in_server = percent(after.1 - before.1);
+    let all = in_server + percent(after.0 - before.0 + calls.iter().map(|call| call.cpu).sum());
     let memory = [("PSS", processes.map(meter::pss)), ("RSS", processes.map(|pid| Some(meter::rss(pid))))];
 
     // Both were only idle, not stuck.
@@ -37,10 +38,10 @@ pub fn run() -> Vec<Row> {
     terminal.expect_spend(host.spend());
     assert_eq!(desk.log(), "");
 
-    let name = format!("Idle CPU over {SECONDS} s: bridge, pane and {} tmux calls", calls.len());
-    let cpu = Row::new(name, format!("{}% of a core", digits(own)))
-        .beside(format!("the tmux server: {}%", digits(percent(after.1 - before.1))), None)
-        .target(format!("under {MOST_PERCENT}%"), own < MOST_PERCENT);
+    let name = format!("Idle CPU over {SECONDS} s: bridge, pane, {} tmux calls and the tmux server", calls.len());
+    let cpu = Row::new(name, format!("{}% of a core", digits(all)))
+        .beside(format!("the server alone: {}%", digits(in_server)), None)
+        .target(format!("under {MOST_PERCENT}%"), all < MOST_PERCENT);
     let memory = memory.into_iter().filter_map(|(kind, [bridge, pane])| {
         let [bridge, pane] = [bridge?, pane?].map(|bytes| bytes as f64 / f64::from(1 << 20));
         let figure = format!("{} MiB ({} + {})", digits(bridge + pane), digits(bridge), digits(pane));

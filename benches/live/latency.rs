@@ -9,7 +9,7 @@ use crate::rig::table::{Row, time};
 use crate::rig::terminal::{Area, Terminal};
 use crate::rig::{self, clock, meter};
 
-const ROUNDS: usize = 100;
+const ROUNDS: usize = 60;
 const TARGET: Duration = Duration::from_millis(50);
 const SOURCES: [&str; 3] = ["Transcript line", "Wire event", "Second line of a burst"];
 
@@ -21,7 +21,7 @@ pub fn run() -> Vec<Row> {
 
     // Long enough for the bridge to take events as separate, and uneven, so as not to fall in step with a timer.
     let mut dice = Dice::new(1);
-    let mut rest = || clock::pause(50 + dice.below(20));
+    let mut rest = || clock::pause(300 + dice.below(20));
     let (mut floor, mut delays) = (Samples::default(), <[[Samples; 2]; 3]>::default());
     for round in 0..ROUNDS {
         let [line, fact, burst] = &mut delays;

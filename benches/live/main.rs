@@ -15,10 +15,12 @@ mod detail;
 mod frames;
 mod idle;
 mod latency;
+mod memory;
 mod opening;
 mod resume;
 mod rig;
 mod sessions;
+mod stream;
 mod turn;
 mod why;
 
@@ -32,6 +34,8 @@ enum Benchmark {
     Latency,
     Turn,
     Cpu,
+    Stream,
+    Memory,
     Idle,
     Band,
     Opening,
@@ -48,6 +52,8 @@ impl Benchmark {
             Self::Latency => latency::run(),
             Self::Turn => turn::run(),
             Self::Cpu => cpu::run(),
+            Self::Stream => stream::run(),
+            Self::Memory => memory::run(),
             Self::Idle => idle::run(),
             Self::Band => band::run(),
             Self::Opening => opening::run(),

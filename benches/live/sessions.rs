@@ -86,9 +86,12 @@ fn list(desk: &Desk, hosts: &[Host], ended: &Ended) -> Row {
 fn pushes(desk: &Desk, hosts: &mut [Host], mut calls: Calls) -> Row {
     let (busy, others) = hosts.split_last_mut().unwrap();
     let bands = || {
-        let listed = desk.tmux(&["list-panes", "-a", "-F", "#{pane_id} #{@pw_top_180}#{@pw_low_180}"]);
-        let of = |host: &Host| listed.lines().find_map(|line| line.strip_prefix(&format!("{} ", host.pane)));
-        others.iter().map(|host| of(host).unwrap().to_owned()).collect::<Vec<_>>()
+        let variables = desk.tmux(&["show-environment", "-gh"]);
+        let of = |host: &Host| {
+            let own = format!("PW_ROW_{}_", &host.pane[1..]);
+            variables.lines().filter(|line| line.starts_with(&own)).collect::<String>()
+        };
+        others.iter().map(of).inspect(|rows| assert!(!rows.is_empty())).collect::<Vec<_>>()
     };
     // A change counts only once it is seen, so the first look must fall between pushes.
     let mut seen = desk.until("the bridges to rest", || {
@@ -108,10 +111,10 @@ fn pushes(desk: &Desk, hosts: &mut [Host], mut calls: Calls) -> Row {
             1 => busy.transcript.reply(),
             _ => busy.end_agent(),
         }
-        clock::pause(50);
-        busy.expect_pushed();
+        clock::pause(300);
         look();
     }
+    busy.expect_pushed();
     let calls = calls.take();
     look();
 

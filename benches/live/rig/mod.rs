@@ -24,3 +24,8 @@ pub fn desk() -> Desk {
 pub fn shown(count: u64) -> String {
     pw::text::number(count, pw::text::Lang::En)
 }
+
+/// The process of the user's tmux server.
+pub fn server(desk: &Desk) -> u32 {
+    desk.tmux(&["display-message", "-p", "#{pid}"]).parse().unwrap()
+}

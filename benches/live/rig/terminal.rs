@@ -39,6 +39,10 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn attach(desk: &Desk) -> Self {
+        Self::attach_to(desk, "main")
+    }
+
+    pub fn attach_to(desk: &Desk, session: &str) -> Self {
         desk.start_tmux(COLUMNS);
         let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
         fcntl_setfd(&master, FdFlags::CLOEXEC).unwrap();
@@ -48,7 +52,7 @@ impl Terminal {
         tcsetwinsize(&slave, Winsize { ws_row: ROWS, ws_col: COLUMNS, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
 
         let mut tmux = desk.command("tmux");
-        tmux.args(["-u", "-T", "RGB", "attach", "-t", "main"]).stdin(slave.try_clone().unwrap()).stdout(slave);
+        tmux.args(["-u", "-T", "RGB", "attach", "-t", session]).stdin(slave.try_clone().unwrap()).stdout(slave);
         let (client, (sender, output)) = (tmux.spawn().unwrap(), mpsc::channel());
         thread::spawn(move || {
             let (mut master, mut piece) = (File::from(master), [0; 1 << 14]);
@@ -79,19 +83,43 @@ impl Terminal {
         self.expect([(Area::Band, &format!("session: {figure}")), (Area::Panes, &figure)])
     }
 
+    /// Each spend that the band has shown, with when, up to this one.
+    #[track_caller]
+    pub fn spends_until(&mut self, last: u64) -> Vec<(Instant, u64)> {
+        let mut shown = Vec::new();
+        self.until(&format!("a spend of {last}"), |terminal| {
+            let figure = |row: String| row.split_once("session: ")?.1.split(' ').next()?.replace(',', "").parse().ok();
+            let spend = terminal.rows(Area::Band).find_map(figure);
+            shown.extend(spend.map(|spend| (terminal.drawn_at, spend)));
+            spend == Some(last)
+        });
+        shown
+    }
+
+    /// How many times tmux has sent this text since it was last asked.
+    pub fn times_sent(&mut self, text: &str) -> usize {
+        let bytes: Vec<u8> = self.output.try_iter().flat_map(|(_, bytes)| bytes).collect();
+        self.emulator.process(&bytes);
+        String::from_utf8_lossy(&bytes).matches(text).count()
+    }
+
     #[track_caller]
     pub fn expect_gone(&mut self, area: Area, text: &str) {
         self.until(&format!("{text:?} to go"), |terminal| !terminal.shows(area, text));
     }
 
     fn shows(&self, area: Area, text: &str) -> bool {
+        self.rows(area).any(|row| row.contains(text))
+    }
+
+    fn rows(&self, area: Area) -> impl Iterator<Item = String> {
         let status = usize::from(ROWS) - BAND_ROWS - 1;
         let (first, count) = match area {
             Area::Panes => (0, status),
             Area::StatusLine => (status, 1),
             Area::Band => (status + 1, BAND_ROWS),
         };
-        self.emulator.screen().rows(0, COLUMNS).skip(first).take(count).any(|row| row.contains(text))
+        self.emulator.screen().rows(0, COLUMNS).skip(first).take(count)
     }
 
     #[track_caller]
