@@ -45,7 +45,7 @@ export async function obey($: EngineInterface, order: Order): Promise<void> {
       void stopAgent($, order.agentId, order.reason).catch(ignore)
       break
     case 'halt':
-      void halt($, order.since, order.reason).catch(ignore)
+      void halt($, order.since, order.reason, order.parting).catch(ignore)
       break
     case 'stand_down':
       await restoreAll($)

@@ -9,7 +9,7 @@ import { NO_BRIDGE, ask, close, connect, ignore, record, runPw, tell } from './l
 import type { Peer } from './link.ts'
 import { ensureCommands, obey } from './orders.ts'
 import { PLAN_SECTION, PLAN_TOOL, isPlanOffered, offerPlan, planLine } from './plan.ts'
-import { notePrompt, noteTurnEnd, noteTurnStart, reportOfStopped } from './stops.ts'
+import { PARTING_COMMAND, notePrompt, noteTurnEnd, noteTurnStart, partingText, reportOfStopped } from './stops.ts'
 import { holdIdleCompaction, restoreAll } from './variables.ts'
 
 const HELLO_MS = 2000
@@ -106,7 +106,7 @@ export const register: Register = on => {
   })
 
   on('turn.complete', async ($, e, next) => {
-    noteTurnEnd(e.turnId)
+    noteTurnEnd($, e.turnId)
     record($, { type: 'turn_end', turnId: e.turnId, agentId: e.agentId, reason: e.reason, usage: e.usage })
     // `claude -p` ends its children before `session.end`, so this may be the last chance to send the cost.
     if (!isInteractive && e.agentId === undefined) await measure($, false)
@@ -156,6 +156,8 @@ export const register: Register = on => {
     const answer = await ask($, { type: 'command', command: e.command, args: e.args }, COMMAND_MS)
     return { text: answer?.error ?? answer?.text ?? NO_BRIDGE, isTextDisplayOnly: true }
   })
+
+  on('command.run', { command: PARTING_COMMAND }, () => ({ text: partingText(), isTextDisplayOnly: true }))
 
   on('tool.offer', { tool: PLAN_TOOL }, (_$, e) => ({ isOffered: isPlanOffered() && e.agentId === undefined }))
 

@@ -3,6 +3,11 @@
 import type { AgentReportResult, EngineInterface } from 'claude-code'
 import { ignore } from './link.ts'
 
+/** `claude -p` prints no notice, but it does print the answer of a command. */
+export const PARTING_COMMAND = 'pw-stopped'
+
+let parting = ''
+let isPartingDue = false
 /** What to do with the report of each agent that was stopped for a reason. */
 const reports = new Map<string, (text: string) => AgentReportResult>()
 let runningTurn: string | undefined
@@ -26,8 +31,14 @@ export function noteTurnStart(turnId: string): boolean {
   return isTyped
 }
 
-export function noteTurnEnd(turnId: string): void {
+export function noteTurnEnd($: EngineInterface, turnId: string): void {
   if (runningTurn === turnId) runningTurn = undefined
+  if (isPartingDue) void $.command.run({ command: PARTING_COMMAND }).catch(ignore)
+  isPartingDue = false
+}
+
+export function partingText(): string {
+  return parting
 }
 
 export async function stopAgent($: EngineInterface, agentId: string, reason?: string): Promise<void> {
@@ -35,8 +46,13 @@ export async function stopAgent($: EngineInterface, agentId: string, reason?: st
   await $.tool.call({ tool: 'TaskStop', task_id: agentId })
 }
 
-export async function halt($: EngineInterface, since: number, reason: string): Promise<void> {
+export async function halt($: EngineInterface, since: number, reason: string, partingWords?: string): Promise<void> {
   if (typedTurnAt > since) return
+  if (partingWords !== undefined && untold === undefined) {
+    parting = partingWords
+    isPartingDue = true
+    await $.command.register({ name: PARTING_COMMAND, description: 'pw', isHidden: true }).catch(ignore)
+  }
   untold = reason
   if (runningTurn !== undefined) await $.turn.abort({ turnId: runningTurn }).catch(ignore)
   const running = (await $.agent.list()).filter(agent => ['pending', 'running', 'waiting'].includes(agent.status))

@@ -97,7 +97,7 @@ export type Order =
   | { readonly type: 'ping' | 'compact'; readonly before: number }
   | { readonly type: 'idle_compaction'; readonly isHeld: boolean }
   | { readonly type: 'stop_agent'; readonly agentId: string; readonly reason?: string }
-  | { readonly type: 'halt'; readonly since: number; readonly reason: string }
+  | { readonly type: 'halt'; readonly since: number; readonly reason: string; readonly parting?: string }
   | { readonly type: 'stand_down' }
   /** The fact has arrived but is not on record yet, so it stays among the unacknowledged. */
   | { readonly type: 'unsaved'; readonly seq: number }

@@ -30,16 +30,16 @@ fn instant(rfc_3339: &str) -> Option<Millis> {
 }
 
 /// An agent as the `Agent` tool's input, a `.meta.json` and the wire each spell it.
-#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct AgentSketch {
     #[serde(alias = "subagentType", alias = "subagent_type")]
-    agent_type: Option<String>,
-    name: Option<String>,
-    description: Option<String>,
-    parent_agent_id: Option<String>,
-    model: Option<String>,
-    routed_from: Option<String>,
+    pub agent_type: Option<String>,
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub parent_agent_id: Option<String>,
+    pub model: Option<String>,
+    pub routed_from: Option<String>,
 }
 
 impl AgentSketch {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::prices::Surcharges;
 use crate::model::usage::Usage;
@@ -11,7 +11,7 @@ use crate::model::usage::Usage;
 pub const SYNTHETIC: &str = "<synthetic>";
 
 /// `usage` as the API spells it. Any count may be missing or null.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ApiUsage {
     pub(super) input_tokens: Option<u64>,
@@ -32,12 +32,12 @@ pub struct ApiUsage {
     pub model: Option<String>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct CacheCreation {
     pub(super) ephemeral_1h_input_tokens: Option<u64>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct ServerToolUse {
     pub(super) web_search_requests: Option<u64>,
 }
@@ -57,6 +57,19 @@ pub fn is_billed_refusal(category: &str) -> bool {
 }
 
 impl ApiUsage {
+    /// As the plugin would send these counts.
+    pub fn of(tokens: Usage, model: Option<&str>) -> Self {
+        Self {
+            input_tokens: Some(tokens.input),
+            output_tokens: Some(tokens.output),
+            cache_creation_input_tokens: Some(tokens.write),
+            cache_read_input_tokens: Some(tokens.read),
+            ephemeral_1h_input_tokens: Some(tokens.write_1h),
+            model: model.map(str::to_owned),
+            ..Self::default()
+        }
+    }
+
     pub fn tokens(&self) -> Usage {
         let split = self.cache_creation.as_ref().and_then(|split| split.ephemeral_1h_input_tokens);
         let write = self.cache_creation_input_tokens.unwrap_or_default();

@@ -65,7 +65,6 @@ fn twelve_hours_bring_eleven_pings_and_one_compaction_which_is_pws() {
 #[test]
 fn with_the_keeper_switched_off_claude_code_compacts_by_itself_as_tab_4_says() {
     let (desk, pane) = paused();
-    desk.skip_time(Duration::from_mins(20));
 
     desk.pw(&["agentes", "cache", "no"]).success();
     expect_in_pane(&desk, &pane, &["Claude Code compactará por su cuenta a las"]);

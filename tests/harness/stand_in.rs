@@ -2,13 +2,22 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::thread;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
-use serde_json::{Value, json};
+use pw::claude::usage::ApiUsage;
+use pw::claude::wire::{CompactionRules, Fact, FactWriter, Hello, Measure, RateLimit};
+use pw::model::usage::Usage;
+use pw::os::system::now;
+use serde::Serialize;
+use serde_json::Value;
 
 use super::desk::Desk;
+
+const MODEL: &str = "claude-opus-5-5";
+const NO_NEWS: Fact = Fact::TurnStart { agent_id: None, is_typed: false };
 
 pub struct StandIn {
     bridge: Child,
@@ -17,8 +26,7 @@ pub struct StandIn {
     from_bridge: BufReader<ChildStdout>,
     /// Every order so far but the acknowledgements.
     orders: Vec<Value>,
-    session: String,
-    sent: u64,
+    writer: FactWriter,
 }
 
 impl StandIn {
@@ -33,7 +41,7 @@ impl StandIn {
         let (host, tmux) = found.trim_end().split_once(' ').unwrap();
         let session = format!("00000000-0000-4000-8000-{host:0>12}");
         let mut stand_in = Self::new(desk.command("pw").env("TMUX", tmux).env("TMUX_PANE", pane), host, &session);
-        stand_in.tell(json!({"type": "hello", "interactive": true, "cwd": desk.root.join(project)}));
+        stand_in.tell(hello(&desk.root.join(project)));
         stand_in.measure(context, 1_000_000, 650_000);
         // The bridge calls tmux from another thread, after its answers.
         let is_unwanted =
@@ -55,7 +63,7 @@ impl StandIn {
         let host = desk.command("sleep").arg("600").spawn().unwrap();
         let mut stand_in = Self::new(pw, &host.id().to_string(), session);
         stand_in.host = Some(host);
-        stand_in.tell(json!({"type": "hello", "interactive": true, "cwd": desk.project.join(session)}));
+        stand_in.tell(hello(&desk.project.join(session)));
         stand_in
     }
 
@@ -63,74 +71,77 @@ impl StandIn {
         pw.args(["bridge", "--host", host]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut bridge = pw.spawn().unwrap();
         let from_bridge = BufReader::new(bridge.stdout.take().unwrap());
-        Self { bridge, host: None, from_bridge, orders: Vec::new(), session: session.to_owned(), sent: 0 }
+        Self { bridge, host: None, from_bridge, orders: Vec::new(), writer: FactWriter::new(session) }
     }
 
     pub fn measure(&mut self, context: u64, window: u64, compacts_at: u64) {
         // Of two readings of the context in one millisecond, the first stands.
         thread::sleep(Duration::from_millis(1));
-        let reading =
-            json!({"tokens": context, "window": window, "model": "claude-opus-5-5", "compaction": {"at": compacts_at}});
-        self.tell(json!({"type": "measure", "reading": reading}));
+        let reading = Measure {
+            tokens: Some(context),
+            window: Some(window),
+            model: Some(MODEL.to_owned()),
+            compaction: Some(CompactionRules::at(compacts_at)),
+            ..Measure::default()
+        };
+        self.tell(Fact::Measure { reading: reading.into() });
     }
 
     pub fn prompt(&mut self, text: &str) {
-        self.tell(json!({"type": "prompt", "promptId": format!("p{}", self.sent), "text": text, "origin": "composer"}));
+        self.tell(Fact::typed_prompt(format!("p{}", self.writer.sent), text));
     }
 
     pub fn spawn(&mut self, description: &str) {
-        self.tell(
-            json!({"type": "spawn", "agentId": description, "subagentType": "Explore", "description": description}),
-        );
+        self.tell(Fact::spawn(description, "Explore", description));
     }
 
     pub fn finish(&mut self, description: &str) {
-        self.tell(json!({"type": "turn_end", "turnId": description, "agentId": description, "reason": "answer"}));
+        self.tell(Fact::turn_end(description, Some(description), None));
     }
 
     pub fn wait_for_the_user(&mut self) {
-        self.tell(json!({"type": "state", "state": {"status": "waiting", "waitingFor": "permission prompt"}}));
+        self.tell(Fact::state("waiting", Some("permission prompt")));
     }
 
     /// As `/clear` does.
     pub fn begin_another_conversation(&mut self) {
-        self.tell(json!({"type": "end", "reason": "clear"}));
-        self.session.replace_range(..8, &format!("{:08}", self.sent));
-        self.tell(json!({"type": "hello", "interactive": true, "cwd": "/"}));
+        self.tell(Fact::End { reason: "clear".to_owned() });
+        self.writer.session.replace_range(..8, &format!("{:08}", self.writer.sent));
+        self.tell(hello(Path::new("/")));
     }
 
     pub fn spend(&mut self, turn: &str, output: u64) {
-        let usage = json!({"output_tokens": output, "model": "claude-opus-5-5"});
-        self.tell(json!({"type": "turn_end", "turnId": turn, "reason": "answer", "usage": usage}));
+        let usage = ApiUsage::of(Usage { output, ..Usage::default() }, Some(MODEL));
+        self.tell(Fact::turn_end(turn, None, Some(usage)));
     }
 
     /// A reply that came with this share of the week used.
     pub fn week(&mut self, percent: u32) {
-        self.spend(&format!("week {}", self.sent), 1);
-        let limits = json!([{"kind": "seven_day", "percentUsed": percent}]);
-        self.tell(json!({"type": "measure", "reading": {"rateLimits": limits}}));
+        self.spend(&format!("week {}", self.writer.sent), 1);
+        let rate_limits = vec![RateLimit::new("seven_day", percent.into(), None)];
+        self.tell(Fact::Measure { reading: Measure { rate_limits, ..Measure::default() }.into() });
     }
 
     /// Waits for an order that has this text in it.
     #[track_caller]
     pub fn expect_order(&mut self, desk: &Desk, text: &str) {
         desk.until_true(&format!("an order with {text}"), || {
-            self.send(json!({"type": "turn_start"}));
+            self.send(NO_NEWS);
             self.orders.iter().any(|order| order.to_string().contains(text))
         });
     }
 
     /// Returns once the bridge has left tmux.
     pub fn end(mut self) {
-        self.send(json!({"type": "end", "reason": "prompt_input_exit"}));
+        self.send(Fact::End { reason: "prompt_input_exit".to_owned() });
     }
 
     /// Returns once the bridge has acted on the fact, which it does between one answer and the next but one. tmux
     /// hears of it a little later.
-    pub fn tell(&mut self, fact: Value) {
+    pub fn tell(&mut self, fact: impl Serialize) {
         self.send(fact);
         for _ in 0..2 {
-            self.send(json!({"type": "turn_start"}));
+            self.send(NO_NEWS);
         }
     }
 
@@ -138,21 +149,22 @@ impl StandIn {
         self.bridge.stdin.as_ref().unwrap().write_all(bytes).unwrap();
     }
 
-    fn send(&mut self, mut fact: Value) {
-        self.sent += 1;
-        let at = UNIX_EPOCH.elapsed().unwrap().as_millis() as u64;
-        let envelope = json!({"v": 1, "session": self.session, "at": at, "seq": self.sent, "ack": true});
-        fact.as_object_mut().unwrap().extend(envelope.as_object().unwrap().clone());
-        self.write(format!("{fact}\n").as_bytes());
+    fn send(&mut self, fact: impl Serialize) {
+        let line = self.writer.line(now(), &fact);
+        self.write(line.as_bytes());
         for line in (&mut self.from_bridge).lines() {
             let order: Value = serde_json::from_str(&line.unwrap()).unwrap();
-            if order["seq"] == self.sent {
+            if order["seq"] == self.writer.sent {
                 return;
             }
             self.orders.push(order);
         }
         panic!("the bridge ended");
     }
+}
+
+fn hello(folder: &Path) -> Fact {
+    Fact::Hello(Box::new(Hello { interactive: true, cwd: folder.display().to_string(), ..Hello::default() }))
 }
 
 impl Drop for StandIn {

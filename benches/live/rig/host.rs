@@ -4,7 +4,9 @@
 use std::fs::{self, File};
 use std::path::PathBuf;
 
-use serde_json::json;
+use pw::claude::usage::ApiUsage;
+use pw::claude::wire::{Fact, Hello};
+use pw::model::usage::Usage;
 
 use super::terminal::COLUMNS;
 use super::transcript::{MODEL, Transcript};
@@ -38,14 +40,13 @@ impl<'a> Host<'a> {
         let pane = desk.tmux(&["new-window", "-P", "-F", "#{pane_id}", "-n", "host", "sh", "-c", SCRIPT, &stem]);
         let facts = File::options().write(true).open(facts).unwrap();
         let wire = Wire::new(&transcript.session, facts, File::open(orders).unwrap());
-        wire.send(json!({
-            "type": "hello",
-            "interactive": true,
-            "transcriptPath": transcript.path,
-            "cwd": desk.project,
-            "state": {"status": "idle"},
-            "reading": wire::reading(),
-        }));
+        wire.send(Fact::Hello(Box::new(Hello {
+            interactive: true,
+            transcript_path: Some(transcript.path.clone()),
+            cwd: desk.project.display().to_string(),
+            reading: wire::reading(),
+            ..Hello::default()
+        })));
         let bridge = desk.until("the bridge", || fs::read_to_string(&pid).ok()?.trim().parse().ok());
         let host = Self { pane, bridge, transcript, desk, wire, agents: 0, agents_spend: 0 };
         host.expect_pushed();
@@ -88,20 +89,20 @@ impl<'a> Host<'a> {
     pub fn launch_agent(&mut self) {
         self.agents += 1;
         let id = format!("a{}", self.agents);
-        self.wire.send(json!({"type": "spawn", "agentId": id, "subagentType": "Explore", "description": "find uses"}));
+        self.wire.send(Fact::spawn(&id, "Explore", "find uses"));
     }
 
     /// Ends the latest agent. It has no transcript, so this fact alone moves the spend.
     pub fn end_agent(&mut self) {
         let (id, tokens) = (format!("a{}", self.agents), 9_550);
         self.agents_spend += tokens;
-        let usage = json!({"output_tokens": tokens, "model": MODEL});
-        self.wire.send(json!({"type": "turn_end", "turnId": id, "agentId": id, "reason": "answer", "usage": usage}));
+        let usage = ApiUsage::of(Usage { output: tokens, ..Usage::default() }, Some(MODEL));
+        self.wire.send(Fact::turn_end(&id, Some(&id), Some(usage)));
     }
 
     /// Ends the conversation and closes its window.
     pub fn end(self) {
-        self.wire.send(json!({"type": "end", "reason": "prompt_input_exit"}));
+        self.wire.send(Fact::End { reason: "prompt_input_exit".to_owned() });
         self.desk.signal(self.bridge, Signal::TERM);
         self.desk.until_true("the window to close", || !self.desk.panes().contains(&self.pane));
     }

@@ -6,63 +6,46 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 
 use chrono::{TimeDelta, Utc};
-use serde_json::{Value, json};
+use pw::claude::wire::{CompactionRules, Fact, FactWriter, Measure, Order, PromptCache, RateLimit, ReportedCost};
+use pw::os::system::now;
 
 use super::transcript::MODEL;
 
-struct Sender {
-    facts: File,
-    session: String,
-    seq: u64,
-}
-
 #[derive(Clone)]
-pub struct Wire(Arc<Mutex<Sender>>);
+pub struct Wire(Arc<Mutex<(FactWriter, File)>>);
 
 impl Wire {
     pub fn new(session: &str, facts: File, orders: File) -> Self {
-        let wire = Self(Arc::new(Mutex::new(Sender { facts, session: session.to_owned(), seq: 0 })));
+        let wire = Self(Arc::new(Mutex::new((FactWriter::new(session), facts))));
         let answering = wire.clone();
         thread::spawn(move || {
             for order in BufReader::new(orders).lines().map_while(Result::ok) {
-                if serde_json::from_str::<Value>(&order).is_ok_and(|order| order["type"] == "measure") {
-                    answering.send(json!({"type": "measure", "reading": reading(), "ack": false}));
+                if matches!(serde_json::from_str(&order), Ok(Order::Measure)) {
+                    answering.send(Fact::Measure { reading: reading().into() });
                 }
             }
         });
         wire
     }
 
-    pub fn send(&self, mut fact: Value) {
-        let mut sender = self.0.lock().unwrap();
-        sender.seq += 1;
-        let envelope = [
-            ("v", json!(1)),
-            ("session", json!(sender.session)),
-            ("at", json!(Utc::now().timestamp_millis())),
-            ("seq", json!(sender.seq)),
-            ("ack", json!(true)),
-        ];
-        for (key, value) in envelope {
-            fact.as_object_mut().unwrap().entry(key).or_insert(value);
-        }
+    pub fn send(&self, fact: Fact) {
+        let (writer, facts) = &mut *self.0.lock().unwrap();
         // A bridge that has gone shows as a figure that never comes.
-        sender.facts.write_all(format!("{fact}\n").as_bytes()).ok();
+        facts.write_all(writer.line(now(), &fact).as_bytes()).ok();
     }
 }
 
 /// What Claude Code would measure: a subscription with a warm cache, so that the band has all its parts.
-pub fn reading() -> Value {
+pub fn reading() -> Measure {
     static RENEWS: LazyLock<String> = LazyLock::new(|| (Utc::now() + TimeDelta::hours(4)).to_rfc3339());
-    json!({
-        "model": MODEL,
-        "window": 1_000_000,
-        "compaction": {"at": 650_000},
-        "cost": {"usd": 12.5},
-        "promptCache": {"ttl": "1h", "expiresAt": (Utc::now() + TimeDelta::hours(1)).timestamp_millis()},
-        "rateLimits": [
-            {"kind": "five_hour", "percentUsed": 34, "resetsAt": *RENEWS},
-            {"kind": "seven_day", "percentUsed": 80, "resetsAt": *RENEWS},
-        ],
-    })
+    let limit = |(kind, used)| RateLimit::new(kind, used, Some(RENEWS.clone()));
+    Measure {
+        model: Some(MODEL.to_owned()),
+        window: Some(1_000_000),
+        compaction: Some(CompactionRules::at(650_000)),
+        cost: Some(ReportedCost { usd: 12.5, ..ReportedCost::default() }),
+        prompt_cache: Some(PromptCache::of_an_hour_from(now())),
+        rate_limits: [("five_hour", 34.0), ("seven_day", 80.0)].map(limit).into(),
+        ..Measure::default()
+    }
 }

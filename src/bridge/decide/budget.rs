@@ -63,7 +63,7 @@ impl Bridge {
             (true, _) if session.budget.halt().is_some_and(|(stopped_at, _)| stopped_at <= at) => {
                 self.record(&session.id, Event::Budget(BudgetAction::WentOn).at(at))
             }
-            (false, Some((since, stop))) => self.order_stop(since, stop),
+            (false, Some((since, stop))) => self.order_stop(since, stop, session, seen),
             _ => {}
         }
     }
@@ -123,7 +123,7 @@ impl Bridge {
             .filter_map(|agent| session.budget.last_stop_of(&agent.id).filter(|(at, _)| *at >= agent.ran_at()));
         for (at, stop) in of_agents.chain(self.halt(seen)).filter(|_| stops) {
             if !self.budget.ordered.contains(&(stop.subject.clone(), at)) {
-                self.order_stop(at, stop);
+                self.order_stop(at, stop, session, seen);
             }
         }
     }
@@ -189,7 +189,7 @@ impl Bridge {
         if due.is_stop && is_first_prompt && scope != CapScope::Agent {
             self.record(&session.id, Event::Budget(BudgetAction::WentOn).at(now));
         } else if due.is_stop {
-            self.order_stop(now, &due);
+            self.order_stop(now, &due, session, seen);
         }
         self.notice(&text);
         let audience = if due.times == 0 { Audience::None } else { Audience::ThisSession };
@@ -202,12 +202,13 @@ impl Bridge {
         });
     }
 
-    fn order_stop(&mut self, at: Millis, stop: &CapAction) {
+    fn order_stop(&mut self, at: Millis, stop: &CapAction, session: &Session, seen: &Snapshot) {
+        let parting = (!self.card.interactive).then(|| words::cap_notice(stop, session, false, seen.context.lang));
         self.budget.ordered.insert((stop.subject.clone(), at));
         let reason = words::reason_for_model(stop.used);
         self.order(match stop.used.scope {
             CapScope::Agent => Order::StopAgent { agent_id: stop.subject.clone(), reason: Some(reason) },
-            CapScope::Session | CapScope::Day => Order::Halt { since: at, reason },
+            CapScope::Session | CapScope::Day => Order::Halt { since: at, reason, parting },
         });
     }
 }

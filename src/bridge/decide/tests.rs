@@ -3,7 +3,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::claude::wire;
+use crate::claude::wire::{self, FactWriter};
 use crate::model::budget::Budget;
 use crate::model::budget::day::DaySpend;
 use crate::model::event::Event;
@@ -70,11 +70,9 @@ impl Rig {
         }
     }
 
-    pub fn tell(&mut self, mut fact: Value) {
+    pub fn tell(&mut self, fact: Value) {
         self.now += 1;
-        let envelope = json!({"v": 1, "session": "s", "at": self.now, "seq": 1, "ack": true});
-        fact.as_object_mut().unwrap().extend(envelope.as_object().unwrap().clone());
-        let (envelope, fact) = wire::parse(fact.to_string().as_bytes()).unwrap();
+        let (envelope, fact) = wire::parse(FactWriter::new("s").line(self.now, &fact).as_bytes()).unwrap();
         self.feed(Input::Fact(envelope, fact.into()));
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Measure, clamped};
@@ -12,7 +12,7 @@ use crate::model::Millis;
 use crate::model::card::State;
 use crate::model::event::{Charge, Event, Record};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Fact {
     /// A conversation is introduced: at the start, after `/clear` or a resume, and to each new bridge.
@@ -88,6 +88,26 @@ pub enum Fact {
 }
 
 impl Fact {
+    pub fn state(status: &str, waiting_for: Option<&str>) -> Self {
+        Self::State { state: Activity { status: status.to_owned(), waiting_for: waiting_for.map(str::to_owned) } }
+    }
+
+    pub fn typed_prompt(id: String, text: &str) -> Self {
+        Self::Prompt { prompt_id: Some(id), text: text.to_owned(), origin: "composer".to_owned(), is_command: false }
+    }
+
+    /// The end of a turn that was answered.
+    pub fn turn_end(turn_id: &str, agent_id: Option<&str>, usage: Option<ApiUsage>) -> Self {
+        let (turn_id, agent_id) = (turn_id.to_owned(), agent_id.map(str::to_owned));
+        Self::TurnEnd { turn_id, agent_id, reason: "answer".to_owned(), usage }
+    }
+
+    pub fn spawn(agent_id: &str, agent_type: &str, description: &str) -> Self {
+        let (agent_type, description) = (Some(agent_type.to_owned()), Some(description.to_owned()));
+        let sketch = AgentSketch { agent_type, description, ..AgentSketch::default() };
+        Self::Spawn { agent_id: Some(agent_id.to_owned()), sketch }
+    }
+
     /// The events that need no more than the fact itself. `model` is the main thread's.
     pub fn records(&self, at: Millis, model: &str) -> Vec<Record> {
         let charge = |id: String, agent: &Option<String>, usage: &ApiUsage| Charge {
@@ -124,7 +144,7 @@ impl Fact {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Launch {
     pub agent_type: String,
@@ -134,7 +154,7 @@ pub struct Launch {
     pub parent_model: Option<String>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PermissionRequest {
     pub agent_id: Option<String>,
@@ -148,7 +168,7 @@ impl PermissionRequest {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Hello {
     pub interactive: bool,
@@ -162,7 +182,7 @@ pub struct Hello {
     pub reading: Measure,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ListedAgent {
     pub agent_id: String,
@@ -187,11 +207,11 @@ impl ListedAgent {
 }
 
 /// What a session is doing, in Claude Code's words.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Activity {
-    status: String,
-    waiting_for: Option<String>,
+    pub status: String,
+    pub waiting_for: Option<String>,
 }
 
 impl Activity {

@@ -9,7 +9,7 @@ use crate::claude::{instant, kept};
 use crate::model::event::Cache;
 use crate::model::limits::{Reading, Window};
 use crate::model::timeline::Cause;
-use crate::model::{HOUR, MINUTE};
+use crate::model::{HOUR, MINUTE, Millis};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -81,6 +81,24 @@ pub struct IdleCompaction {
 pub struct ContextCategory {
     pub id: String,
     pub tokens: u64,
+}
+
+impl RateLimit {
+    pub fn new(kind: &str, percent_used: f64, resets_at: Option<String>) -> Self {
+        Self { kind: kind.to_owned(), percent_used, resets_at }
+    }
+}
+
+impl PromptCache {
+    pub fn of_an_hour_from(at: Millis) -> Self {
+        Self { ttl: "1h".to_owned(), expires_at: Some((at + HOUR) as f64), ..Self::default() }
+    }
+}
+
+impl CompactionRules {
+    pub fn at(tokens: u64) -> Self {
+        Self { at: Some(tokens), ..Self::default() }
+    }
 }
 
 impl Measure {

@@ -10,8 +10,8 @@ mod tests;
 pub use fact::*;
 pub use measure::*;
 pub use order::*;
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::model::Millis;
 use crate::os::jsonl::mend;
@@ -22,7 +22,7 @@ pub const VERSION: u32 = 1;
 /// The end of the year 9999.
 const LATEST: Millis = 253_402_300_799_999;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Envelope {
     v: u32,
     pub session: String,
@@ -31,6 +31,33 @@ pub struct Envelope {
     pub seq: u64,
     /// The plugin waits for an [`Order::Ack`], or keeps the fact until it has one.
     pub ack: bool,
+}
+
+/// The plugin's side of the wire, for what stands in for it: the demo, tests and benchmarks.
+pub struct FactWriter {
+    pub session: String,
+    /// The `seq` of the last line.
+    pub sent: u64,
+}
+
+impl FactWriter {
+    pub fn new(session: &str) -> Self {
+        Self { session: session.to_owned(), sent: 0 }
+    }
+
+    /// `fact` is a [`Fact`], or for a test of bad input any JSON object.
+    pub fn line(&mut self, at: Millis, fact: &impl Serialize) -> String {
+        #[derive(Serialize)]
+        struct Framed<F> {
+            #[serde(flatten)]
+            envelope: Envelope,
+            #[serde(flatten)]
+            fact: F,
+        }
+        self.sent += 1;
+        let envelope = Envelope { v: VERSION, session: self.session.clone(), at, seq: self.sent, ack: true };
+        format!("{}\n", json!(Framed { envelope, fact }))
+    }
 }
 
 /// A fact that cannot be read still has to be acknowledged, or it would come again for ever.

@@ -49,6 +49,9 @@ pub enum Order {
     Halt {
         since: Millis,
         reason: String,
+        /// What a run with nobody at the prompt prints as it ends.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        parting: Option<String>,
     },
     /// Give Claude Code its own settings back, end this bridge and start no other.
     StandDown,
