@@ -16,12 +16,16 @@ use super::link::Link;
 use super::screen::{Screen, Voice};
 use super::stage::Stage;
 use super::story::{self, Beat, Cue};
+use super::thread::Reply;
 use crate::model::{Millis, SECOND};
+use crate::os::system;
 use crate::store::context::Context;
+use crate::tmux;
 
 /// How often running agents make a request: now, and in the session's past.
 const PULSE: Millis = 500;
 const PULSE_IN_THE_PAST: Millis = 20 * SECOND;
+const MOST_PULSES_TO_STOP: usize = 30;
 const KEYSTROKE: Millis = 20;
 const CTRL_C: u8 = 3;
 
@@ -52,6 +56,8 @@ struct Actor<'s> {
     screen: Screen,
     inputs: Receiver<Input>,
     is_asking: bool,
+    /// The pane in which a command of pw's is being shown.
+    shown: Option<String>,
 }
 
 /// Plays a role until the user leaves, and then ends the demo.
@@ -75,7 +81,7 @@ fn perform(context: &Context, stage: &Stage, role: Role, speed: f64) -> Result<(
         host.subscribe(&context.paths);
     }
     host.hello()?;
-    let mut actor = Actor { stage, speed, host, screen, inputs, is_asking: false };
+    let mut actor = Actor { stage, speed, host, screen, inputs, is_asking: false, shown: None };
     match actor.play(story.past.into_iter().chain(story.present)) {
         Err(Exit::Failed(error)) => bail!(error),
         Ok(()) | Err(Exit::Left) => Ok(()),
@@ -124,23 +130,38 @@ impl Actor<'_> {
             }
             Cue::Tool(call, tokens) => {
                 self.screen.add(Voice::Tool, call);
-                self.host.reply(tokens)?;
+                self.host.reply(Reply::Call(call, tokens))?;
             }
             Cue::Plan(done) => self.host.plan(&story::plan(), done)?,
-            Cue::Spawn { id, kind, task, parent } => {
-                self.screen.add(if parent.is_some() { Voice::Note } else { Voice::Tool }, &format!("{kind}({task})"));
-                self.host.spawn(id, kind, &task, parent)?;
+            Cue::Spawn(assignment) => {
+                let voice = if assignment.parent.is_some() { Voice::Note } else { Voice::Tool };
+                self.screen.add(voice, &format!("{}({})", assignment.kind, assignment.task));
+                self.host.spawn(assignment)?;
             }
-            Cue::Finish(id) => self.host.end_turn(Some(id), "answer")?,
-            Cue::Stop(id, reason) => {
-                self.screen.add(Voice::Claude, &reason);
-                self.host.end_turn(Some(id), "aborted")?;
+            Cue::Finish(id, answer) => self.host.finish(id, &answer)?,
+            Cue::AwaitStop(id) => {
+                // In real time at any speed, since it is the bridge that is waited for. The user may have lifted the cap.
+                for _ in 0..MOST_PULSES_TO_STOP {
+                    if self.host.is_running(id) {
+                        self.pause((PULSE as f64 * self.speed) as Millis)?;
+                        self.host.let_agents_work()?;
+                    }
+                }
+                self.host.finish(id, &say!("No gana nada.", "It gains nothing."))?;
             }
             Cue::Answer(text) => {
                 self.screen.add(Voice::Claude, &text);
-                self.host.reply(1_500)?;
+                self.host.reply(Reply::Answer(&text))?;
                 self.host.end_turn(None, "answer")?;
             }
+            Cue::Press(keys) => self.stage.tmux().press_in_side_pane(&tmux::own_pane().unwrap_or_default(), keys)?,
+            Cue::Show(words) => {
+                self.screen.add(Voice::User, &format!("! pw {}", words.join(" ")));
+                let argv = [vec![system::own_program().to_string_lossy().into_owned()], words].concat();
+                let own = tmux::own_pane().unwrap_or_default();
+                self.shown = self.stage.tmux().show_above(&own, self.screen.rows_of_caption(), &argv);
+            }
+            Cue::Hide => self.shown.take().iter().for_each(|pane| self.stage.tmux().hide(pane)),
             Cue::Ask(question) => {
                 self.screen.add(Voice::Question, &question);
                 self.host.set_state("waiting")?;

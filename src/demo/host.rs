@@ -8,10 +8,11 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::link::Link;
+use super::thread::{PREAMBLE, Reply, SUMMARY_TOKENS, Thread, usage};
 use super::transcript::{Transcript, timestamp};
 use crate::model::limits::{Reading, Window};
 use crate::model::routes::{BUILT_IN, REST};
-use crate::model::{DAY, HOUR, Millis, digest};
+use crate::model::{DAY, HOUR, Millis};
 use crate::os::system;
 use crate::store::paths::Paths;
 use crate::store::shared;
@@ -19,16 +20,24 @@ use crate::store::shared;
 const WINDOW: u64 = 1_000_000;
 /// Claude Code compacts this far below its compaction window.
 const RESERVE: u64 = 33_000;
-/// What a thread reads before any work: the system prompt and the tools.
-const PREAMBLE: u64 = 14_200;
-const SUMMARY_TOKENS: u64 = 11_840;
 const MODELS: [&str; 4] = ["claude-fable-5-2", "claude-opus-5-5", "claude-sonnet-5-5", "claude-haiku-5-5"];
 const MAIN_MODEL: &str = MODELS[0];
 
-struct Thread {
-    model: &'static str,
-    effort: Value,
-    context: u64,
+/// What an agent is sent to do.
+pub struct Assignment {
+    pub id: &'static str,
+    pub kind: &'static str,
+    pub task: String,
+    pub parent: Option<&'static str>,
+    /// The calls that it makes, round and round, and about how many tokens each one's result has.
+    pub calls: &'static [&'static str],
+    pub tokens: u64,
+}
+
+struct Agent {
+    assignment: Assignment,
+    thread: Thread,
+    calls_made: usize,
 }
 
 pub struct Host {
@@ -38,11 +47,10 @@ pub struct Host {
     transcript: Transcript,
     main: Thread,
     /// Those that run.
-    agents: BTreeMap<&'static str, Thread>,
+    agents: BTreeMap<&'static str, Agent>,
     /// From the bridge's last `settings` order.
     routes: Value,
     compacts_at: u64,
-    cached_at: Option<Millis>,
     spend: u64,
     /// The hour from which the limits' renewals are counted, if this session tells of them.
     limits_from: Option<Millis>,
@@ -55,11 +63,10 @@ impl Host {
             link,
             behind,
             transcript: Transcript::new(&paths.claude, project.to_owned(), session),
-            main: Thread { model: MAIN_MODEL, effort: json!("high"), context: 0 },
+            main: Thread::new(None, MAIN_MODEL, json!("high")),
             agents: BTreeMap::new(),
             routes: Value::Null,
             compacts_at: WINDOW - RESERVE,
-            cached_at: None,
             spend: 0,
             limits_from: None,
         })
@@ -75,7 +82,9 @@ impl Host {
 
     pub fn hello(&mut self) -> Result<()> {
         let Transcript { path, project, .. } = &self.transcript;
-        self.tell(json!({"type": "hello", "interactive": true, "transcriptPath": path, "cwd": project}))?;
+        self.tell(
+            json!({"type": "hello", "interactive": true, "canStop": true, "transcriptPath": path, "cwd": project}),
+        )?;
         self.tell(json!({"type": "plan_tool"}))
     }
 
@@ -84,7 +93,8 @@ impl Host {
     }
 
     pub fn prompt(&mut self, text: &str) -> Result<()> {
-        let id = self.transcript.prompt(self.now(), text)?;
+        let at = self.now();
+        let id = self.main.prompt(&mut self.transcript, at, text)?;
         self.tell(json!({"type": "prompt", "promptId": id, "text": text, "origin": "composer"}))?;
         self.set_state("busy")
     }
@@ -93,16 +103,26 @@ impl Host {
         self.tell(json!({"type": "command", "command": command, "args": args}))
     }
 
-    /// A request of the main thread, which reads about this many new tokens.
-    pub fn reply(&mut self, tokens: u64) -> Result<()> {
-        self.cached_at = Some(self.now());
-        self.request(None, tokens)?;
+    /// A request of the main thread.
+    pub fn reply(&mut self, reply: Reply) -> Result<()> {
+        let at = self.now();
+        self.spend += self.main.request(&mut self.transcript, at, reply)?;
         self.measure()
     }
 
     /// A request of each agent that runs.
     pub fn let_agents_work(&mut self) -> Result<()> {
-        self.agents.keys().copied().collect::<Vec<_>>().into_iter().try_for_each(|id| self.request(Some(id), 900))
+        let at = self.now();
+        for Agent { assignment, thread, calls_made } in self.agents.values_mut() {
+            let call = Reply::Call(assignment.calls[*calls_made % assignment.calls.len()], assignment.tokens);
+            self.spend += thread.request(&mut self.transcript, at, call)?;
+            *calls_made += 1;
+        }
+        Ok(())
+    }
+
+    pub fn is_running(&self, agent: &str) -> bool {
+        self.agents.contains_key(agent)
     }
 
     pub fn plan(&mut self, titles: &[String], done: usize) -> Result<()> {
@@ -113,17 +133,28 @@ impl Host {
     }
 
     /// Starts an agent on the model and the effort that the routing table has for its type.
-    pub fn spawn(&mut self, id: &'static str, kind: &str, task: &str, parent: Option<&str>) -> Result<()> {
+    pub fn spawn(&mut self, assignment: Assignment) -> Result<()> {
+        let (Assignment { id, kind, task, parent, .. }, at) = (&assignment, self.now());
         let route = self.routes.get(kind.to_lowercase()).unwrap_or(&self.routes[REST]);
-        let inherited = parent.and_then(|id| self.agents.get(id)).unwrap_or(&self.main).model;
+        let inherited = parent.and_then(|id| self.agents.get(id)).map_or(self.main.model, |up| up.thread.model);
         let routed = route["model"].as_str().and_then(|alias| MODELS.into_iter().find(|model| model.contains(alias)));
-        let model = routed.unwrap_or(inherited);
-        self.agents.insert(id, Thread { model, effort: route["effort"].clone(), context: 0 });
+        let mut thread = Thread::new(Some(id), routed.unwrap_or(inherited), route["effort"].clone());
         self.tell(json!({
             "type": "spawn", "agentId": id, "subagentType": kind, "description": task, "parentAgentId": parent,
-            "model": model, "routedFrom": routed.map(|_| inherited),
+            "model": thread.model, "routedFrom": routed.map(|_| inherited),
         }))?;
-        self.request(Some(id), 900)
+        let prompt = say!("Tienes que {task} en src/import. Sé breve.", "Please {task} in src/import. Report briefly.");
+        thread.prompt(&mut self.transcript, at, &prompt)?;
+        self.agents.insert(id, Agent { assignment, thread, calls_made: 0 });
+        Ok(())
+    }
+
+    /// An agent that the user has stopped gives no answer.
+    pub fn finish(&mut self, id: &str, answer: &str) -> Result<()> {
+        let at = self.now();
+        let Some(agent) = self.agents.get_mut(id) else { return Ok(()) };
+        self.spend += agent.thread.request(&mut self.transcript, at, Reply::Answer(answer))?;
+        self.end_turn(Some(id), "answer")
     }
 
     /// Ends an agent's turn, or with `None` the main thread's.
@@ -141,7 +172,8 @@ impl Host {
     }
 
     pub fn compact(&mut self, trigger: &str) -> Result<()> {
-        let before = std::mem::replace(&mut self.main.context, PREAMBLE + SUMMARY_TOKENS);
+        let at = self.now();
+        let before = self.main.compact(&mut self.transcript, at)?;
         let summary = say!(
             "# Resumen\n\nEl importador cargaba cada archivo entero. Ahora lee por filas; falta revisarlo.",
             "# Summary\n\nThe importer loaded each file whole. It now reads row by row; the review is still open."
@@ -161,6 +193,7 @@ impl Host {
                 (self.routes, self.compacts_at) = (order["routes"].clone(), window.unwrap_or(WINDOW) - RESERVE);
                 self.measure()?;
             }
+            "stop_agent" => self.end_turn(Some(order["agentId"].as_str().unwrap_or_default()), "aborted")?,
             "measure" => self.measure()?,
             task @ ("ping" | "compact") => {
                 if task == "ping" {
@@ -168,7 +201,7 @@ impl Host {
                 } else {
                     self.compact("plugin")?;
                 }
-                self.cached_at = Some(self.now());
+                self.main.cached_at = Some(self.now());
                 self.measure()?;
                 self.tell(json!({"type": "kept", "isDone": true}))?;
             }
@@ -177,28 +210,18 @@ impl Host {
         Ok(order["text"].as_str().or(order["error"].as_str()).map(str::to_owned))
     }
 
-    fn request(&mut self, agent: Option<&str>, about: u64) -> Result<()> {
-        // Uneven, and yet the same in every run.
-        let (at, noise) = (self.now(), digest(&self.spend.to_string()));
-        let Thread { model, effort, context } = agent.and_then(|id| self.agents.get_mut(id)).unwrap_or(&mut self.main);
-        let (output, write) = (120 + noise % 400, about + noise % 700 + if *context == 0 { PREAMBLE } else { 0 });
-        self.transcript.reply(at, agent, model, effort, usage(output, write, *context))?;
-        *context += write;
-        self.spend += output + write;
-        Ok(())
-    }
-
     fn measure(&mut self) -> Result<()> {
         let limits = self.limits_from.map(|hour| {
-            let windows = [("five_hour", 31, 32_000, 3 * HOUR), ("seven_day", 44, 400_000, 3 * DAY)];
+            let windows = [("five_hour", 31, 60_000, 3 * HOUR), ("seven_day", 44, 400_000, 3 * DAY)];
             windows.map(|(kind, used, tokens_a_point, lasts)| {
                 json!({"kind": kind, "percentUsed": used + self.spend / tokens_a_point, "resetsAt": timestamp(hour + lasts)})
             })
         });
         self.tell(json!({"type": "measure", "reading": {
             "model": MAIN_MODEL, "window": WINDOW, "agentTypes": BUILT_IN, "rateLimits": limits,
+            "startingContext": PREAMBLE.map(|(id, tokens)| json!({"id": id, "tokens": tokens})),
             "compaction": {"at": self.compacts_at},
-            "promptCache": self.cached_at.map(|at| json!({"ttl": "1h", "expiresAt": at + HOUR})),
+            "promptCache": self.main.cached_at.map(|at| json!({"ttl": "1h", "expiresAt": at + HOUR})),
         }}))
     }
 
@@ -209,11 +232,4 @@ impl Host {
     fn now(&self) -> Millis {
         system::now() - self.behind
     }
-}
-
-fn usage(output: u64, write: u64, read: u64) -> Value {
-    json!({
-        "input_tokens": 3, "output_tokens": output, "cache_read_input_tokens": read,
-        "cache_creation_input_tokens": write, "cache_creation": {"ephemeral_1h_input_tokens": write},
-    })
 }

@@ -2,11 +2,13 @@
 //! and writes transcripts, and every figure in the band and the side pane is worked out from those.
 
 mod actor;
+mod archive;
 mod host;
 mod link;
 mod screen;
 mod stage;
 mod story;
+mod thread;
 mod transcript;
 
 pub use actor::act;

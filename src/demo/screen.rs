@@ -50,6 +50,12 @@ impl Screen {
         self.said.push((voice, text.to_owned()));
     }
 
+    /// The rows that the prompt and the caption need, at the present width.
+    pub fn rows_of_caption(&self) -> usize {
+        let width = terminal::size().map_or(80, |(columns, _)| usize::from(columns));
+        caption(&self.caption, width.saturating_sub(4)).len().max(LEAST_CAPTION_ROWS) + 4
+    }
+
     pub fn draw(&mut self) -> Result<()> {
         self.terminal.draw(|frame| {
             let width = usize::from(frame.area().width);

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::time::Duration;
@@ -14,11 +15,12 @@ use signal_hook::iterator::Signals;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 use tempfile::TempDir;
 
-use super::Role;
+use super::story::AGENT_CAP_USD;
+use super::{Role, archive};
 use crate::model::routes::Routes;
 use crate::os::system;
 use crate::store::paths::Paths;
-use crate::store::{settings, shared};
+use crate::store::{files, settings, shared};
 use crate::text::Lang;
 use crate::tmux::{Tmux, private};
 
@@ -57,12 +59,17 @@ impl Stage {
     /// Starts the server and its client, which takes the terminal.
     fn open(&self, lang: Lang, speed: f64) -> Result<Child> {
         let paths = Paths::under(&self.home);
+        files::replace(
+            &paths.settings,
+            format!("[budget]\nagent_usd = {AGENT_CAP_USD}\nat_cap = \"stop\"\n").as_bytes(),
+        )?;
         settings::edit(&paths, |file| {
             // `/usage` would start the real Claude Code.
             file.set("model_limits", false);
             file.set_routes(&Routes::recommended());
         })?;
         shared::introduce(&paths);
+        archive::write(&paths, &self.home, system::now())?;
         // A tmux around the demo would take the usual prefix for itself.
         let prefix = if Tmux::from_env().is_some() { "C-g" } else { "C-b" };
         let configuration = self.home.join("tmux.conf");
@@ -73,9 +80,20 @@ impl Stage {
         let mut client = self.tmux().first_client(&configuration, Role::Lead.project(), &Role::Lead.argv(speed));
         client.env_clear().envs(env::vars_os().filter(|(name, _)| is_kept(name))).current_dir(&self.home);
         client.env("HOME", &self.home).env("XDG_STATE_HOME", paths.state.with_file_name(""));
+        client.env("PATH", self.path_without_claude()?);
         client.env("SHELL", "/bin/sh").env("PW_LANG", lang.pick("es", "en"));
         // tmux draws through its standard input. Its output would only say `[detached]`.
         client.stdout(Stdio::null()).stderr(File::create(self.faults())?).spawn().context("tmux")
+    }
+
+    /// `pw resume` would start the real Claude Code, so a script that says what would happen comes first in the path.
+    fn path_without_claude(&self) -> Result<OsString> {
+        let (folder, words) =
+            (self.home.join("bin"), say!("Aquí se reanudaría Claude Code.", "Claude Code would resume here."));
+        files::replace(&folder.join("claude"), format!("#!/bin/sh\necho '{words}'\nexit 1\n").as_bytes())?;
+        fs::set_permissions(folder.join("claude"), PermissionsExt::from_mode(0o700))?;
+        let usual = env::var_os("PATH").unwrap_or_default();
+        Ok(env::join_paths([folder].into_iter().chain(env::split_paths(&usual)))?)
     }
 
     /// Waits for all that ran here, since a bridge writes as it ends. Whatever lingers is killed.
@@ -123,7 +141,7 @@ pub fn show(lang: Lang, speed: f64) -> Result<()> {
 fn temporary_folder() -> io::Result<TempDir> {
     let usual = env::temp_dir().canonicalize().ok();
     let usual = usual.filter(|folder| folder.to_str().is_some_and(|path| path.len() <= LONGEST_TMPDIR));
-    let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
+    let private = PermissionsExt::from_mode(0o700);
     tempfile::Builder::new()
         .prefix("pw-demo-")
         .permissions(private)

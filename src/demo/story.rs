@@ -1,8 +1,12 @@
 //! What happens in the demo, beat by beat.
 
-use Cue::{Answer, Ask, Caption, Enter, Finish, Plan, Prompt, Slash, Spawn, Stop, Tool};
+use Cue::{Answer, Ask, AwaitStop, Caption, Enter, Finish, Hide, Plan, Press, Prompt, Show, Slash, Spawn, Tool};
 
-use super::Role;
+use super::host::Assignment;
+use super::{Role, archive};
+
+/// One agent of the story runs past it.
+pub const AGENT_CAP_USD: u32 = 2;
 
 pub enum Cue {
     /// What pw is showing. Keys stand between backquotes.
@@ -13,14 +17,16 @@ pub enum Cue {
     Tool(&'static str, u64),
     /// This many of the plan's steps are done, and the next is under way.
     Plan(usize),
-    Spawn {
-        id: &'static str,
-        kind: &'static str,
-        task: String,
-        parent: Option<&'static str>,
-    },
-    Finish(&'static str),
-    Stop(&'static str, String),
+    Spawn(Assignment),
+    /// An agent gives its answer.
+    Finish(&'static str, String),
+    /// Agents work on until pw has this one stopped.
+    AwaitStop(&'static str),
+    /// Keys for the side pane, as tmux names them.
+    Press(&'static [&'static str]),
+    /// Runs pw with these arguments, in a pane over the conversation.
+    Show(Vec<String>),
+    Hide,
     /// Ends the turn.
     Answer(String),
     /// Waits for the user's permission.
@@ -44,7 +50,10 @@ const GENERAL: &str = "general-purpose";
 /// `prefix` is tmux's, as the captions name it.
 pub fn of(role: Role, prefix: &str) -> Story {
     match role {
-        Role::Lead => lead(prefix),
+        Role::Lead => {
+            let scenes = [why_and_advice(), agents(), resuming(prefix), every_day(prefix)];
+            Story { past: lead_past(), present: scenes.into_iter().flatten().collect() }
+        }
         Role::Neighbour => neighbour(prefix),
     }
 }
@@ -59,8 +68,18 @@ pub fn plan() -> Vec<String> {
     ]
 }
 
+fn assignment(id: &'static str, kind: &'static str, task: String) -> Assignment {
+    let calls: &[&str] = match kind {
+        GENERAL => {
+            &["Read(src/import/csv.rs)", "Update(src/import/csv.rs)", "Bash(cargo check)", "Bash(cargo test import)"]
+        }
+        _ => &["Grep(import_csv)", "Read(src/api/upload.rs)", "Grep(Importer::new)", "Read(src/jobs/nightly.rs)"],
+    };
+    Assignment { id, kind, task, parent: None, calls, tokens: 900 }
+}
+
 fn spawn(id: &'static str, kind: &'static str, task: String) -> Cue {
-    Spawn { id, kind, task, parent: None }
+    Spawn(assignment(id, kind, task))
 }
 
 fn agentes(words: String) -> Cue {
@@ -68,95 +87,130 @@ fn agentes(words: String) -> Cue {
 }
 
 #[rustfmt::skip]
-fn lead(prefix: &str) -> Story {
-    let past = vec![
+fn lead_past() -> Vec<Beat> {
+    vec![
         (8.0, Prompt(say!("¿Por qué tarda tanto importar las facturas?", "Why is the invoice import so slow?"))),
-        (4.0, Plan(0)),
         (95.0, Tool("Read(src/import/mod.rs)", 42_000)),
         (134.0, spawn("map", EXPLORE, say!("seguir la importación", "trace the import"))),
-        (20.0, Finish("map")),
+        (20.0, Finish("map", say!("Todo pasa por import_csv.", "It all goes through import_csv."))),
         (240.0, Tool("Bash(cargo flamegraph --bench import)", 96_000)),
         (170.0, Tool("Read(src/import/csv.rs)", 71_000)),
-        (227.0, spawn("design", "Plan", say!("diseñar el arreglo", "design the fix"))),
-        (15.0, Finish("design")),
-        (210.0, Tool("Read(fixtures/march.csv)", 118_000)),
-        (140.0, Tool("Bash(cargo bench import)", 64_000)),
-        (45.0, Answer(say!(
+        (210.0, Tool("Read(fixtures/march.csv)", 138_000)),
+        (140.0, Tool("Bash(cargo bench import)", 44_000)),
+        // A pause that outlasts the cache.
+        (7_800.0, Answer(say!(
             "Carga cada archivo entero en memoria, y dos veces. Leer por filas lo arregla.",
             "It loads each file whole into memory, twice. Reading row by row would fix it."))),
-    ];
-    let present = vec![
+        (9.0, Prompt(say!("Una duda rápida: ¿cambia la API?", "One small question: does the API change?"))),
+        (20.0, Answer(say!("No.", "No."))),
+    ]
+}
+
+#[rustfmt::skip]
+fn why_and_advice() -> Vec<Beat> {
+    vec![
         (0.0, Caption(say!(
-            "Esta sesión sigue un guion, pero pw es el de verdad. Abajo, su banda: el contexto (●), dónde se compacta (┃), el gasto y los límites de tu plan.",
-            "This session is scripted, but pw is the real one. Below is its band: the context (●), where it compacts (┃), the spend and your plan's limits."))),
-        (6.0, agentes(String::new())),
-        (0.5, Prompt(say!("Hazlo, y reparte el trabajo", "Do it, and split the work up"))),
+            "Esta sesión sigue un guion, pero pw es el de verdad. ¿Por qué ha salido tan cara una duda rápida? La pestaña 6 lo dice: la caché caducó en la pausa.",
+            "This session is scripted, but pw is the real one. Why was one small question so dear? Tab 6 says: the cache expired during the pause."))),
+        (6.5, agentes(say!("turnos", "turns"))),
+        (0.0, Caption(say!(
+            "La pestaña 5 dice qué llena el contexto, token a token, y cuánto ha costado llevar cada cosa.",
+            "Tab 5 says what fills the context, to the token, and what each thing has cost to carry."))),
+        (5.0, agentes(say!("contexto", "context"))),
+        (0.0, agentes(say!("cerrar", "close"))),
+        (0.0, Caption(say!(
+            "`pw advise` repite tu último mes con otros ajustes, y te dice cuáles te habrían ahorrado dinero.",
+            "`pw advise` replays your last month under other settings, and says which would have saved you money."))),
+        (7.0, Show(vec!["advise".into()])),
+        (0.0, Hide),
+    ]
+}
+
+#[rustfmt::skip]
+fn agents() -> Vec<Beat> {
+    let runaway = assignment("mmap", GENERAL, say!("probar con mmap", "try mmap instead"));
+    let nested = assignment("fixtures", EXPLORE, say!("leer los ejemplos", "read the fixtures"));
+    vec![
+        (0.0, Caption(say!(
+            "La pestaña 1 muestra qué hace cada subagente y cuánto lleva gastado. Aquí hay un tope de {AGENT_CAP_USD} $ por agente, y pw detiene al que se pasa.",
+            "Tab 1 shows what each subagent is doing and what it has spent. There is a cap of ${AGENT_CAP_USD} an agent here, and pw stops the one that passes it."))),
+        (0.0, Prompt(say!("Hazlo, y reparte el trabajo", "Do it, and split the work up"))),
         (0.0, Plan(1)),
-        (1.0, spawn("callers", EXPLORE, say!("buscar las llamadas", "find the callers"))),
-        (0.0, Caption(say!(
-            "El panel lista cada subagente bajo tu petición, con su tiempo, su modelo y sus tokens en vivo: ● en curso, ✓ hecho, ✗ detenido.",
-            "The pane lists each subagent under your prompt, with its time, its model and its tokens, live: ● running, ✓ done, ✗ stopped."))),
+        (0.0, spawn("callers", EXPLORE, say!("buscar las llamadas", "find the callers"))),
+        (0.5, agentes(say!("agentes", "agents"))),
+        (0.5, Spawn(Assignment { calls: &["Bash(cat fixtures/*.csv)"], tokens: 42_000, ..runaway })),
         (1.0, spawn("reader", GENERAL, say!("portar el lector", "port the reader"))),
-        (1.5, Spawn { id: "fixtures", kind: EXPLORE, task: say!("leer los ejemplos", "read the fixtures"), parent: Some("reader") }),
-        (1.5, spawn("mmap", GENERAL, say!("probar con mmap", "try mmap instead"))),
+        (2.0, Spawn(Assignment { parent: Some("reader"), ..nested })),
         (1.5, Tool("Read(src/import/rows.rs)", 58_000)),
-        (1.0, Finish("callers")),
-        (1.0, Stop("mmap", say!("mmap no gana nada: detengo ese agente.", "mmap gains nothing here, so I stopped that agent."))),
+        (0.5, AwaitStop("mmap")),
+        (0.0, Finish("fixtures", say!("Tres usan punto y coma.", "Three of them use semicolons."))),
         (2.0, Tool("Update(src/import/mod.rs)", 61_000)),
-        (0.0, Finish("fixtures")),
 
         (0.0, Caption(say!(
-            "La pestaña 2 sigue el plan y mide cada paso. Cambia de pestaña con un clic, o con `{prefix} a 1` a `4`.",
-            "Tab 2 follows the plan and times each step. Change tabs with a click, or with `{prefix} a 1` to `4`."))),
-        (2.0, agentes(say!("tareas", "tasks"))),
-        (0.0, Finish("reader")),
-        (1.0, Plan(2)),
-        (3.0, Tool("Update(src/api/upload.rs)", 37_000)),
+            "Un clic o `Intro` abre un agente: su encargo, sus llamadas según ocurren y su respuesta entera. `d` lo detiene.",
+            "A click or `Enter` opens an agent: its prompt, its calls as they happen and its whole answer. `d` stops it."))),
+        (2.5, Press(&["Home", "Right"])),
+        (2.5, Finish("callers", say!(
+            "14 llamadas en 3 crates:\n- api: 9\n- jobs: 4\n- cli: 1", "14 callers in 3 crates:\n- api: 9\n- jobs: 4\n- cli: 1"))),
+        (0.0, Press(&["Left"])),
+        (0.0, Finish("reader", say!("Ya lee por filas.", "It now reads row by row."))),
+        (0.0, Plan(2)),
+    ]
+}
+
+#[rustfmt::skip]
+fn resuming(prefix: &str) -> Vec<Beat> {
+    vec![
+        (0.0, agentes(say!("cerrar", "close"))),
+        (0.0, Caption(say!(
+            "`{prefix} a r` encuentra una conversación antigua por lo que se dijo en ella, y la reanuda en su carpeta.",
+            "`{prefix} a r` finds an old conversation by what was said in it, and resumes it in its own folder."))),
+        (5.0, Show(vec!["resume".into(), archive::sought_word()])),
+        (0.0, Hide),
+    ]
+}
+
+#[rustfmt::skip]
+fn every_day(prefix: &str) -> Vec<Beat> {
+    vec![
+        (0.0, Caption(say!(
+            "La pestaña 2 sigue el plan. La 3 elige el modelo de cada tipo de agente. Cambia con un clic, o con `{prefix} a 1` a `6`.",
+            "Tab 2 follows the plan. Tab 3 picks each agent type's model. Change tabs with a click, or with `{prefix} a 1` to `6`."))),
+        (0.0, agentes(say!("tareas", "tasks"))),
+        (2.5, Tool("Update(src/api/upload.rs)", 37_000)),
+        (0.0, agentes(say!("rutas", "routes"))),
+        (2.5, Tool("Update(src/jobs/nightly.rs)", 29_000)),
 
         (0.0, Caption(say!(
-            "La pestaña 3 elige el modelo y el esfuerzo de cada tipo de agente, y estima lo que eso te ha ahorrado.",
-            "Tab 3 picks each agent type's model and effort, and estimates what that has saved you."))),
-        (3.0, agentes(say!("rutas", "routes"))),
-        (3.0, Tool("Update(src/jobs/nightly.rs)", 29_000)),
-
-        (0.0, Caption(say!(
-            "La pestaña 4 prevé cuándo se llenará el contexto o se agotará un límite. Tú decides dónde se compacta: arrastra ┃, o pulsa `{prefix} a +` o `-`.",
-            "Tab 4 forecasts when the context will fill or a limit run out. You decide where it compacts: drag ┃, or press `{prefix} a +` or `-`."))),
-        (4.0, agentes(say!("sesion", "session"))),
-        (3.0, Slash("tokens-compact", "950k".to_owned())),
+            "Abajo, la banda: el contexto (●) y dónde se compacta (┃), que decides tú: arrastra ┃, o pulsa `{prefix} a +` o `-`. pw guarda cada resumen.",
+            "Below is the band: the context (●) and where it compacts (┃), which is up to you: drag ┃, or press `{prefix} a +` or `-`. pw saves each summary."))),
+        (1.0, agentes(say!("sesion", "session"))),
+        (1.0, Slash("tokens-compact", "850k".to_owned())),
         (0.0, Plan(3)),
-        (0.0, Caption(say!(
-            "La barra pasa del verde al rojo. Al llegar a ┃ Claude Code compacta, y pw guarda el resumen en tu proyecto.",
-            "The bar goes from green to red. At ┃ Claude Code compacts, and pw saves the summary in your project."))),
-        (1.5, Tool("Bash(cargo test)", 92_000)),
-        (1.5, Tool("Read(target/test-output.log)", 124_000)),
-        (1.5, Tool("Update(tests/import.rs)", 66_000)),
+        (1.0, Tool("Bash(cargo test)", 112_000)),
+        (1.0, Tool("Read(target/test-output.log)", 124_000)),
+        (1.0, Tool("Update(tests/import.rs)", 66_000)),
         (0.5, Tool("Bash(cargo test -- --nocapture)", 84_000)),
-        (1.5, Tool("Bash(cargo bench import)", 21_000)),
-        (2.0, Answer(say!("Hecho: marzo se importa en 4 s, y no en 95.", "Done: March imports in 4 s, down from 95."))),
-
-        (0.0, agentes(say!("agentes", "agents"))),
-        (0.0, Prompt(say!("Que alguien lo revise", "Have it reviewed"))),
+        (0.5, Tool("Bash(cargo bench import)", 21_000)),
         (0.0, Plan(4)),
-        (0.5, spawn("review", GENERAL, say!("revisar el cambio", "review the change"))),
+        (0.0, spawn("review", GENERAL, say!("revisar el cambio", "review the change"))),
+
         (1.0, Enter(Role::Neighbour)),
-        (6.5, Caption(say!(
-            "Otra sesión, en la ventana 2, espera tu permiso, y la banda la cuenta. `{prefix} a s` lista las sesiones; `{prefix} a n` te lleva a ella.",
-            "Another session, in window 2, waits for your permission, and the band counts it. `{prefix} a s` lists the sessions; `{prefix} a n` takes you there."))),
-        (0.0, Finish("review")),
+        (4.0, Caption(say!(
+            "Otra sesión espera tu permiso, y la banda la cuenta. `{prefix} a s` lista las sesiones; `{prefix} a n` te lleva a ella.",
+            "Another session waits for your permission, and the band counts it. `{prefix} a s` lists the sessions; `{prefix} a n` takes you there."))),
+        (0.0, Finish("review", say!("No veo fallos.", "I found no faults."))),
         (0.0, Plan(5)),
-        (0.5, Answer(say!("La revisión no encuentra fallos.", "The review found no faults."))),
+        (0.0, Answer(say!("Hecho: marzo se importa en 4 s, y no en 95.", "Done: March imports in 4 s, down from 95."))),
 
         (0.0, Caption(say!(
-            "Más abajo, la pestaña 4 cuenta lo que le queda a la caché. Si se lo pides, pw la mantiene mientras no estás, solo mientras compense.",
-            "Further down, tab 4 counts down the prompt cache. If you ask, pw keeps it warm while you are away, for only as long as that pays."))),
-        (0.0, agentes(say!("sesion", "session"))),
-        (6.0, agentes(say!("cache si", "cache on"))),
+            "Si se lo pides, pw mantiene la caché mientras no estás, solo mientras compense: aquella duda habría costado céntimos.",
+            "If you ask, pw keeps the cache warm while you are away, for as long as that pays: that question would have cost cents."))),
+        (4.0, agentes(say!("cache si", "cache on"))),
         (0.0, Caption(say!(
             "Fin del guion; todo sigue vivo. Prueba las pestañas, arrastra ┃ o mira las teclas con `{prefix} a ?`. Para salir, `q` aquí o `{prefix} d`.",
             "That is the script; it is all still live. Try the tabs, drag ┃, or list the keys with `{prefix} a ?`. To leave, `q` here or `{prefix} d`."))),
-    ];
-    Story { past, present }
+    ]
 }
 
 #[rustfmt::skip]

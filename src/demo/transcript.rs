@@ -26,18 +26,29 @@ impl Transcript {
     }
 
     /// Returns the prompt's id.
-    pub fn prompt(&mut self, at: Millis, text: &str) -> Result<String> {
+    pub fn prompt(&mut self, at: Millis, agent: Option<&str>, text: &str) -> Result<String> {
         let id = self.next_id();
-        self.append(at, None, json!({"type": "user", "promptId": id, "message": {"role": "user", "content": text}}))?;
+        self.append(at, agent, json!({"type": "user", "promptId": id, "message": {"role": "user", "content": text}}))?;
         Ok(id)
     }
 
-    pub fn reply(&mut self, at: Millis, agent: Option<&str>, model: &str, effort: &Value, usage: Value) -> Result<()> {
-        let message = json!({"id": self.next_id(), "role": "assistant", "model": model, "usage": usage});
+    pub fn reply(&mut self, at: Millis, agent: Option<&str>, effort: &Value, mut message: Value) -> Result<()> {
+        (message["id"], message["role"]) = (json!(self.next_id()), json!("assistant"));
         self.append(at, agent, json!({"type": "assistant", "effort": effort, "message": message}))
     }
 
-    fn next_id(&self) -> String {
+    /// Its text does not matter: pw takes a lone result's size from the next reply's counts.
+    pub fn result(&mut self, at: Millis, agent: Option<&str>, call_id: &str) -> Result<()> {
+        let content = json!([{"type": "tool_result", "tool_use_id": call_id, "content": "…"}]);
+        self.append(at, agent, json!({"type": "user", "message": {"role": "user", "content": content}}))
+    }
+
+    pub fn compaction(&mut self, at: Millis, before: u64, after: u64) -> Result<()> {
+        let sizes = json!({"preTokens": before, "postTokens": after});
+        self.append(at, None, json!({"type": "system", "subtype": "compact_boundary", "compactMetadata": sizes}))
+    }
+
+    pub fn next_id(&self) -> String {
         format!("{}-{}", self.session, self.lines)
     }
 

@@ -25,6 +25,10 @@ set -g pane-active-border-style fg=colour240
 unbind C-z
 ";
 
+/// Runs a command, and scrolls back to where its output starts.
+const SHOW_FROM_THE_TOP: &str =
+    r#""$@"; tmux copy-mode -t "$TMUX_PANE" \; send-keys -t "$TMUX_PANE" -X history-top; read -r _"#;
+
 /// A configuration file with this prefix key. Its server ends with its last client.
 pub fn configuration(prefix: &str) -> String {
     Script::default().source(CONFIGURATION).words(&["set", "-g", "prefix", prefix]).text().to_owned()
@@ -43,6 +47,32 @@ impl Tmux {
     pub fn open_window(&self, name: &str, argv: &[String]) -> Result<()> {
         let start = ["new-window", "-d", "-n", name, "--"].map(str::to_owned);
         self.run(Script::default().words(&[&start, argv].concat())).map(drop)
+    }
+
+    /// Runs a program in a new pane over `pane`, of which `rows` stay in sight, and returns the new pane. What the program
+    /// prints stays until that is hidden. A window that has no room for it goes without.
+    pub fn show_above(&self, pane: &str, rows: usize, argv: &[String]) -> Option<String> {
+        let height =
+            self.run(Script::default().words(&["display-message", "-p", "-t", pane, "#{pane_height}"])).ok()?;
+        let size = height.trim().parse::<usize>().ok()?.checked_sub(rows + 1)?.to_string();
+        let start = ["split-window", "-dbP", "-F", "#{pane_id}", "-l", &size, "-t", pane, "--"];
+        let shell = ["sh", "-c", SHOW_FROM_THE_TOP, "sh"];
+        let words: Vec<String> =
+            start.into_iter().chain(shell).map(str::to_owned).chain(argv.iter().cloned()).collect();
+        Some(self.run(Script::default().words(&words)).ok()?.trim().to_owned())
+    }
+
+    /// The user may have closed it already.
+    pub fn hide(&self, pane: &str) {
+        self.attempt(Script::default().words(&["kill-pane", "-t", pane])).ok();
+    }
+
+    /// Does nothing if the user has closed the side pane.
+    pub fn press_in_side_pane(&self, owner: &str, keys: &[&str]) -> Result<()> {
+        let Some(side) = self.panes()?.all.into_iter().find(|pane| pane.owner.as_deref() == Some(owner)) else {
+            return Ok(());
+        };
+        self.attempt(Script::default().words(&[&["send-keys", "-t", &side.id], keys].concat())).map(drop)
     }
 
     pub fn prefix(&self) -> Result<String> {

@@ -19,9 +19,11 @@ fn it_plays_to_its_end_with_no_claude_code_and_stays_live() {
     desk.open_shell(160);
     desk.type_line("pw demo --speed 10");
 
-    desk.expect(&["Fin del guion", "Contexto: ", "1 espera", "Compactaciones"]);
+    desk.expect(&["Fin del guion", "Contexto: ", "1 espera", "Límites del plan"]);
     desk.keys(&["C-b", "a", "1"]);
-    desk.expect(&["✓ ", "✗ ", "portar el lector"]);
+    desk.expect(&["✓ ", "✗ ", "portar el lector", "«14 llamadas en 3 crates:»"]);
+    desk.keys(&["C-b", "a", "6"]);
+    desk.expect(&["⚠ caché caducada tras 2h10m", "↓ compactado"]);
     desk.keys(&["C-b", "a", "2"]);
     desk.expect(&["5/5"]);
     desk.keys(&["C-b", "a", "n"]);

@@ -30,7 +30,7 @@ fn the_band_lists_the_keys_until_one_is_pressed() {
     let desk = in_tmux(140, "", "");
     let _session = StandIn::start(&desk, "%0", "app", 1_000);
     desk.keys(&["C-b", "a"]);
-    desk.expect_last_rows(&["Contexto: 1.000", "1-4 pestañas  a panel  q cerrar"]);
+    desk.expect_last_rows(&["Contexto: 1.000", "1-6 pestañas  a panel  q cerrar"]);
     desk.keys(&["Escape"]);
     desk.expect_last_rows(&["Contexto: 1.000", "Semana:"]);
 

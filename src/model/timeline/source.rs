@@ -1,7 +1,7 @@
 //! The names of what fills a context.
 
 use super::Source;
-use crate::text::{Lang, one_line};
+use crate::text::{Lang, one_line, short_number};
 
 impl Source {
     /// As JSON has it. A tool goes by its own name.
@@ -16,6 +16,11 @@ impl Source {
         }
     }
 
+    /// One piece of the starting context, from Claude Code's id for it and its estimate: `tools ≈15k`.
+    pub fn piece_of_start(id: &str, tokens: u64, lang: Lang) -> String {
+        format!("{} ≈{}", start_name(id, lang), short_number(tokens, lang))
+    }
+
     pub fn name(&self, lang: Lang) -> String {
         match self {
             Self::Start => tr!(lang, "Al empezar", "At the start"),
@@ -26,4 +31,17 @@ impl Source {
             Self::Unknown => tr!(lang, "Sin explicar", "Unexplained"),
         }
     }
+}
+
+fn start_name(id: &str, lang: Lang) -> String {
+    let (es, en) = match id {
+        "system_prompt" => ("instrucciones", "system prompt"),
+        "system_tools" => ("herramientas", "tools"),
+        "mcp_tools" => ("MCP", "MCP"),
+        "mcp_instructions" => ("notas de MCP", "MCP notes"),
+        "custom_agents" => ("agentes", "agents"),
+        "memory_files" => ("CLAUDE.md", "CLAUDE.md"),
+        _ => return one_line(&id.replace('_', " ")),
+    };
+    lang.pick(es, en).to_owned()
 }

@@ -12,6 +12,7 @@ use super::table::{Column, Table};
 use crate::model::Millis;
 use crate::model::advice::{Advice, Change, ThresholdCost};
 use crate::model::report::last_part;
+use crate::model::timeline::Source;
 use crate::text::{Lang, UNKNOWN, local, money, number, one_line, pad_left, pad_right, percent, width};
 
 /// Prose is hard to follow across more columns.
@@ -220,7 +221,7 @@ fn starts(advice: &Advice, look: &Look) -> Lines {
         return Lines::new();
     }
     let parts = starts.iter().map(|start| {
-        let part = |(name, tokens): &(String, u64)| format!("{} ≈{}k", one_line(name), tokens.div_ceil(1000));
+        let part = |(name, tokens): &(String, u64)| Source::piece_of_start(name, *tokens, lang);
         Vec::from_iter(start.parts.iter().take(PARTS).map(part)).join(" · ")
     });
     Table::new([

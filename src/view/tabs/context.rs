@@ -13,7 +13,7 @@ use crate::model::prices::{Prices, Tariff, is_long};
 use crate::model::session::Session;
 use crate::model::timeline::Source;
 use crate::model::usage::Usage;
-use crate::text::{Lang, money_or_unknown, number, one_line, percent, short_number};
+use crate::text::{Lang, money_or_unknown, number, percent};
 
 /// The marks of the largest parts, which differ without colour too. All other parts share the last.
 const MARKS: [(&str, Color); 6] = [
@@ -133,26 +133,12 @@ fn write_part(sheet: &mut Sheet, session: &Session, part: &ContextSum, rank: usi
 fn write_start(sheet: &mut Sheet, session: &Session, lang: Lang) {
     let mut pieces: Vec<_> = session.starting_context.iter().filter(|(_, tokens)| *tokens > 0).collect();
     pieces.sort_by_key(|(_, tokens)| std::cmp::Reverse(*tokens));
-    let named =
-        |(id, tokens): &(String, u64)| whole(format!("{} ≈{}", start_name(id, lang), short_number(*tokens, lang)));
+    let named = |(id, tokens): &(String, u64)| whole(Source::piece_of_start(id, *tokens, lang));
     let summary = (!session.compactions.is_empty()).then(|| tr!(lang, "con el resumen", "with the summary"));
     let pieces: Vec<String> = pieces.into_iter().map(named).chain(summary.map(whole)).collect();
     if !pieces.is_empty() {
         sheet.hang("    ", [pieces.join(" · ").dim()]);
     }
-}
-
-fn start_name(id: &str, lang: Lang) -> String {
-    let (es, en) = match id {
-        "system_prompt" => ("instrucciones", "system prompt"),
-        "system_tools" => ("herramientas", "tools"),
-        "mcp_tools" => ("MCP", "MCP"),
-        "mcp_instructions" => ("notas de MCP", "MCP notes"),
-        "custom_agents" => ("agentes", "agents"),
-        "memory_files" => ("CLAUDE.md", "CLAUDE.md"),
-        _ => return one_line(&id.replace('_', " ")),
-    };
-    lang.pick(es, en).to_owned()
 }
 
 fn write_item(sheet: &mut Sheet, session: &Session, item: &ContextSum, is_first: bool, lang: Lang) {
