@@ -18,7 +18,7 @@ use crate::view::sessions::{LiveList, room_for_rows};
 const ASK_TMUX_EVERY: Millis = SECOND;
 
 pub fn run(context: &Context) -> Result<()> {
-    let (mut screen, mut lister) = (Screen::take()?, Lister::default());
+    let (mut screen, mut lister) = (Screen::take(&context.paths)?, Lister::default());
     // The selection is a session, not a row: the order changes as sessions start and stop waiting.
     let (mut list, mut failure) = (SelectList::<u32>::default(), None::<String>);
     let (mut preview, mut asked_at) = (Preview::default(), now());

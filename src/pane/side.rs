@@ -25,7 +25,7 @@ use crate::view::tabs::{Effect, Focus};
 pub fn run(context: Context, owner: Origin) -> Result<()> {
     let (place, mut owner_pid) = (owner.panes.place(&owner.pane), owner.pane.pid);
     let pane_dir = PaneStateDir::of(&context.paths, &place);
-    let (mut ui, mut screen) = (Ui::default(), Screen::take()?);
+    let (mut ui, mut screen) = (Ui::default(), Screen::take(&context.paths)?);
     execute!(io::stdout(), SetTitle("pw"))?;
     ui.tab = pane_dir.tab();
     let mut watched = Watched::new(context, pane_dir, focus(&owner.tmux));

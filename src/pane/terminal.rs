@@ -23,6 +23,7 @@ use signal_hook::iterator::Signals;
 
 use crate::model::{Millis, SECOND};
 use crate::os::watch::{Watch, WatchTarget};
+use crate::store::paths::Paths;
 use crate::text::as_drawn;
 
 const HANG_UP_SEEN_IN: Duration = Duration::from_secs(1);
@@ -43,7 +44,7 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn take() -> Result<Self> {
+    pub fn take(paths: &Paths) -> Result<Self> {
         terminal::enable_raw_mode()?;
         execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture, EnableBracketedPaste)?;
         let (sender, inputs) = mpsc::channel();
@@ -65,7 +66,7 @@ impl Screen {
             thread::sleep(TIME_TO_SAVE);
             process::exit(0);
         });
-        let watch = Watch::new(move |path| _ = changes.send(Input::Changed(path)));
+        let watch = Watch::new(paths.own_folders(), move |path| _ = changes.send(Input::Changed(path)));
         Ok(Self { terminal: ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?, inputs, watch })
     }
 

@@ -30,6 +30,11 @@ impl Paths {
         })
     }
 
+    /// The folders that hold nothing but pw's files and Claude Code's.
+    pub fn own_folders(&self) -> Vec<PathBuf> {
+        vec![self.state.clone(), self.claude.clone()]
+    }
+
     /// The one folder that every bridge watches.
     pub fn shared(&self) -> PathBuf {
         self.state.join("shared")

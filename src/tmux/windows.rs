@@ -45,14 +45,15 @@ pub struct Opened {
 impl Tmux {
     /// A row for each pane, and again for each further session that has its window.
     pub fn windows(&self) -> Result<Vec<PaneWindow>> {
-        // A session's name cannot hold a colon.
-        let format = "#{pane_id}:#{session_id}:#{session_name}:#{?session_grouped,#{session_group_attached},\
-                      #{session_attached}}:#{window_index}:#{automatic-rename}:#{window_name}";
+        // Both names are the user's, and from tmux 3.7 a session's may hold a colon too.
+        let format = "#{pane_id}:#{session_id}:#{?session_grouped,#{session_group_attached},#{session_attached}}:\
+                      #{window_index}:#{automatic-rename}:#{session_name}:|:#{window_name}";
         let listed = self.run(Script::default().words(&["list-panes", "-a", "-F", format]))?;
         let window = |line: &str| {
-            let [pane, id, session, clients, index, renames, name] = line.splitn(7, ':').collect::<Vec<_>>()[..] else {
+            let [pane, id, clients, index, renames, names] = line.splitn(6, ':').collect::<Vec<_>>()[..] else {
                 return None;
             };
+            let (session, name) = names.split_once(":|:")?;
             Some(PaneWindow {
                 pane: pane.to_owned(),
                 session_id: id.to_owned(),

@@ -68,7 +68,8 @@ fn outside_tmux_it_starts_claude_code_with_everything_and_ends_with_it() {
     desk.open_shell(160);
     desk.type_line("pw attach");
     let claude = expect_claude(&desk);
-    desk.expect(&["compactan en 650.000"]);
+    desk.expect(&["compactan en 650.000", "prefijo a ?", ".gitignore"]);
+    assert_eq!(desk.client().format("#{mouse}").unwrap(), "1");
     assert_eq!(desk.pane_format(&desk.side_panes()[0], "#{pane_width}"), "48");
     desk.turn(claude, "run:one", "first done");
     press(&desk, "4");

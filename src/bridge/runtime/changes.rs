@@ -7,6 +7,7 @@ use crate::bridge::protocol::Input;
 use crate::claude::registry;
 use crate::os::watch::WatchTarget;
 use crate::store::live;
+use crate::store::settings;
 
 impl Runtime {
     pub(super) fn watch_targets(&self) -> Vec<WatchTarget> {
@@ -14,7 +15,7 @@ impl Runtime {
             return Vec::new();
         }
         let paths = &self.context.paths;
-        let settings = self.settings_files.iter().filter_map(|file| file.parent().map(Path::to_owned));
+        let settings = settings::to_watch(&self.settings_files);
         let registry = self.bridge.card.read_only.then(|| registry::folder(&paths.claude));
         let own = [paths.shared(), self.live_dir.inbox()].into_iter().chain(settings).chain(registry);
         let conversations = self.current.iter().chain(&self.earlier).flat_map(|one| one.transcripts.folders());

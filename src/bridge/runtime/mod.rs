@@ -89,8 +89,7 @@ pub fn run(context: Context, options: &Options) -> Result<()> {
     listen(&sender, options.follow.is_none())?;
     let mut runtime = Runtime::new(context, options, sender);
     runtime.take_live_dir();
-    // A missing folder is watched through the one above it, and macOS would then report on that whole tree.
-    runtime.context.paths.settings.parent().map(std::fs::create_dir_all);
+    settings::make_folder(&runtime.context.paths);
     settings::remember(&runtime.context.paths).ok();
     if options.follow.is_some() {
         runtime.find_pane(options.follow.clone());
@@ -159,7 +158,8 @@ impl Runtime {
     /// Runs until the session or its wire ends. Says whether a signal ended it.
     fn serve(&mut self, wakeups: &Receiver<Wakeup>) -> bool {
         let changes = self.wakeups.clone();
-        let mut watch = Watch::new(move |path| _ = changes.send(Wakeup::FileChanged(path)));
+        let mut watch =
+            Watch::new(self.context.paths.own_folders(), move |path| _ = changes.send(Wakeup::FileChanged(path)));
         let (mut is_open, mut is_signalled, mut has_news) = (true, false, true);
         let (mut has_pruned, mut last_look) = (false, now());
         while is_open && !self.is_relieved {

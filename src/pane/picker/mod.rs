@@ -61,7 +61,7 @@ pub fn run<T>(
 ) -> Result<Option<T>> {
     let (all, open) = (catalog.conversations(), catalog::open_ids(&context.paths));
     let mut state = PickerState { all, open, ..PickerState::default() };
-    let (mut screen, work) = (Screen::take()?, Work::start(context, catalog));
+    let (mut screen, work) = (Screen::take(&context.paths)?, Work::start(context, catalog));
     state.add_text(&one_line(typed));
     state.search(&work, Duration::ZERO);
     let mut has_changed = true;

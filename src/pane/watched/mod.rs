@@ -45,6 +45,7 @@ pub struct Watched {
 impl Watched {
     pub fn new(context: Context, pane_dir: PaneStateDir, focus: Focus) -> Self {
         let limits = shared::limits(&context.paths, &context.paths.account());
+        settings::make_folder(&context.paths);
         let settings_files = settings::files(&context.paths);
         let mut watched = Self {
             context,
@@ -63,12 +64,9 @@ impl Watched {
 
     pub fn watch_targets(&self) -> Vec<WatchTarget> {
         let paths = &self.context.paths;
-        let settings = self.settings_files.each_ref().map(|file| file.parent().map(Path::to_owned));
+        let settings = settings::to_watch(&self.settings_files);
         let followed = self.followed.iter().flat_map(|one| [one.journal.path.clone(), one.live_dir.folder.clone()]);
-        let all = [self.pane_dir.folder.clone(), paths.shared()]
-            .into_iter()
-            .chain(settings.into_iter().flatten())
-            .chain(followed);
+        let all = [self.pane_dir.folder.clone(), paths.shared()].into_iter().chain(settings).chain(followed);
         all.map(|path| (path, false)).collect()
     }
 

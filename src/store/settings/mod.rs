@@ -56,6 +56,20 @@ pub fn files(paths: &Paths) -> [PathBuf; 2] {
     [paths.settings.clone(), target(paths)]
 }
 
+/// Makes the settings' folder, since one that is missing cannot be watched.
+pub fn make_folder(paths: &Paths) {
+    // If it cannot be made, no settings can be saved in it either.
+    paths.settings.parent().map(fs::create_dir_all);
+}
+
+/// What to watch for a change to those files: their folders, since editors replace a file to save it. But a link may
+/// end in the home itself, and then only the file is watched.
+pub fn to_watch([named, real]: &[PathBuf; 2]) -> impl Iterator<Item = PathBuf> {
+    let is_above = |folder: &Path| named.ancestors().skip(2).any(|above| above == folder);
+    let around_real = real.parent().filter(|folder| !is_above(folder)).unwrap_or(real);
+    named.parent().into_iter().chain([around_real]).map(Path::to_owned)
+}
+
 /// The file that a change lands in: the end of any chain of links, whether or not it exists yet.
 fn target(paths: &Paths) -> PathBuf {
     let follow = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));

@@ -1,7 +1,7 @@
 //! `pw resume --interrupted`
 
 use super::*;
-use crate::harness::StandIn;
+use crate::harness::{Signal, StandIn};
 
 /// Opens a past conversation in a new window of a tmux session, and returns the pane.
 fn open_in(desk: &Desk, session: &str, past: &Past) -> String {
@@ -104,4 +104,24 @@ fn a_session_that_never_had_a_prompt_is_passed_over_in_silence() {
     desk.cut_power();
     assert_one_line(&desk.pw(&["resume", "--interrupted"]).success(), "ninguna conversación");
     expect_notes(&desk, 0);
+}
+
+#[test]
+fn leaving_the_last_session_of_a_server_or_being_killed_alone_is_no_interruption() {
+    let desk = Desk::new().set_up("");
+    desk.open(160);
+    let [killed, last] = [1, 2].map(|number| Past::new(number, &desk.project, "work").says("ok"));
+    open_in(&desk, "main", &killed);
+    let pid = expect_sessions(&desk, 1)[0]["pid"].as_u64().unwrap() as u32;
+    expect_notes(&desk, 1);
+    desk.signal(pid, Signal::KILL);
+    expect_notes(&desk, 0);
+
+    open_in(&desk, "main", &last);
+    desk.tmux(&["kill-pane", "-t", "%0"]);
+    desk.expect(&["● ok", "❯", "Contexto: 100.000"]);
+    expect_notes(&desk, 1);
+    desk.type_line("/exit");
+    desk.until_true("all to end", || desk.claude_pids().is_empty() && desk.pw_pids().is_empty());
+    assert_one_line(&desk.pw(&["resume", "--interrupted"]).success(), "ninguna conversación");
 }
