@@ -131,3 +131,27 @@ fn the_page_says_what_is_unknown_or_absent() {
     assert!(unpriced.contains("<dd>—</dd>") && !unpriced.contains("NaN"));
     assert_has(&run(&desk, &["--html", "no/folder.html"]).failure(), &["no/folder.html"]);
 }
+
+#[test]
+fn the_page_has_the_advice_of_the_last_days_with_usage() {
+    let desk = english();
+    // Three conversations grow to 600,000 tokens, long ago.
+    for day in 1..=3 {
+        let step = |n: u64| {
+            reply(&format!("{day}-{n}"), 500)
+                .at(&format!("2025-03-0{day}T{:02}:{:02}:00Z", 10 + n / 60, n % 60))
+                .usage("cache_read_input_tokens", n * 2_000)
+                .usage("cache_creation_input_tokens", 2_000)
+        };
+        transcript(&desk, &format!("p/s{day}.jsonl"), &Vec::from_iter((0..300).map(step)));
+    }
+    let advice = desk.pw_json(&["advise", "--since", "20250201", "--json"]);
+    assert_eq!(advice["advice"][0]["name"], "threshold");
+    let mut browser = Browser::open(&desk, &write_page(&desk, &[]));
+    let text = browser.eval("document.querySelector('#advice').textContent");
+    assert_has(text.as_str().unwrap(), &["title", "detail"].map(|key| advice["advice"][0][key].as_str().unwrap()));
+    let thresholds = advice["thresholds"].as_array().unwrap().iter().map(|row| cents(&row["cost_usd"]));
+    assert_eq!(shown_cents(&mut browser, "advice"), Vec::from_iter(thresholds));
+    browser.emulate(400, "dark");
+    assert_eq!(browser.eval(OVERFLOWING), json!([]));
+}

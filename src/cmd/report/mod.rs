@@ -4,14 +4,14 @@ pub(super) mod args;
 mod blocks;
 mod kind;
 mod notes;
+mod page;
 mod progress;
 pub(super) mod when;
 pub(super) mod zone;
 
 use std::collections::HashMap;
-use std::fs;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 pub use self::args::Args;
 use self::kind::ReportKind;
@@ -27,11 +27,10 @@ use crate::os::system;
 use crate::records::catalog;
 use crate::records::usage::{self, Counted};
 use crate::store::context::Context;
-use crate::store::files::cannot_write;
 use crate::store::ledger::export;
 use crate::text::one_line;
 use crate::view::ansi;
-use crate::view::report::{self as view, Look, Page, ReportView};
+use crate::view::report::{self as view, Look, ReportView};
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let (lang, prices, now) = (context.lang, &context.settings.prices, system::now());
@@ -86,9 +85,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         notes::exported(&exported, file, lang)
     } else if let Some(file) = &args.html {
         warnings.extend(absence);
-        let (first_weekday, place) = (args.first_weekday()?, scope.repo.as_deref().or(scope.project.as_deref()));
-        let page = Page { selection: &selection, prices, first_weekday, place };
-        fs::write(file, page.html(&look)).with_context(|| cannot_write(file))?;
+        page::write(file, context, &args, &scope, &selection, &look)?;
         notes::page_saved(file, lang)
     } else if is_for_programs {
         warnings.extend(absence);

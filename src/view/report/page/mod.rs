@@ -1,5 +1,6 @@
 //! `pw report --html`: one page with no script and nothing to fetch. maud escapes all text that goes into it.
 
+mod advice;
 mod calendar;
 mod days;
 mod parts;
@@ -10,6 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Look;
 use super::look::share;
+use crate::model::advice::Advice;
 use crate::model::prices::Prices;
 use crate::model::report::cache::CacheReport;
 use crate::model::report::calendar::Period;
@@ -23,6 +25,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 pub struct Page<'a> {
     pub selection: &'a Selection<'a>,
     pub prices: &'a Prices,
+    pub advice: &'a Advice,
     pub first_weekday: Weekday,
     /// The project or repository that was asked for.
     pub place: Option<&'a str>,
@@ -79,6 +82,7 @@ impl Page<'_> {
                             (rankings::repos(&dearest(Grouping::Repo), look))
                             (rankings::tools(&tools, look))
                             (rankings::sessions(&sessions, look))
+                            (advice::section(self.advice, look))
                         }
                     }
                     footer {
