@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::fields::{self, Record, instant, named};
 use super::look::folder_names;
-use super::table::{DETAIL, EXTRA, Entries, KINDS, NEEDED, PLACE, SPELLING};
+use super::table::{DETAIL, EXTRA, Entries, KINDS, NEEDED, PLACE, SPELLING, TITLE, TOKENS};
 use super::{Look, ReportView};
 use crate::model::report::calendar::Period;
 use crate::model::report::{Grouping, Report, Row, Subject, Tally};
@@ -45,9 +45,9 @@ impl ReportView for Report<'_> {
                     |least| Column::text(lang.pick("Título", "Title"), entries.details(title)).within(least, 60);
                 vec![
                     Column::text(lang.pick("Último día", "Last day"), entries.names(|row| look.date(row.last))),
-                    titles(44).or_briefly(KINDS, titles(24).or_briefly(NEEDED + 1, titles(12))),
+                    titles(44).or_briefly(KINDS, titles(24).or_briefly(TOKENS, titles(12))).rank(TITLE),
                     projects().within(12, 32).rank(PLACE),
-                    ids(36).or_briefly(SPELLING, ids(8)).rank(NEEDED + u8::from(look.in_dollars)),
+                    ids(36).or_briefly(SPELLING, ids(8)).rank(if look.in_dollars { TOKENS } else { NEEDED }),
                 ]
             }
             Grouping::Project => vec![Column::path(lang.pick("Proyecto", "Project"), names()), sessions()],

@@ -11,14 +11,15 @@ use crate::text::{number, one_line};
 use crate::view::table::{Column, Table};
 
 // Ranks: the highest goes first.
-pub const EXTRA: u8 = 8;
-pub const SPELLING: u8 = 7;
-pub const KINDS: u8 = 6;
-pub const DETAIL: u8 = 5;
-pub const BARS: u8 = 4;
-pub const PLACE: u8 = 3;
-pub const TOKENS: u8 = 2;
-pub const NEEDED: u8 = 1;
+pub const EXTRA: u8 = 9;
+pub const SPELLING: u8 = 8;
+pub const KINDS: u8 = 7;
+pub const DETAIL: u8 = 6;
+pub const BARS: u8 = 5;
+pub const PLACE: u8 = 4;
+pub const TOKENS: u8 = 3;
+pub const NEEDED: u8 = 2;
+pub const TITLE: u8 = 1;
 
 /// A line of a table, with its figures: a row of the report, a part of one, or a sum of several.
 pub struct Entry<Subject, Figures> {
