@@ -39,7 +39,8 @@ fn a_threshold_set_in_a_running_session_compacts_there_in_mid_turn() {
     assert_eq!(shown["compactions"].as_array().unwrap().len(), 1);
     assert_eq!((&shown["compactions"][0]["summary_path"], &shown["turns"]), (&path.into(), &1.into()));
     desk.expect(&[&format!("Resumen guardado en {path}")]);
-    expect_in_pane(&desk, &open_tab(&desk, "sesion"), &["Compactaciones", "305.0", path]);
+    let in_project = summary.strip_prefix(&desk.project).unwrap().to_str().unwrap();
+    expect_in_pane(&desk, &open_tab(&desk, "sesion"), &["Compactaciones", "305.0", in_project]);
     expect_exact_spend(&desk, &session);
     assert_eq!(desk.log(), "");
 }

@@ -16,7 +16,7 @@ fn every_grouping_tells_the_truth_before_and_after_the_transcripts_are_deleted()
     let (desk, truth) = generated();
     let reports =
         || ["daily", "session", "project", "agent", "weekly", "monthly", "model"].map(|by| report(&desk, &[by]));
-    let before = reports();
+    let mut before = reports();
     for report in &before {
         assert_eq!(tokens(&report["totals"]), truth.total);
     }
@@ -26,7 +26,11 @@ fn every_grouping_tells_the_truth_before_and_after_the_transcripts_are_deleted()
     assert_eq!(rows(&before[3]["agents"], "agentType"), truth.agent_types);
 
     fs::remove_dir_all(desk.home.join(".claude/projects")).unwrap();
-    assert_eq!(reports(), before);
+    // The ledger holds no words, so a title goes with its transcript.
+    for session in before[1]["sessions"].as_array_mut().unwrap() {
+        assert!(session["title"].take().is_string());
+    }
+    assert!(reports() == before);
 }
 
 #[test]
