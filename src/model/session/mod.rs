@@ -90,6 +90,8 @@ pub struct Session {
     titles: [Option<(Millis, String)>; 2],
     /// What rewinds have dropped: all after the first order, up to the second.
     rewound: Vec<(Millis, Millis)>,
+    /// Each time that a process opened it (1) or closed it (-1).
+    visits: Vec<(Millis, i32)>,
     gauged_at: Option<Millis>,
     reported_cost: Option<(Millis, f64)>,
     /// The main thread's latest prompt or reply, which starts the keeper's count again.
@@ -126,6 +128,7 @@ impl Session {
             }
             Event::Opened { interactive } => {
                 self.interactive |= interactive;
+                self.visits.push((order, 1));
                 self.first_opened_at = Some(self.first_opened_at.map_or(order, |first| first.min(order)));
                 self.opened_at = self.opened_at.max(Some(order));
                 self.closed_at = self.closed_at.filter(|closed| *closed > order);
@@ -136,6 +139,7 @@ impl Session {
                 }
             }
             Event::Closed => {
+                self.visits.push((order, -1));
                 self.closed_at = self.closed_at.max(Some(order)).filter(|closed| Some(*closed) >= self.opened_at);
                 self.plan.add(order, at, PlanEntry::Closed);
             }
@@ -283,8 +287,12 @@ impl Session {
                 && !self.is_rewound(request.order)
         };
         let kept = to.or_else(|| Some(self.main().timeline().iter().rfind(is_kept)?.order)).unwrap_or(Millis::MIN);
-        self.rewound.push((kept, order));
-        self.plan.drop_changes(kept, order);
+        // Two processes on one conversation write branches too, and both still stand. The plugin tells of real rewinds.
+        let processes: i32 = self.visits.iter().filter(|(then, _)| *then <= order).map(|(_, change)| change).sum();
+        if to.is_none() || processes < 2 {
+            self.rewound.push((kept, order));
+            self.plan.drop_changes(kept, order);
+        }
         self.read_context(order, Some(context).filter(|tokens| *tokens > 0));
     }
 
