@@ -104,9 +104,14 @@ fn sessions_share_the_days_cap_and_a_typed_prompt_goes_through_but_claude_p_stop
     assert!(desk.api.requests_for("more")[0].body.contains("day budget cap"));
     assert_eq!(notices(&desk, "Parado en el tope"), 1);
 
-    let unattended = desk.run(&["claude", "-p", "run:loop"]);
-    assert!(format!("{}{}", unattended.stdout, unattended.stderr).contains("Parado en el tope"), "{unattended:?}");
-    assert!(requests(&desk, "loop") <= made + 2);
+    let morning = desk.api.requests_for("morning")[0].session.clone();
+    // A script that tries again gets no further.
+    for flags in [&[][..], &["--resume", &morning], &["--resume", &morning]] {
+        let before = requests(&desk, "loop");
+        let unattended = desk.run(&[&["claude", "-p", "run:loop"], flags].concat());
+        assert!(format!("{}{}", unattended.stdout, unattended.stderr).contains("Parado en el tope"), "{unattended:?}");
+        assert!(requests(&desk, "loop") <= before + 2, "{flags:?}: {} more", requests(&desk, "loop") - before);
+    }
 }
 
 #[test]

@@ -29,7 +29,10 @@ fn bash_completes_commands_and_flags_and_other_shells_get_a_script() {
             _pw pw "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD - 1]}"; echo "${COMPREPLY[@]}""#;
         desk.run(&["bash", "-c", ask, line]).success()
     };
-    assert_eq!(["pw tok", "pw report --sinc", "pw b"].map(complete), ["tokens-compact\n", "--since\n", "budget band\n"]);
+    assert_eq!(
+        ["pw tok", "pw report --sinc", "pw b"].map(complete),
+        ["tokens-compact\n", "--since\n", "budget band\n"]
+    );
     for shell in ["zsh", "fish"] {
         assert!(desk.pw(&["completions", shell]).success().contains("tokens-compact"));
     }

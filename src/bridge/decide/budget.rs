@@ -29,6 +29,7 @@ pub struct BudgetWatch {
     /// The start of the conversation's part in today, and its cost before that.
     before_today: Option<(Millis, f64)>,
     has_asked_for_count: bool,
+    has_seen_a_turn: bool,
     /// A session or day cap that stops is spent, so the keeper rests.
     pub is_exhausted: bool,
 }
@@ -59,10 +60,13 @@ impl Bridge {
     /// After a stop, a turn that the user typed goes through and any other is stopped too.
     pub(super) fn on_main_turn(&mut self, at: Millis, is_typed: bool, seen: &Snapshot) {
         let Some(session) = seen.current else { return };
-        match (is_typed, self.halt(seen)) {
+        // The prompt that `claude -p` starts with may come from a script, which would lift each stop by trying again.
+        let is_scripted = !std::mem::replace(&mut self.budget.has_seen_a_turn, true) && !self.card.interactive;
+        match (is_typed && !is_scripted, self.halt(seen)) {
             (true, _) if session.budget.halt().is_some_and(|(stopped_at, _)| stopped_at <= at) => {
                 self.record(&session.id, Event::Budget(BudgetAction::WentOn).at(at))
             }
+            (false, Some((_, stop))) if is_scripted => self.order_stop(at, stop, session, seen),
             (false, Some((since, stop))) => self.order_stop(since, stop, session, seen),
             _ => {}
         }
@@ -109,7 +113,7 @@ impl Bridge {
         self.card.near_cap = near.max_by(|one, other| one.share().total_cmp(&other.share()));
         self.budget.is_exhausted =
             stops && uses.iter().any(|(used, _)| used.scope != CapScope::Agent && used.is_past());
-        // With nobody at the prompt, a stop before the first turn would be lifted by that turn.
+        // With nobody at the prompt, a stop can only be told as the end of a turn.
         if !self.card.interactive && self.card.state == State::Idle {
             return;
         }
