@@ -59,7 +59,11 @@ pub fn run() -> Vec<Row> {
             floor[1].add(client + meter::cpu(processes[2]) - before);
         }
         for (peer, samples) in &mut peers {
-            (0..REFRESHES_IN_ROUND).for_each(|_| samples.add(peer.refresh(&desk, &host.transcript)));
+            for _ in 0..REFRESHES_IN_ROUND {
+                // As for pw: work takes longer on a processor that has been at rest.
+                clock::pause(REST_MILLIS);
+                samples.add(peer.refresh(&desk, &host.transcript));
+            }
         }
     }
     assert_eq!(desk.log(), "");

@@ -100,7 +100,7 @@ fn picker_shows(desk: &Desk, terminal: &mut Terminal, words: &str, texts: [&str;
     clock::pause(50);
     let began = Instant::now();
     meter::run(&mut tmux);
-    let times = terminal.expect(texts.map(|text| (Area::Panes, text))).map(|arrived| arrived - began);
+    let times = terminal.expect(texts.map(|text| (Area::Screen, text))).map(|arrived| arrived - began);
     desk.until_true("the index to be saved", || {
         desk.state()
             .join("titles")
@@ -108,7 +108,7 @@ fn picker_shows(desk: &Desk, terminal: &mut Terminal, words: &str, texts: [&str;
             .is_ok_and(|files| files.flatten().any(|file| file.path().extension().is_none()))
     });
     desk.tmux(&["kill-window", "-t", "main:"]);
-    terminal.expect_gone(Area::Panes, "Search:");
+    terminal.expect_gone(Area::Screen, "Search:");
     times
 }
 

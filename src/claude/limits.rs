@@ -1,9 +1,9 @@
 //! The text of `/usage`, the only place where Claude Code tells of a model's own weekly limit.
 
-use chrono::{DateTime, Datelike, Days, Local, Month, NaiveDate, NaiveTime, TimeZone};
-use chrono_tz::Tz;
+use chrono::{Datelike, Days, Month, NaiveDate, NaiveTime};
 
 use crate::model::limits::{Reading, Window};
+use crate::model::zone::Zone;
 use crate::model::{DAY, Millis};
 use crate::text::{excerpt, one_line};
 
@@ -30,19 +30,19 @@ fn reading(line: &str, now: Millis) -> Option<Reading> {
 
 fn reset(text: &str, now: Millis) -> Option<Millis> {
     match text.split_once('(') {
-        Some((when, zone)) => next(when, &Tz::from_str_insensitive(zone.split(')').next()?).ok()?, now),
-        None => next(text, &Local, now),
+        Some((when, zone)) => next(when, &Zone::parse(zone.split(')').next()?).ok()?, now),
+        None => next(text, &Zone::Local, now),
     }
 }
 
 /// The next `4pm`, `Mar 9 at 7:30am`, `Mar 9, 7am` or `Jan 3, 2027, 4am` in a zone.
-fn next(when: &str, zone: &impl TimeZone, now: Millis) -> Option<Millis> {
+fn next(when: &str, zone: &Zone, now: Millis) -> Option<Millis> {
     let words: Vec<&str> = when.split([' ', ',']).filter(|word| !word.is_empty() && *word != "at").collect();
     let (time, date) = words.split_last()?;
     let (hour, half) = time.split_at_checked(time.len().checked_sub(2)?)?;
     let minutes = if hour.contains(':') { "" } else { ":00" };
     let time = NaiveTime::parse_from_str(&format!("{hour}{minutes}{half}"), "%I:%M%p").ok()?;
-    let today = DateTime::from_timestamp_millis(now)?.with_timezone(zone).date_naive();
+    let today = zone.day(now);
     let on = |year, month: &str, day: &str| {
         NaiveDate::from_ymd_opt(year, month.parse::<Month>().ok()?.number_from_month(), day.parse().ok()?)
     };
@@ -53,8 +53,7 @@ fn next(when: &str, zone: &impl TimeZone, now: Millis) -> Option<Millis> {
         [month, day, year] => (vec![on(year.parse().ok()?, month, day)], DAY),
         _ => return None,
     };
-    let instants = dates.into_iter().filter_map(|date| zone.from_local_datetime(&date?.and_time(time)).latest());
-    instants.map(|instant| instant.timestamp_millis()).find(|at| *at > now - grace)
+    dates.into_iter().filter_map(|date| zone.instant(date?.and_time(time))).find(|at| *at > now - grace)
 }
 
 #[cfg(test)]

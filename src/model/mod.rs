@@ -6,6 +6,7 @@ pub mod agentes;
 pub mod agents;
 pub mod bill;
 pub mod budget;
+pub mod cadence;
 pub mod card;
 pub mod event;
 pub mod insight;
@@ -26,6 +27,7 @@ pub mod threshold;
 pub mod timeline;
 pub mod usage;
 pub mod usage_log;
+pub mod zone;
 
 /// An instant, in milliseconds since the epoch, or a duration in the same unit.
 pub type Millis = i64;

@@ -1,6 +1,7 @@
 //! The side pane's loop.
 
 use std::io;
+use std::time::Instant;
 
 use anyhow::Result;
 use crossterm::event::{Event, MouseEventKind};
@@ -12,6 +13,8 @@ use super::ui::Ui;
 use super::watched::Watched;
 use crate::control::subject::Origin;
 use crate::control::{agentes, sweep};
+use crate::model::Millis;
+use crate::model::cadence::Cadence;
 use crate::model::machine::SAMPLE_EVERY;
 use crate::os::system::{self, now};
 use crate::store::context::Context;
@@ -30,7 +33,15 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
     ui.tab = pane_dir.tab();
     let mut watched = Watched::new(context, pane_dir, focus(&owner.tmux));
     let (mut draw_at, mut check_at) = (Some(0), now() + SAMPLE_EVERY);
+    let (mut cadence, mut has_unshown_news) = (Cadence::new(Instant::now()), false);
     loop {
+        let news_at = |cadence: &Cadence| {
+            now() + cadence.next_push().saturating_duration_since(Instant::now()).as_millis() as Millis
+        };
+        if has_unshown_news && news_at(&cadence) <= now() {
+            cadence.pushed(Instant::now(), false);
+            (draw_at, has_unshown_news) = (Some(0), false);
+        }
         if draw_at.is_some_and(|at| at <= now()) {
             let (at, mut changes_in, mut has_read) = (now(), None, false);
             // Only drawing tells which agents are in sight. If their transcripts have news, it is done again.
@@ -43,16 +54,19 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
             })?;
             draw_at = if has_read { Some(0) } else { changes_in.map(|delay| at + delay) };
         }
-        let (mut is_stale, mut was_resized) = (false, false);
-        let wait = (draw_at.unwrap_or(check_at).min(check_at) - now()).min(SAMPLE_EVERY);
+        // What the user does is shown at once, and the session's news at the band's cadence.
+        let (mut is_stale, mut has_news, mut was_resized) = (false, false, false);
+        let wake_at =
+            draw_at.into_iter().chain(has_unshown_news.then(|| news_at(&cadence))).fold(check_at, Millis::min);
+        let wait = (wake_at - now()).min(SAMPLE_EVERY);
         for input in screen.wait(watched.watch_targets(), wait) {
             match input {
                 Input::Changed(path) => {
-                    is_stale |= watched.changed(path.as_deref());
+                    has_news |= watched.changed(path.as_deref());
                     if path.is_none_or(|path| path.starts_with(&watched.pane_dir.folder))
                         && watched.pane_dir.folder.exists()
                     {
-                        ui.tab = watched.pane_dir.tab();
+                        (ui.tab, is_stale) = (watched.pane_dir.tab(), true);
                     }
                 }
                 Input::Terminal(Event::Mouse(mouse)) if mouse.kind == MouseEventKind::Moved => {}
@@ -69,6 +83,10 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
                     }
                 }
             }
+        }
+        if has_news {
+            cadence.changed(Instant::now());
+            has_unshown_news = true;
         }
         let due = ui.due(now());
         is_stale |= !due.is_empty();
@@ -87,7 +105,7 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
             watched.focus = focus(&owner.tmux);
         }
         // When its owner goes, a pane is most often given the room. tmux is only asked when there is such a sign.
-        if was_resized || ((is_check_due || is_stale) && !system::is_alive(owner_pid)) {
+        if was_resized || ((is_check_due || is_stale || has_news) && !system::is_alive(owner_pid)) {
             match owner.tmux.panes().map(|panes| panes.get(&place.pane).map(|pane| pane.pid)) {
                 Ok(None) => {
                     sweep::sweep(&watched.context);

@@ -24,6 +24,7 @@ const DEADLINE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Area {
+    Screen,
     /// All above the status line, where a host prints nothing.
     Panes,
     StatusLine,
@@ -115,6 +116,7 @@ impl Terminal {
     fn rows(&self, area: Area) -> impl Iterator<Item = String> {
         let status = usize::from(ROWS) - BAND_ROWS - 1;
         let (first, count) = match area {
+            Area::Screen => (0, ROWS.into()),
             Area::Panes => (0, status),
             Area::StatusLine => (status, 1),
             Area::Band => (status + 1, BAND_ROWS),

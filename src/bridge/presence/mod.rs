@@ -1,6 +1,5 @@
 //! A session's place in tmux: finding its pane, attaching to it, and keeping its band there.
 
-mod pace;
 pub mod worker;
 
 use std::time::Instant;
@@ -11,6 +10,7 @@ use crate::control::band::{self, Scene};
 use crate::control::subject::Origin;
 use crate::control::{side, take_turn, wiring};
 use crate::model::Millis;
+use crate::model::cadence::Cadence;
 use crate::model::card::{Card, PaneRef};
 use crate::os::system;
 use crate::store::context::Context;
@@ -18,14 +18,13 @@ use crate::store::live::LiveSessionDir;
 use crate::store::pane_state::{Occupant, PaneStateDir};
 use crate::tmux::push::{PaneBand, Update};
 use crate::tmux::{Launcher, Tmux};
-use pace::Pace;
 
 struct Presence {
     place: PaneRef,
     launcher: Launcher,
     /// What tmux has. With none, the next push finds the pane again and sets everything.
     band: Option<PaneBand>,
-    pace: Pace,
+    cadence: Cadence,
     /// What the server was last wired from. With none, it has to be wired.
     wiring: Option<Wired>,
     /// The next push first asks tmux whether the wiring still stands.
@@ -56,7 +55,7 @@ impl Presence {
             place: origin.panes.place(pane),
             launcher: Launcher::from_env(),
             band: None,
-            pace: Pace::new(Instant::now()),
+            cadence: Cadence::new(Instant::now()),
             wiring: None,
             doubts_wiring: false,
             has_arrived: false,
@@ -70,7 +69,7 @@ impl Presence {
     /// The user has asked for the band, or its pane has moved.
     fn start_again(&mut self) {
         (self.band, self.doubts_wiring) = (None, true);
-        self.pace.hurry(Instant::now());
+        self.cadence.hurry(Instant::now());
     }
 
     fn use_at(&mut self, at: Millis) {
@@ -92,7 +91,7 @@ impl Presence {
         Ok(())
     }
 
-    /// Brings tmux into line with the scene, as far as the pace allows. Returns when to try again, if need be.
+    /// Brings tmux into line with the scene, as far as the cadence allows. Returns when to try again, if need be.
     /// A fault that spoils only part of the work goes to `on_fault`.
     fn show(&mut self, scene: &Scene, on_fault: &impl Fn(anyhow::Error)) -> Result<Option<Instant>> {
         let (Scene { context, card, .. }, now) = (scene, Instant::now());
@@ -100,8 +99,8 @@ impl Presence {
             self.wiring = None;
             return Ok(None);
         }
-        if now < self.pace.next_push() {
-            return Ok(Some(self.pace.next_push()));
+        if now < self.cadence.next_push() {
+            return Ok(Some(self.cadence.next_push()));
         }
         self.check_wiring(context)?;
         let facts = scene.facts();
@@ -110,7 +109,7 @@ impl Presence {
             Some(band) => (band.has_rows(&rows), band.has_options(&options) && self.used_at.is_none()),
             None => (false, false),
         };
-        let options_are_due = !has_options && now >= self.pace.next_push_of_options();
+        let options_are_due = !has_options && now >= self.cadence.next_push_of_options();
         if (!has_rows || options_are_due) && self.is_displaced(context, card) {
             return Ok(None);
         }
@@ -123,9 +122,9 @@ impl Presence {
                 None => self.push_everything(scene, &update, on_fault)?,
             };
             self.band.take_if(|_| !is_whole);
-            self.pace.pushed(Instant::now(), sets_options);
+            self.cadence.pushed(Instant::now(), sets_options);
         }
-        Ok((!has_options && !sets_options).then(|| self.pace.next_push_of_options()))
+        Ok((!has_options && !sets_options).then(|| self.cadence.next_push_of_options()))
     }
 
     fn check_wiring(&mut self, context: &Context) -> Result<()> {

@@ -131,7 +131,7 @@ fn work(mailbox: &(Mutex<Mail>, Condvar), host: u32, tell: &impl Fn(TmuxNews)) -
         if let Some(presence) = presence.as_mut().filter(|_| !mail.stop) {
             mail.used_at.into_iter().for_each(|at| presence.use_at(at));
             if has_changed {
-                presence.pace.changed(Instant::now());
+                presence.cadence.changed(Instant::now());
             }
             if mail.attach {
                 presence.start_again();
@@ -139,10 +139,10 @@ fn work(mailbox: &(Mutex<Mail>, Condvar), host: u32, tell: &impl Fn(TmuxNews)) -
             if let Some(scene) = &scene {
                 presence.occupy(&scene.context, &scene.card).unwrap_or_else(on_fault);
                 retry_at = presence.show(scene, &on_fault).unwrap_or_else(|error| {
-                    presence.pace.failed(Instant::now());
+                    presence.cadence.failed(Instant::now());
                     presence.band = None;
                     on_fault(error);
-                    system::is_alive(presence.place.server.pid).then(|| presence.pace.next_push())
+                    system::is_alive(presence.place.server.pid).then(|| presence.cadence.next_push())
                 });
             }
             let is_attached = scene.as_ref().is_some_and(|scene| scene.card.attached);

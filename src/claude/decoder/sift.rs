@@ -16,7 +16,7 @@ pub const USAGE: &[u8] = br#""usage""#;
 
 static USAGE_MARK: LazyLock<Finder> = LazyLock::new(|| Finder::new(USAGE));
 static COMPACTION: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""compact"#));
-static FROM_USER: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""role":"user""#));
+static ROLE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""role":""#));
 static NOT_SAID: LazyLock<[Finder; 2]> =
     LazyLock::new(|| [r#""tool_result""#, r#""api-request-blob""#].map(Finder::new));
 static SAID: LazyLock<[Finder; 3]> =
@@ -29,9 +29,13 @@ pub fn mentions_usage(bytes: &[u8]) -> bool {
 
 /// Whether it may be a reply or a compaction.
 pub fn may_hold_request(line: &[u8]) -> bool {
-    // Tools' results are most of a transcript. One matters only if it is torn, and another record ends its line.
-    let is_result = FROM_USER.find(&line[..line.len().min(HEAD)]).is_some();
-    let line = if is_result { &line[line.len().saturating_sub(MARGIN)..] } else { line };
+    let role = ROLE.find(&line[..line.len().min(HEAD)]).map(|at| &line[at + ROLE.needle().len()..]);
+    let line = match role {
+        Some(role) if role.starts_with(b"assistant\"") => return true,
+        // Tools' results are most of a transcript. One matters only if it is torn, and another record ends its line.
+        Some(role) if role.starts_with(b"user\"") => &line[line.len().saturating_sub(MARGIN)..],
+        _ => line,
+    };
     mentions_usage(line) || COMPACTION.find(&line[..line.len().min(MARGIN)]).is_some()
 }
 

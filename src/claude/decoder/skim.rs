@@ -3,7 +3,7 @@
 //! A report spends its time here. serde_json checks every escape and number that it passes over, and refuses a whole
 //! line for one field of the wrong type; this only finds where each value ends. serde_json parses the texts that are used.
 
-use memchr::memchr;
+use wide::u8x32;
 
 use super::json::Json;
 
@@ -52,22 +52,35 @@ impl<'a> Skimmer<'a> {
     }
 
     /// The first byte of what comes next.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
-        while self.bytes.get(self.at)?.is_ascii_whitespace() {
-            self.at += 1;
+        match *self.bytes.get(self.at)? {
+            byte @ b'!'.. => Some(byte),
+            _ => self.peek_past_spaces(),
         }
-        Some(self.bytes[self.at])
+    }
+
+    /// Claude Code writes none.
+    #[cold]
+    fn peek_past_spaces(&mut self) -> Option<u8> {
+        self.at = self.bytes.len() - self.rest().trim_ascii_start().len();
+        self.bytes.get(self.at).copied()
     }
 
     /// Calls `field` with each key, which must then take its value.
-    #[inline]
+    #[inline(always)]
     pub fn object(&mut self, mut field: impl FnMut(&mut Self, &'a [u8]) -> Option<()>) -> Option<()> {
-        self.each(b'{', b'}', |json| {
-            let key = json.peek().filter(|byte| *byte == b'"').and_then(|_| json.string())?;
-            json.take(b':')?;
-            field(json, &key[1..key.len() - 1])
-        })
+        self.each(
+            b'{',
+            b'}',
+            #[inline(always)]
+            |json| {
+                (json.peek()? == b'"').then_some(())?;
+                let [_, key @ .., _] = json.string()? else { return None };
+                json.take(b':')?;
+                field(json, key)
+            },
+        )
     }
 
     /// Calls `item` for each value of a list, which must then take it.
@@ -75,10 +88,23 @@ impl<'a> Skimmer<'a> {
         self.each(b'[', b']', item)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self) -> Option<Json<'a>> {
+        match self.bytes.get(self.at) {
+            Some(b'"') => self.string_value(),
+            _ => self.any_value(),
+        }
+    }
+
+    #[inline(never)]
+    fn string_value(&mut self) -> Option<Json<'a>> {
+        self.string().map(Json::new)
+    }
+
+    #[inline(never)]
+    fn any_value(&mut self) -> Option<Json<'a>> {
         let bytes = match self.peek()? {
-            b'"' => self.string()?,
+            b'"' => return self.string_value(),
             b'{' | b'[' => self.container()?,
             _ => {
                 let (rest, is_end) =
@@ -97,39 +123,36 @@ impl<'a> Skimmer<'a> {
         Some(self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, byte: u8) -> Option<()> {
         (self.peek()? == byte).then(|| self.at += 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn each(&mut self, open: u8, close: u8, mut member: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
         if self.take(open).is_none() {
             return self.value().map(drop);
         }
         if self.peek()? != close {
-            member(self)?;
-            while self.take(b',').is_some() {
+            loop {
                 member(self)?;
+                if self.take(b',').is_none() {
+                    break;
+                }
             }
         }
         self.take(close)
     }
 
     /// With its quotes.
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Option<&'a [u8]> {
         let start = self.at;
-        loop {
-            self.at = next_quote(self.bytes, self.at + 1);
-            let string = self.bytes.get(start..=self.at)?;
-            if string.iter().rev().skip(1).take_while(|byte| **byte == b'\\').count() % 2 == 0 {
-                self.at += 1;
-                return Some(string);
-            }
-        }
+        self.at = closing_quote(self.bytes, start + 1) + 1;
+        self.bytes.get(start..self.at)
     }
 
+    #[inline(never)]
     fn container(&mut self) -> Option<&'a [u8]> {
         let (start, mut depth) = (self.at, 0usize);
         loop {
@@ -152,22 +175,40 @@ impl<'a> Skimmer<'a> {
     }
 }
 
-/// The index of the first `"` from `from` on, or the length.
-#[inline]
-fn next_quote(bytes: &[u8], from: usize) -> usize {
-    /// Most strings are keys and ids, which end before a call to `memchr` would have paid for itself.
-    const SHORT: usize = 16;
-    const ONES: u128 = u128::from_ne_bytes([1; SHORT]);
-    let rest = &bytes[from..];
-    if let Some(start) = rest.first_chunk::<SHORT>() {
-        // A quote becomes a zero byte, and the first zero byte alone keeps its top bit through this.
-        let others = u128::from_le_bytes(*start) ^ (ONES * u128::from(b'"'));
-        let quotes = others.wrapping_sub(ONES) & !others & (ONES << 7);
-        if quotes != 0 {
-            return from + quotes.trailing_zeros() as usize / 8;
+/// The index of the first `"` from `from` on that is not escaped, or the length.
+#[inline(always)]
+fn closing_quote(bytes: &[u8], from: usize) -> usize {
+    // Most strings are keys and ids, which are short and have nothing to escape.
+    if let Some(chunk) = bytes.get(from..).and_then(<[u8]>::first_chunk) {
+        let (quotes, backslashes) = (places_of(b'"', chunk), places_of(b'\\', chunk));
+        if quotes != 0 && backslashes == 0 {
+            return from + quotes.trailing_zeros() as usize;
         }
     }
-    from + memchr(b'"', rest).unwrap_or(rest.len())
+    distant_closing_quote(bytes, from)
+}
+
+#[inline(never)]
+fn distant_closing_quote(bytes: &[u8], mut from: usize) -> usize {
+    let is_escaped = |at: usize| bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
+    while let Some(chunk) = bytes[from..].first_chunk() {
+        let mut quotes = places_of(b'"', chunk);
+        while quotes != 0 {
+            let at = from + quotes.trailing_zeros() as usize;
+            if !is_escaped(at) {
+                return at;
+            }
+            quotes &= quotes - 1;
+        }
+        from += chunk.len();
+    }
+    (from..bytes.len()).find(|at| bytes[*at] == b'"' && !is_escaped(*at)).unwrap_or(bytes.len())
+}
+
+/// A bit for each place that holds the byte.
+#[inline(always)]
+fn places_of(byte: u8, chunk: &[u8; 32]) -> u32 {
+    u8x32::from_array(*chunk).simd_eq(u8x32::splat(byte)).to_bitmask()
 }
 
 impl<'a> Skim<'a> for Json<'a> {

@@ -6,12 +6,12 @@ use anyhow::Result;
 
 use self::apply::{apply, chosen};
 use super::report::args::absolute;
-use super::report::zone::Zone;
 use super::report::{self, when};
 use super::{print, print_lines, warn, warn_of_faults, width};
 use crate::claude::decoder::Wants;
 use crate::model::DAY;
 use crate::model::report::Scope;
+use crate::model::zone::Zone;
 use crate::os::system;
 use crate::store::context::Context;
 use crate::view::advice::{self as view, Look};
@@ -44,7 +44,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let (paths, now) = (&context.paths, system::now());
-    let typed = args.since.as_ref().map(|typed| when::span("--since", typed, Zone::Local, paths, now)).transpose()?;
+    let typed = args.since.as_ref().map(|typed| when::span("--since", typed, &Zone::Local, paths, now)).transpose()?;
     let since = typed.map_or(now - USUAL_DAYS * DAY, |span| span.start);
     let scope = Scope { times: since..i64::MAX, project: args.project.as_deref().map(absolute), repo: None };
     warn_of_faults(context);

@@ -9,10 +9,10 @@ use chrono::Weekday;
 use super::blocks::BlockArgs;
 use super::kind::{Choice, ReportKind, choose};
 use super::when;
-use super::zone::Zone;
 use crate::model::Millis;
 use crate::model::report::calendar::{Period, WEEKDAYS};
 use crate::model::report::{Grouping, Ranking, Scope, SortKey};
+use crate::model::zone::Zone;
 use crate::records::repos::Repo;
 use crate::store::paths::Paths;
 
@@ -169,7 +169,7 @@ impl Args {
     pub(super) fn scope(&self, paths: &Paths, now: Millis) -> Result<Scope> {
         let zone = self.zone()?;
         let span = |flag, typed: &Option<String>| {
-            typed.as_ref().map(|typed| when::span(flag, typed, zone, paths, now)).transpose()
+            typed.as_ref().map(|typed| when::span(flag, typed, &zone, paths, now)).transpose()
         };
         let since = span("--since", &self.since)?.map_or(Millis::MIN, |span| span.start);
         let until = span("--until", &self.until)?.map_or(Millis::MAX, |span| span.end);

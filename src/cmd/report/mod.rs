@@ -7,9 +7,9 @@ mod notes;
 mod page;
 mod progress;
 pub(super) mod when;
-pub(super) mod zone;
 
 use std::collections::HashMap;
+use std::mem::ManuallyDrop;
 
 use anyhow::Result;
 
@@ -47,6 +47,8 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let wants = if needs_sizes { Wants::Everything } else { Wants::Requests };
     let (Counted { mut log, folders, .. }, mut warnings) = count(context, wants, now)?;
     imported.into_iter().for_each(|other| log.join(other));
+    // The process is about to end, and freeing each request first would take a quarter of a warm report's time.
+    let log = ManuallyDrop::new(log);
     let selection = scope.select(&log);
 
     let is_for_programs = args.json || args.csv;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use anyhow::{Context as _, Result};
 
-use super::zone::Zone;
 use crate::model::limits::Window;
 use crate::model::report::calendar::{parse_date, parse_hours_ago};
+use crate::model::zone::Zone;
 use crate::model::{DAY, HOUR, Millis};
 use crate::store::paths::Paths;
 use crate::store::shared;
@@ -21,7 +21,7 @@ pub fn since_help() -> String {
 }
 
 /// The whole of a day, or a single instant. `--since` takes its start, and `--until` its end.
-pub fn span(flag: &str, typed: &str, zone: Zone, paths: &Paths, now: Millis) -> Result<Range<Millis>> {
+pub fn span(flag: &str, typed: &str, zone: &Zone, paths: &Paths, now: Millis) -> Result<Range<Millis>> {
     let instant = match fold(typed).as_str() {
         "renewal" | "renovacion" | "reset" => Some(renewal(paths, now).context(flag.to_owned())?),
         _ => parse_hours_ago(typed).map(|hours| now - i64::from(hours) * HOUR),

@@ -21,7 +21,7 @@ pub(super) fn encode_as(title: &str, log: &UsageLog) -> postcard::Result<Vec<u8>
     let mut bytes = format!("{title}{VERSION}\n").into_bytes();
     let checksum = bytes.len()..bytes.len() + size_of::<u32>();
     bytes.resize(checksum.end, 0);
-    let mut bytes = postcard::to_extend(&format_2::Body::of(log)?, bytes)?;
+    let mut bytes = postcard::to_io(&format_2::Body::of(log)?, bytes)?;
     let sum = crc32fast::hash(&bytes[checksum.end..]);
     bytes[checksum].copy_from_slice(&sum.to_le_bytes());
     Ok(bytes)

@@ -33,6 +33,9 @@ const ENDINGS: [LineState; 3] = [LineState::Sound, LineState::Unfinished, LineSt
 /// The tools of [`Body::tools`] are numbered on from these.
 const SOURCES: [Source; 5] = [Source::Start, Source::Prompts, Source::Replies, Source::Reminders, Source::Unknown];
 
+/// What a stored request takes, with some to spare.
+const USUAL_BYTES: usize = 40;
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Body {
     /// Model, effort and Claude Code's version.
@@ -55,6 +58,7 @@ struct StoredThread {
     first: i64,
     last: i64,
     /// A [`StoredRequest`] after another. As bytes of their own, threads are decoded in parallel.
+    #[serde(with = "serde_bytes")]
     requests: Vec<u8>,
 }
 
@@ -173,8 +177,8 @@ impl Body {
     pub fn of(log: &UsageLog) -> postcard::Result<Self> {
         let mut numbering = Numbering::default();
         for ThreadLog { session, agent, agent_type, folder, cwd, first, last, requests } in &log.threads {
-            let encode = |bytes, request| postcard::to_extend(&numbering.request(request, *first), bytes);
-            let requests = requests.iter().try_fold(Vec::new(), encode)?;
+            let encode = |bytes, request| postcard::to_io(&numbering.request(request, *first), bytes);
+            let requests = requests.iter().try_fold(Vec::with_capacity(requests.len() * USUAL_BYTES), encode)?;
             let (session, agent, agent_type, folder, cwd) =
                 (session.clone(), agent.clone(), agent_type.clone(), folder.clone(), cwd.clone());
             numbering.body.threads.push(StoredThread {

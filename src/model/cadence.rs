@@ -1,5 +1,5 @@
-//! When the band may next be pushed. Each push starts a tmux client, so a lone change goes at once, and a stream of
-//! changes is folded.
+//! When a change may next be pushed to the screen. A push of the band starts a tmux client, and a frame of the pane
+//! wakes the server, so a lone change goes at once and a stream of changes is folded.
 
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,7 @@ const OPTIONS_GAP: Duration = Duration::from_secs(1);
 /// After tmux has failed to answer.
 const RETRY_AFTER: Duration = Duration::from_secs(5);
 
-pub struct Pace {
+pub struct Cadence {
     changed_at: Instant,
     pushed_at: Instant,
     /// No push is made before this.
@@ -26,7 +26,7 @@ pub struct Pace {
     pushes: u32,
 }
 
-impl Pace {
+impl Cadence {
     pub fn new(now: Instant) -> Self {
         Self {
             changed_at: now,
@@ -57,7 +57,7 @@ impl Pace {
         self.rows_free_at = now + RETRY_AFTER;
     }
 
-    /// The user is waiting for the band.
+    /// The user is waiting for it.
     pub fn hurry(&mut self, now: Instant) {
         (self.rows_free_at, self.pushes_since_quiet) = (now, 0);
     }
@@ -81,20 +81,21 @@ mod tests {
     /// For changes at these milliseconds, when the rows and when the options are pushed.
     fn pushes(changes: impl Iterator<Item = u64>) -> [Vec<u64>; 2] {
         let (start, changes) = (Instant::now(), Vec::from_iter(changes));
-        let (mut pace, mut is_stale, mut pushed) = (Pace::new(start), [false; 2], [Vec::new(), Vec::new()]);
+        let (mut cadence, mut is_stale, mut pushed) = (Cadence::new(start), [false; 2], [Vec::new(), Vec::new()]);
         for millis in 0..20_000 {
             let now = start + Duration::from_millis(millis);
             if changes.contains(&millis) {
-                pace.changed(now);
+                cadence.changed(now);
                 is_stale = [true; 2];
             }
-            let is_due = [is_stale[0] && now >= pace.next_push(), is_stale[1] && now >= pace.next_push_of_options()];
+            let is_due =
+                [is_stale[0] && now >= cadence.next_push(), is_stale[1] && now >= cadence.next_push_of_options()];
             for kind in (0..2).filter(|kind| is_due[*kind]) {
                 pushed[kind].push(millis);
                 is_stale[kind] = false;
             }
             if is_due.contains(&true) {
-                pace.pushed(now, is_due[1]);
+                cadence.pushed(now, is_due[1]);
             }
         }
         pushed
