@@ -17,6 +17,7 @@ const OPTIONS_GAP: Duration = Duration::from_secs(1);
 const RETRY_AFTER: Duration = Duration::from_secs(5);
 
 pub struct Cadence {
+    spend: u64,
     changed_at: Instant,
     pushed_at: Instant,
     /// No push is made before this.
@@ -29,6 +30,7 @@ pub struct Cadence {
 impl Cadence {
     pub fn new(now: Instant) -> Self {
         Self {
+            spend: 0,
             changed_at: now,
             pushed_at: now,
             rows_free_at: now,
@@ -38,8 +40,10 @@ impl Cadence {
         }
     }
 
-    pub fn changed(&mut self, now: Instant) {
-        if now - std::mem::replace(&mut self.changed_at, now) >= QUIET {
+    /// Takes the session's spend at each change. Only replies make a stream, so a sample of the load delays none.
+    pub fn changed(&mut self, now: Instant, spend: u64) {
+        let is_reply = std::mem::replace(&mut self.spend, spend) != spend;
+        if is_reply && now - std::mem::replace(&mut self.changed_at, now) >= QUIET {
             self.pushes_since_quiet = 0;
         }
     }
@@ -85,7 +89,7 @@ mod tests {
         for millis in 0..20_000 {
             let now = start + Duration::from_millis(millis);
             if changes.contains(&millis) {
-                cadence.changed(now);
+                cadence.changed(now, millis + 1);
                 is_stale = [true; 2];
             }
             let is_due =
@@ -106,6 +110,18 @@ mod tests {
         let changes = (0..15_000).step_by(300);
         assert_eq!(pushes(changes.clone())[0].len(), changes.clone().count());
         assert!(pushes(changes.clone())[0].iter().zip(changes).all(|(at, change)| at - change <= 30));
+    }
+
+    #[test]
+    fn a_reply_is_lone_whatever_else_has_just_changed() {
+        let (start, millis) = (Instant::now(), Duration::from_millis);
+        let mut cadence = Cadence::new(start);
+        for (at, spend) in [(0, 1), (40, 2), (80, 3), (300, 3)] {
+            cadence.changed(start + millis(at), spend);
+            cadence.pushed(start + millis(at), false);
+        }
+        cadence.changed(start + millis(400), 4);
+        assert!(cadence.next_push() <= start + millis(400));
     }
 
     #[test]

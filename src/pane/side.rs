@@ -85,7 +85,7 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
             }
         }
         if has_news {
-            cadence.changed(Instant::now());
+            cadence.changed(Instant::now(), watched.spend());
             has_unshown_news = true;
         }
         let due = ui.due(now());

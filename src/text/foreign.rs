@@ -31,7 +31,13 @@ pub fn excerpt(text: &str, most: usize) -> String {
 }
 
 pub fn width(text: &str) -> usize {
-    if text.is_ascii() { text.width() } else { text.graphemes(true).map(UnicodeWidthStr::width).sum() }
+    // Nearly all that pw draws: each of these is one cell, and joins no other.
+    let is_simple = |letter| matches!(letter, ' '..='~' | '®'..='ſ' | '─'..='◯');
+    if text.chars().all(is_simple) {
+        text.chars().count()
+    } else {
+        text.graphemes(true).map(UnicodeWidthStr::width).sum()
+    }
 }
 
 /// At most `cells` wide, cut between whole characters, with `…` where something went.

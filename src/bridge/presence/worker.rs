@@ -130,8 +130,8 @@ fn work(mailbox: &(Mutex<Mail>, Condvar), host: u32, tell: &impl Fn(TmuxNews)) -
         scene = mail.scene.or(scene);
         if let Some(presence) = presence.as_mut().filter(|_| !mail.stop) {
             mail.used_at.into_iter().for_each(|at| presence.use_at(at));
-            if has_changed {
-                presence.cadence.changed(Instant::now());
+            if let Some(scene) = scene.as_ref().filter(|_| has_changed) {
+                presence.cadence.changed(Instant::now(), scene.card.spend);
             }
             if mail.attach {
                 presence.start_again();

@@ -113,6 +113,10 @@ impl Watched {
         self.followed.as_ref().map(|one| one.session.id.as_str())
     }
 
+    pub fn spend(&self) -> u64 {
+        self.followed.as_ref().map_or(0, |one| one.session.total_spend())
+    }
+
     pub fn live_dir(&self) -> Option<&LiveSessionDir> {
         self.followed.as_ref().map(|one| &one.live_dir)
     }
