@@ -22,6 +22,11 @@ pub fn quoted(text: &str) -> String {
     word
 }
 
+/// One word of tmux's command line, where a last `;` would end the command.
+pub fn as_argument(text: &str) -> String {
+    text.strip_suffix(';').map_or_else(|| text.to_owned(), |start| format!("{start}\\;"))
+}
+
 /// Text for a status line or a format, in which `#` would start a style, a variable or a command.
 pub fn literal(text: &str) -> String {
     text.replace('#', "##")

@@ -1,5 +1,4 @@
-//! The only caller of tmux. Every call is a script on tmux's standard input, so its length has no limit and no
-//! argument is ever taken for the end of a command.
+//! The only caller of tmux. Every call is a script on tmux's standard input, so its length has no limit.
 
 pub mod band;
 pub mod bindings;
@@ -104,7 +103,9 @@ impl Tmux {
             self.pid.is_none_or(system::is_alive),
             say!("el servidor de tmux ya no existe", "the tmux server is gone")
         );
-        finish(self.command(&["source-file", "-"]), script.text(), PATIENCE)
+        let mut command = self.command(&["source-file", "-"]);
+        command.args(script.arguments());
+        finish(command, script.text(), PATIENCE)
     }
 }
 

@@ -13,6 +13,8 @@ use crate::model::{Millis, digest};
 
 /// The rows of the pane `%5` are in `PW_ROW_5_top_80` and the like.
 const ROW_VARIABLE: &str = "PW_ROW_";
+/// Each takes a kilobyte.
+const SESSIONS_IN_A_COMMAND_LINE: usize = 8;
 
 /// What one bridge has put in tmux for its pane.
 pub struct PaneBand {
@@ -75,6 +77,9 @@ impl PaneBand {
     }
 
     fn set_options(&self, script: &mut Script, options: &Values, used_at: Option<Millis>) {
+        if self.sessions.len() <= SESSIONS_IN_A_COMMAND_LINE {
+            script.go_on_in_arguments();
+        }
         let pane = self.pane.as_str();
         let changed: Vec<(&str, &str)> = changes(&self.options, options).collect();
         changed.iter().for_each(|(name, value)| _ = script.set(Scope::Pane(pane), &format!("@pw_{name}"), value));

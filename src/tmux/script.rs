@@ -2,7 +2,7 @@
 
 use tmux_interface::{SetOption, TmuxCommand};
 
-use super::escape::quoted;
+use super::escape::{as_argument, quoted};
 
 /// Whose option it is, with the target that names it. A pane's id also stands for its window or session.
 #[derive(Clone, Copy)]
@@ -26,16 +26,34 @@ impl<'a> Scope<'a> {
 }
 
 #[derive(Default)]
-pub struct Script(String);
+pub struct Script {
+    text: String,
+    /// The commands that follow the text on tmux's command line, each after a `;`.
+    arguments: Option<Vec<String>>,
+}
 
 impl Script {
     pub fn text(&self) -> &str {
-        &self.0
+        &self.text
+    }
+
+    pub fn arguments(&self) -> &[String] {
+        self.arguments.as_deref().unwrap_or_default()
+    }
+
+    /// Puts the next commands on the command line, which holds 16 KB and ends at the first that fails. It is for those
+    /// that are sent all day: tmux 3.2a never frees 32 bytes for each command that it reads as text.
+    pub fn go_on_in_arguments(&mut self) {
+        self.arguments.get_or_insert_default();
     }
 
     pub fn words(&mut self, words: &[impl AsRef<str>]) -> &mut Self {
-        let words: Vec<String> = words.iter().map(|word| quoted(word.as_ref())).collect();
-        self.source(&words.join(" "))
+        let words = words.iter().map(AsRef::as_ref);
+        match &mut self.arguments {
+            Some(arguments) => arguments.extend([";".to_owned()].into_iter().chain(words.map(as_argument))),
+            None => _ = self.source(&Vec::from_iter(words.map(quoted)).join(" ")),
+        }
+        self
     }
 
     pub fn add(&mut self, command: &TmuxCommand) -> &mut Self {
@@ -44,7 +62,7 @@ impl Script {
 
     /// Lines of pw's own, in tmux's syntax.
     pub fn source(&mut self, lines: &str) -> &mut Self {
-        self.0.extend([lines, "\n"]);
+        self.text.extend([lines, "\n"]);
         self
     }
 
@@ -83,7 +101,7 @@ impl Script {
     /// The same commands, marked as pw's own so that the hooks of `tmux/hooks.conf` let them pass.
     pub fn unwatched(&self) -> Self {
         let mut script = Self::default();
-        script.source("set-environment -gh PW_BUSY 1").source(&self.0).unset_hidden("PW_BUSY");
+        script.source("set-environment -gh PW_BUSY 1").source(&self.text).unset_hidden("PW_BUSY");
         script
     }
 }
