@@ -47,6 +47,13 @@ pub fn percent(value: f64) -> String {
     format!("{rounded}%")
 }
 
+/// A part's percentage of a whole, which reads 0% only when it is.
+pub fn percent_of(part: f64, whole: f64) -> String {
+    // The parts of a sum of floats can add up to a hair less than it.
+    let value = (part / whole * 1e8).round() / 1e6;
+    if part > 0.0 && value < 0.5 { "<1%".to_owned() } else { percent(value) }
+}
+
 /// To the second under an hour: `45s`, `1m12s`, `2h05m`, `3d04h`.
 pub fn duration(millis: i64) -> String {
     let seconds = millis.max(0) / 1000;

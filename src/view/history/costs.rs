@@ -8,7 +8,7 @@ use super::block::{Block, Phrase, left, right, section, table};
 use super::words;
 use crate::model::insight::{ContextSum, SessionMiss, Turn};
 use crate::model::timeline::Cause;
-use crate::text::{Lang, UNKNOWN, duration, money, number, percent};
+use crate::text::{Lang, UNKNOWN, duration, money, number, percent_of};
 
 /// Of the tools' results in the context. The JSON has them all.
 const DEAREST_ITEMS: usize = 10;
@@ -53,7 +53,7 @@ fn split(page: &Page) -> Option<Block> {
     let all = page.session.spend.bill.dollars(page.prices).filter(|all| all.total() > 0.0)?;
     let [reads, writes, misses, output] =
         [all.read, (all.write + all.input - missed).max(0.0), missed, all.output + all.searches]
-            .map(|usd| percent(100.0 * usd / all.total()));
+            .map(|usd| percent_of(usd, all.total()));
     Some(Block::Paragraph(tr!(
         lang,
         "Del coste, releer el contexto fue el {reads}; escribirlo, el {writes}; los fallos de caché, el {misses}, y la salida, el {output}. El coste de un mensaje incluye el de sus agentes.",
@@ -97,7 +97,7 @@ pub fn context(page: &Page) -> Vec<Block> {
     let so_far = right(lang.pick("Coste acumulado", "Cost so far"), 0);
     let headers = [left(lang.pick("Origen", "Source"), 0), right("Tokens", 0), right("%", 1), so_far];
     let part = |part: &ContextSum| {
-        let share = percent(100.0 * part.tokens as f64 / whole as f64);
+        let share = percent_of(part.tokens as f64, whole as f64);
         [Foreign(part.source.name(lang)), size(part, lang), share.into(), cost(part.usd, lang)]
     };
     let mut blocks = Vec::from_iter(table(headers, parts.iter().map(part)));

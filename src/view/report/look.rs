@@ -8,7 +8,7 @@ use ratatui::text::Line;
 
 use crate::model::Millis;
 use crate::model::report::{Cost, last_part};
-use crate::text::{Lang, UNKNOWN, cut, money, number, one_line, percent};
+use crate::text::{Lang, UNKNOWN, cut, money, number, one_line, percent_of};
 
 /// Prose is wrapped here even where there is more room.
 const WIDEST_NOTE: usize = 100;
@@ -94,9 +94,7 @@ impl Look<'_> {
 /// What part of a whole cost this is. Of a whole that is partly unknown, it is the part of what is known.
 pub(super) fn share(part: Cost, whole: Cost) -> String {
     match part.priced().zip(whole.priced().filter(|usd| *usd > 0.0)) {
-        Some((part, whole)) if part > 0.0 && part / whole < 0.005 => "<1%".to_owned(),
-        // The parts of a sum of floats can add up to a hair less than it.
-        Some((part, whole)) => percent((part / whole * 1e8).round() / 1e6),
+        Some((part, whole)) => percent_of(part, whole),
         None => UNKNOWN.to_owned(),
     }
 }

@@ -13,7 +13,7 @@ use crate::model::prices::{Prices, Tariff, is_long};
 use crate::model::session::Session;
 use crate::model::timeline::Source;
 use crate::model::usage::Usage;
-use crate::text::{Lang, money_or_unknown, number, percent};
+use crate::text::{Lang, money_or_unknown, number, percent_of};
 
 /// The marks of the largest parts, which differ without colour too. All other parts share the last.
 const MARKS: [(&str, Color); 6] = [
@@ -118,8 +118,7 @@ fn write_titles(sheet: &mut Sheet, title: &'static str, between: usize, lang: La
 }
 
 fn write_part(sheet: &mut Sheet, session: &Session, part: &ContextSum, rank: usize, total: u64, lang: Lang) {
-    let share = part.tokens as f64 / total as f64 * 100.0;
-    let share = if share < 0.5 { "<1%".to_owned() } else { percent(share) };
+    let share = percent_of(part.tokens as f64, total as f64);
     let count = if matches!(part.source, Source::Tool(_)) { times(part.count) } else { "".into() };
     let figures = [(tokens(part, lang), TOKENS), (share.dim(), SHARE), (cost(part, lang), COST)];
     let lead = mark(rank, 1);
