@@ -10,6 +10,8 @@ use super::usage::Usage;
 use super::{HOUR, MINUTE, Millis, SECOND};
 
 const MOST_PINGS: usize = 12;
+/// The requests among which one that wrote to the cache is looked for. Behind a gateway with no cache, none has.
+const LOOKS_BACK: usize = 50;
 const SUMMARY_TOKENS: u64 = 15_000;
 /// What is left after a compaction. It is written once, and about as much again is read back in.
 const REMAINDER_TOKENS: u64 = 45_000;
@@ -96,6 +98,16 @@ pub fn cache(session: &Session) -> Option<Cache> {
         session.pings.last().filter(|(_, ping)| ping.usage.context() > 0).map(|(at, _)| at + reported.lifetime);
     let is_latest = |expiry: &Millis| *expiry > reported.expires_at || session.pings_this_pause() > 0;
     Some(Cache { expires_at: renewed.filter(is_latest).unwrap_or(reported.expires_at), ..reported })
+}
+
+/// The main thread's cache, if the record shows that it has expired. Claude Code tells nothing of it after a resume.
+/// The record cannot show that a cache is still warm, since a new process may start the prompt differently.
+pub fn lapsed_cache(session: &Session, now: Millis) -> Option<Cache> {
+    let mut recent = session.main().timeline().iter().rev().take(LOOKS_BACK).peekable();
+    let used_at = recent.peek()?.at;
+    let written = recent.find(|request| request.is_reply() && request.usage.write > 0)?.usage;
+    let lifetime = if written.write_1h > 0 { HOUR } else { 5 * MINUTE };
+    Some(Cache { lifetime, expires_at: used_at + lifetime }).filter(|cache| cache.expires_at <= now)
 }
 
 /// After a change of model the cache is the old model's, and any request writes the whole context again.

@@ -1,6 +1,7 @@
 //! What only the plugin can add to a conversation's record: rewinds, changes of model, misses and its end.
 
 use std::fs;
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -54,6 +55,20 @@ fn after_a_change_of_model_the_cache_is_cold_and_the_miss_gets_one_notice() {
     desk.until_true("the cache to be warm", || desk.sessions()[0]["cache_seconds_left"].as_u64() > Some(3_000));
     let journal = fs::read_to_string(desk.state().join(format!("journals/{session}.jsonl"))).unwrap();
     assert!(journal.contains("miss_explained") && journal.contains("system_tools"), "{journal}");
+}
+
+#[test]
+fn a_conversation_that_is_resumed_after_its_cache_expired_says_so_before_its_first_request() {
+    let desk = Desk::new().with_movable_clock();
+    desk.api.script("main", [at(100_000, "done")]);
+    let session = desk.run(&["claude", "-p", "run:main", "--output-format", "json"]).json()["session_id"].clone();
+    let desk = desk.set_up("");
+    desk.start(160, &["--resume", session.as_str().unwrap()]);
+    desk.expect(&["Contexto: 100.000", "caché —"]);
+
+    desk.skip_time(Duration::from_mins(61));
+
+    desk.expect(&["caché fría: la próxima petición ≈0,80 $"]);
 }
 
 #[test]

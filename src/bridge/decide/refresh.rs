@@ -64,7 +64,7 @@ impl Bridge {
 
     fn fill_cache(&mut self, session: &Session, seen: &Snapshot) {
         let (card, settings) = (&mut self.card, &seen.context.settings);
-        card.cache = self.keeper.cache(session);
+        card.cache = self.keeper.cache(session).or_else(|| keeper::lapsed_cache(session, seen.now));
         // A gateway may name another model in every reply, which is no switch.
         card.has_switched_model = keeper::has_switched_model(session)
             && self.readings.cached_model().map(prices::short_name) != card.model.as_deref().map(prices::short_name);
