@@ -192,6 +192,11 @@ impl Chooser<'_> {
                 self.findings.push(Finding::Overtaken(candidate.change));
             }
         }
+        // A cache of five minutes leaves nothing for the keeper to do.
+        if scenario.main_lifetime == Some(SHORT_LIFETIME) {
+            let idle = kept.extract_if(.., |suggestion| suggestion.change == Change::Keeper(true));
+            self.findings.extend(idle.map(|suggestion| Finding::Overtaken(suggestion.change)));
+        }
         (kept, together)
     }
 

@@ -72,6 +72,22 @@ fn requests_of_an_old_ledger_are_taken_as_recorded() {
     assert!(advice.recorded.usd > 9.0 && advice.thresholds.iter().all(|row| row.cost_usd == advice.recorded.usd));
 }
 
+#[test]
+fn the_keeper_is_never_advised_together_with_a_cache_too_short_to_keep() {
+    let with_an_hour = |mut request: Request| {
+        request.usage.write_1h = request.usage.write;
+        request
+    };
+    let mut requests = climb(640_000);
+    let after_pause = |hours| request(hours * HOUR, "opus-5-5", usage([0, 0, 640_000, 0]));
+    requests.extend([3, 5].map(after_pause));
+    let log = log(requests.into_iter().map(with_an_hour).collect());
+    let advice = Advice::of(&Scope::default().select(&log), &Settings::default(), &ClaudeSettings::default(), 5 * HOUR);
+    let has = |change| advice.suggestions.iter().any(|suggestion| suggestion.change == change);
+    let pair = [has(Change::Keeper(true)), has(Change::CacheLifetime { of_agents: false, lifetime: 5 * MINUTE })];
+    assert!(pair[0] != pair[1], "{:?}", advice.suggestions);
+}
+
 fn any_request() -> impl Strategy<Value = Request> {
     let kinds =
         [vec![RequestKind::Reply; 8], vec![RequestKind::Ping, RequestKind::Compaction, RequestKind::Aside]].concat();

@@ -154,6 +154,11 @@ fn detail(advice: &Advice, suggestion: &Suggestion, lang: Lang) -> String {
             "Las cachés caducadas pasan de {expiries_now} a {expiries}. Cada escritura cuesta un 60% más, y eso ya está descontado.",
             "Expired caches go from {expiries_now} to {expiries}. Every write costs 60% more, which the figure allows for."
         ),
+        Change::CacheLifetime { .. } if then.expiries <= now.expiries => tr!(
+            lang,
+            "Escribir cuesta menos, y ninguna pausa tuya habría perdido la caché por ello. Una caché tan corta no se puede mantener.",
+            "Writes cost less, and none of your pauses would have lost the cache for it. The keeper cannot keep so short a cache."
+        ),
         Change::CacheLifetime { .. } => tr!(
             lang,
             "Escribir cuesta menos, pero las cachés caducadas pasan de {expiries_now} a {expiries}, cada una con su espera. Una caché tan corta no se puede mantener.",
