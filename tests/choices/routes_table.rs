@@ -44,6 +44,8 @@ fn the_pane_edits_the_table_by_click_and_key_and_shows_the_saving() {
     // 50,000 out and 50,000 written for an hour: $1.40 on Opus 5.5, and $0.035 on Haiku 5.5.
     expect("haiku-5-5 100.000 tok");
     expect("Ahorro estimado: 1,3");
+    // The turn brought one more agent type, whose row moves the buttons down.
+    desk.expect(&["  claude  ", "Ahorro estimado: 1,3"]);
 
     click("[ Todo heredar ]");
     expect("Explore heredar↓ heredar↓ general-purpose heredar↓ heredar↓");

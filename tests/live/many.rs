@@ -39,7 +39,7 @@ fn a_session_that_waits_out_of_sight_is_told_listed_first_and_jumped_to() {
         (&first["pid"], &first["state"], &first["context"]),
         (&json!(waiter), &json!("waiting"), &json!(70_001))
     );
-    assert_eq!(mark(), "◆");
+    desk.until_true("the mark, which may wait a second with the other options", || mark() == "◆");
     assert!(desk.pw(&["sessions"]).success().lines().nth(1).unwrap().contains("permiso"));
 
     desk.keys(&["C-b", "a", "n"]);

@@ -86,7 +86,9 @@ fn the_ledger_has_a_conversation_with_its_ping_and_compaction_though_no_report_e
     desk.expect(&["Resumen guardado en"]);
     desk.expect_status(claude, "idle");
     let band = desk.until("the compaction in the band", || {
-        desk.sessions().pop().filter(|card| card["spent"]["total"] == desk.api.served().spend())
+        // Claude Code's own cost comes a moment after the tokens. Without the summary it is $2.47.
+        let card = desk.sessions().pop().filter(|card| card["cost_usd"].as_f64() > Some(2.48))?;
+        (card["spent"]["total"] == desk.api.served().spend()).then_some(card)
     });
 
     desk.type_line("/exit");
