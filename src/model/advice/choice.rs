@@ -182,20 +182,20 @@ impl Chooser<'_> {
     fn combine(&mut self) -> (Vec<Suggestion>, Outcome) {
         let (mut scenario, mut together, mut kept) = (self.today.clone(), self.current, Vec::new());
         self.candidates.sort_by(|a, b| b.saves_usd.total_cmp(&a.saves_usd));
-        for candidate in self.candidates.drain(..) {
+        for candidate in std::mem::take(&mut self.candidates) {
             let with_it = scenario.with(&candidate.change);
             let outcome = self.period.replay(&with_it);
-            if outcome.usd < together.usd {
+            // A cache of five minutes would leave nothing for the keeper to do.
+            let undoes_keeper = with_it.main_lifetime == Some(SHORT_LIFETIME)
+                && kept.iter().any(|earlier: &Suggestion| earlier.change == Change::Keeper(true));
+            if undoes_keeper && self.is_worthwhile(together.usd - outcome.usd) {
+                self.findings.push(Finding::ShortCacheInstead(together.usd - outcome.usd));
+            } else if !undoes_keeper && outcome.usd < together.usd {
                 (scenario, together) = (with_it, outcome);
                 kept.push(candidate);
             } else {
                 self.findings.push(Finding::Overtaken(candidate.change));
             }
-        }
-        // A cache of five minutes leaves nothing for the keeper to do.
-        if scenario.main_lifetime == Some(SHORT_LIFETIME) {
-            let idle = kept.extract_if(.., |suggestion| suggestion.change == Change::Keeper(true));
-            self.findings.extend(idle.map(|suggestion| Finding::Overtaken(suggestion.change)));
         }
         (kept, together)
     }

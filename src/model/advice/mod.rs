@@ -93,6 +93,8 @@ pub enum Finding {
     LifetimesAreFine,
     AlreadyCheapest(Vec<String>),
     RoutesAreFine,
+    /// With what a cache of five minutes would save over the suggested keeper, which cannot keep it.
+    ShortCacheInstead(f64),
     /// It saves by itself, but not on top of the suggestions.
     Overtaken(Change),
 }

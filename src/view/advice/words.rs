@@ -231,6 +231,12 @@ fn finding(finding: &Finding, lang: Lang) -> String {
                 "Leave the routes: the recommended models would save little."
             )
         }
+        Finding::ShortCacheInstead(saves_usd) => tr!(
+            lang,
+            "En vez de mantener la caché, una de cinco minutos ahorraría ≈ {} más, pero volverías más veces a una caché fría.",
+            "In place of the keeper, a cache of five minutes would save ≈ {} more, but you would wait for more cold caches.",
+            estimate(*saves_usd, lang)
+        ),
         Finding::Overtaken(change) => {
             tr!(
                 lang,
