@@ -2,6 +2,8 @@
 
 mod apply;
 
+use std::mem::ManuallyDrop;
+
 use anyhow::Result;
 
 use self::apply::{apply, chosen};
@@ -50,6 +52,8 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     warn_of_faults(context);
     let (counted, warnings) = report::count(context, Wants::Requests, now)?;
     warnings.iter().for_each(|warning| warn(warning));
+    // The process is about to end, and need not free each request first.
+    let counted = ManuallyDrop::new(counted);
     let advice = records::advice::of(context, &scope.select(&counted.log), now);
 
     let flags = [("--since", &args.since), ("--project", &args.project)];

@@ -44,12 +44,8 @@ pub fn advise(period: &Period, claude: &ClaudeSettings) -> Advice {
         routes: settings.routes.clone(),
         idle_compaction: None,
     };
-    let at = |threshold| {
-        let outcome = period.replay(&Scenario { threshold: Some(threshold), ..Scenario::default() });
-        ThresholdCost { threshold, cost_usd: outcome.usd, compactions: outcome.compactions }
-    };
-    let thresholds: Vec<_> = threshold::RANGE.step_by(THRESHOLD_STEP).map(at).collect();
-    let (current_threshold, current) = (today.threshold.map(at), period.replay(&today));
+    let mut thresholds = costs_at(period, threshold::RANGE.step_by(THRESHOLD_STEP).chain(today.threshold).collect());
+    let (current_threshold, current) = (today.threshold.and_then(|_| thresholds.pop()), period.replay(&today));
     let starts = start::by_project(&period.threads);
     let mut chooser = Chooser { period, today, current, candidates: Vec::new(), findings: Vec::new() };
     let switched = chooser.try_out(Change::Keeper(!settings.keep_cache));
@@ -82,14 +78,34 @@ pub fn advise(period: &Period, claude: &ClaudeSettings) -> Advice {
     }
 }
 
+/// With everything else as it was recorded.
+fn costs_at(period: &Period, thresholds: Vec<u64>) -> Vec<ThresholdCost> {
+    let at = |threshold: &u64| Scenario { threshold: Some(*threshold), ..Scenario::default() };
+    let outcomes = period.replay_each(&Vec::from_iter(thresholds.iter().map(at)));
+    let row = |(threshold, outcome): (u64, Outcome)| ThresholdCost {
+        threshold,
+        cost_usd: outcome.usd,
+        compactions: outcome.compactions,
+    };
+    thresholds.into_iter().zip(outcomes).map(row).collect()
+}
+
 impl Chooser<'_> {
     fn is_worthwhile(&self, saves_usd: f64) -> bool {
         saves_usd >= LEAST_USD.max(LEAST_SHARE * self.period.recorded.usd)
     }
 
     fn try_out(&self, change: Change) -> Suggestion {
-        let outcome = self.period.replay(&self.today.with(&change));
-        Suggestion { change, saves_usd: self.current.usd - outcome.usd, outcome }
+        let [suggestion] = self.try_each([change]);
+        suggestion
+    }
+
+    fn try_each<const N: usize>(&self, changes: [Change; N]) -> [Suggestion; N] {
+        let outcomes = self.period.replay_each(&changes.each_ref().map(|change| self.today.with(change)));
+        std::array::from_fn(|index| {
+            let (change, outcome) = (changes[index].clone(), outcomes[index]);
+            Suggestion { change, saves_usd: self.current.usd - outcome.usd, outcome }
+        })
     }
 
     /// Keeps it if it is worthwhile, and says whether it was.
@@ -146,7 +162,7 @@ impl Chooser<'_> {
     fn lifetimes(&mut self) {
         let is_offered = [false, true].map(|of_agents| {
             let [short, long] =
-                [SHORT_LIFETIME, HOUR].map(|lifetime| self.try_out(Change::CacheLifetime { of_agents, lifetime }));
+                self.try_each([SHORT_LIFETIME, HOUR].map(|lifetime| Change::CacheLifetime { of_agents, lifetime }));
             self.offer(if short.saves_usd > long.saves_usd { short } else { long })
         });
         self.findings.extend((is_offered == [false; 2]).then_some(Finding::LifetimesAreFine));
@@ -164,7 +180,7 @@ impl Chooser<'_> {
         for (kind, threads) in by_type.into_values() {
             let model = Routes::recommended().effective(kind).model.unwrap_or("sonnet");
             let change = Change::Route { agent_type: kind.to_owned(), model };
-            let cost = |scenario: &Scenario| self.period.replay_some(scenario, threads.iter().copied()).usd;
+            let cost = |scenario: &Scenario| self.period.replay_some(scenario, &threads).usd;
             let saves_usd = cost(&self.today) - cost(&self.today.with(&change));
             let outcome = Outcome { usd: self.current.usd - saves_usd, ..self.current };
             is_offered |= self.offer(Suggestion { change, saves_usd, outcome });

@@ -72,8 +72,11 @@ impl Habits {
     }
 
     fn of_sizes(threads: &[ReplayThread]) -> Self {
-        let pairs =
-            || threads.iter().flat_map(|thread| thread.pairs().map(move |(before, step)| (thread, before, step)));
+        let pairs = threads.iter().flat_map(|thread| thread.pairs().map(move |(before, step)| (thread, before, step)));
+        // Few steps follow a compaction or an expiry, and a pass over all of a year's is slow.
+        let telling: Vec<_> =
+            pairs.filter(|(_, before, step)| before.pause.is_compacted || step.arrival == Arrival::Expired).collect();
+        let pairs = || telling.iter().copied();
         let compactions = || pairs().filter(|(_, before, _)| before.pause.is_compacted);
         let left = mean(compactions().map(|(thread, _, step)| step.context() as f64 - thread.start as f64));
         let left = left.unwrap_or(USUAL_LEFT);
@@ -107,17 +110,19 @@ impl Habits {
     /// their hour give it away.
     fn find_keeper(&self, threads: &mut [ReplayThread], is_on: bool) {
         let requests = threads.iter().flat_map(|thread| &thread.log.requests);
-        let pings = || requests.clone().filter(|request| request.kind == RequestKind::Ping).map(|ping| ping.at);
-        let on_record = pings().min().zip(pings().max());
-        let outlived = threads.iter().flat_map(ReplayThread::pairs).filter(|(before, step)| {
+        let pings: Vec<_> = requests.filter(|request| request.kind == RequestKind::Ping).map(|ping| ping.at).collect();
+        let on_record = pings.iter().copied().min().zip(pings.iter().copied().max());
+        let is_past_its_hour = |(before, step): &(&Step, &Step)| {
             before.pause.is_idle
                 && step.arrival != Arrival::Fresh
                 && (65 * MINUTE..6 * HOUR).contains(&before.pause.length)
-        });
-        let hits = mean(outlived.map(|(_, step)| f64::from(step.arrival == Arrival::Hit)));
+        };
+        let outlived = || threads.iter().flat_map(ReplayThread::pairs).filter(is_past_its_hour);
+        let did_outlive =
+            is_on && mean(outlived().map(|(_, step)| f64::from(step.arrival == Arrival::Hit))) > Some(0.5);
         let times = match on_record {
             Some((first, last)) => first - HOUR..=if is_on { Millis::MAX } else { last },
-            None if is_on && hits > Some(0.5) => Millis::MIN..=Millis::MAX,
+            None if did_outlive => Millis::MIN..=Millis::MAX,
             None => return,
         };
         for thread in threads.iter_mut().filter(|thread| !thread.is_agent()) {

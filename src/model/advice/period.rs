@@ -1,5 +1,7 @@
 //! A period's work, ready to be replayed any number of times.
 
+use rayon::prelude::*;
+
 use super::ClaudeSettings;
 use super::habits::Habits;
 use super::replay::{Outcome, Replay};
@@ -8,6 +10,8 @@ use super::thread::{self, Recorded, ReplayThread};
 use crate::model::Millis;
 use crate::model::report::Selection;
 use crate::model::settings::Settings;
+
+const THREADS_IN_A_TASK: usize = 64;
 
 pub struct Period<'a> {
     pub recorded: Recorded,
@@ -30,24 +34,46 @@ impl<'a> Period<'a> {
         let replayed = |thread: &ReplayThread| {
             thread.upkeep_usd + thread.steps.iter().map(|step| step.request.dollars(step.price).total()).sum::<f64>()
         };
-        let fixed_usd = (recorded.usd - threads.iter().map(replayed).sum::<f64>()).max(0.0);
-        let unrecorded_usd = threads.iter().map(unrecorded).collect();
+        let (unrecorded_usd, replayed_usd): (Vec<f64>, Vec<f64>) =
+            threads.par_iter().map(|thread| (unrecorded(thread), replayed(thread))).unzip();
+        let fixed_usd = (recorded.usd - replayed_usd.iter().sum::<f64>()).max(0.0);
         Self { recorded, habits, threads, settings, fixed_usd, unrecorded_usd }
     }
 
     pub fn replay(&self, scenario: &Scenario) -> Outcome {
-        Outcome { usd: self.fixed_usd, ..Outcome::default() } + self.replay_some(scenario, 0..self.threads.len())
+        self.replay_each(std::slice::from_ref(scenario))[0]
     }
 
-    /// No transcript holds a ping or a summary's request. Those that the recorded cost lacks cannot be saved from it,
-    /// so only as many more as the scenario brings are paid for.
-    pub fn replay_some(&self, scenario: &Scenario, threads: impl IntoIterator<Item = usize>) -> Outcome {
-        let (mut sum, mut unrecorded_usd) = (Outcome::default(), 0.0);
-        for index in threads {
-            sum = sum + Replay::run(&self.threads[index], scenario, &self.habits, &self.settings.prices);
-            unrecorded_usd += self.unrecorded_usd[index];
-        }
-        let waived = unrecorded_usd.min(sum.upkeep_usd);
-        Outcome { usd: sum.usd - waived, upkeep_usd: sum.upkeep_usd - waived, ..sum }
+    /// Each thread goes through all the scenarios while it is in the processor's cache, which a year's would not fit.
+    /// The sums are added in a fixed order, so that they are the same on any number of cores.
+    pub fn replay_each(&self, scenarios: &[Scenario]) -> Vec<Outcome> {
+        let replay_all = |threads: &[ReplayThread]| {
+            let mut sums = vec![Outcome::default(); scenarios.len()];
+            for thread in threads {
+                sums.iter_mut().zip(scenarios).for_each(|(sum, scenario)| *sum = *sum + self.run(thread, scenario));
+            }
+            sums
+        };
+        let parts: Vec<_> = self.threads.par_chunks(THREADS_IN_A_TASK).map(replay_all).collect();
+        let (fixed, unrecorded_usd) =
+            (Outcome { usd: self.fixed_usd, ..Outcome::default() }, self.unrecorded_usd.iter().sum());
+        let total = |index: usize| parts.iter().fold(fixed, |sum, part| sum + part[index]);
+        (0..scenarios.len()).map(|index| less_unrecorded(total(index), unrecorded_usd)).collect()
     }
+
+    pub fn replay_some(&self, scenario: &Scenario, threads: &[usize]) -> Outcome {
+        let sum = threads.iter().fold(Outcome::default(), |sum, index| sum + self.run(&self.threads[*index], scenario));
+        less_unrecorded(sum, threads.iter().map(|index| self.unrecorded_usd[*index]).sum())
+    }
+
+    fn run(&self, thread: &ReplayThread, scenario: &Scenario) -> Outcome {
+        Replay::run(thread, scenario, &self.habits, &self.settings.prices)
+    }
+}
+
+/// No transcript holds a ping or a summary's request. Those that the recorded cost lacks cannot be saved from it, so only
+/// as many more as a scenario brings are paid for.
+fn less_unrecorded(outcome: Outcome, unrecorded_usd: f64) -> Outcome {
+    let waived = unrecorded_usd.min(outcome.upkeep_usd);
+    Outcome { usd: outcome.usd - waived, upkeep_usd: outcome.upkeep_usd - waived, ..outcome }
 }

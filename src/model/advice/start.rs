@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::habits::median;
 use super::thread::{ReplayThread, Step};
 
@@ -37,7 +39,7 @@ pub fn by_project(threads: &[ReplayThread]) -> Vec<ProjectStart> {
             parts: Vec::new(),
         }
     };
-    let mut starts: Vec<_> = projects.into_iter().map(start).collect();
+    let mut starts: Vec<_> = projects.into_par_iter().map(start).collect();
     starts.sort_by(|a, b| b.usd.total_cmp(&a.usd));
     starts
 }

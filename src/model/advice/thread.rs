@@ -145,7 +145,7 @@ pub fn gather<'a>(selection: &Selection<'a>, prices: &Prices, now: Millis) -> (R
     for placed in &selection.threads {
         let (log, mut open) = (placed.log, None::<ReplayThread>);
         let start = log.requests.iter().find(|request| request.is_reply()).map_or(0, |first| first.context);
-        let counted_before = recorded.requests;
+        let (counted_before, threads_before) = (recorded.requests, threads.len());
         for (index, request) in log.requests.iter().enumerate().filter(|(_, request)| selection.counts(request)) {
             let price = prices.of(&request.setup.model);
             let usd = price.map_or(0.0, |price| request.dollars(price).total());
@@ -157,8 +157,12 @@ pub fn gather<'a>(selection: &Selection<'a>, prices: &Prices, now: Millis) -> (R
             match (request.kind, price.filter(|_| !lacks_detail)) {
                 (RequestKind::Reply, None) => threads.extend(open.take()),
                 (RequestKind::Reply, Some(price)) if request.context > 0 => {
-                    let empty =
-                        || ReplayThread { log, project: placed.project, start, steps: Vec::new(), upkeep_usd: 0.0 };
+                    let empty = || {
+                        // Nearly every log is one thread.
+                        let room = if threads.len() == threads_before { log.requests.len() - index } else { 0 };
+                        let steps = Vec::with_capacity(room);
+                        ReplayThread { log, project: placed.project, start, steps, upkeep_usd: 0.0 }
+                    };
                     let steps = &mut open.get_or_insert_with(empty).steps;
                     let step = Step::new(&log.requests, index, price, steps.last());
                     steps.last_mut().into_iter().for_each(|last| last.pause.end_with(last.request, request));
@@ -178,8 +182,8 @@ pub fn gather<'a>(selection: &Selection<'a>, prices: &Prices, now: Millis) -> (R
             last.pause.leave_open(last.request, now.min(selection.times.end));
         }
         threads.extend(open);
+        threads[threads_before..].iter_mut().for_each(ReplayThread::settle_windows);
         conversations.extend((recorded.requests > counted_before).then_some(&log.session));
     }
-    threads.iter_mut().for_each(ReplayThread::settle_windows);
     (Recorded { conversations: conversations.len(), ..recorded }, threads)
 }
