@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::band::{THEME, Values, mark_window};
 use super::panes::{IN_SIGHT, Panes};
-use super::{Scope, Script, Tmux};
+use super::{Scope, Script, Tmux, is_at_least};
 use crate::model::{Millis, digest};
 
 /// The rows of the pane `%5` are in `PW_ROW_5_top_80` and the like.
@@ -22,6 +22,8 @@ pub struct PaneBand {
     pane: String,
     /// The tmux sessions that have the pane's window: more than one if they are grouped, or it is linked.
     sessions: Vec<String>,
+    /// tmux 3.2a leaks memory for each command of a script, and 3.3a for each on its command line.
+    sets_by_arguments: bool,
     rows: Values,
     options: Values,
 }
@@ -42,8 +44,13 @@ impl PaneBand {
         note.set_expanded(Scope::Pane(pane), "@pw_noted_place", "#{E:@pw_place}");
         let listed = tmux.panes_after(note)?.1.all.into_iter().filter(|listed| listed.id == pane);
         let sessions: Vec<String> = listed.map(|listed| listed.session).collect();
+        let is_oldest = !is_at_least(
+            tmux.run(Script::default().words(&["display-message", "-p", "#{version}"]))?.trim(),
+            (3, 3, ' '),
+        );
+        let sets_by_arguments = is_oldest && sessions.len() <= SESSIONS_IN_A_COMMAND_LINE;
         let (tmux, pane, rows, options) = (tmux.clone(), pane.to_owned(), Values::new(), Values::new());
-        Ok((!sessions.is_empty()).then_some(Self { tmux, pane, sessions, rows, options }))
+        Ok((!sessions.is_empty()).then_some(Self { tmux, pane, sessions, sets_by_arguments, rows, options }))
     }
 
     pub fn has_rows(&self, rows: &Values) -> bool {
@@ -77,7 +84,7 @@ impl PaneBand {
     }
 
     fn set_options(&self, script: &mut Script, options: &Values, used_at: Option<Millis>) {
-        if self.sessions.len() <= SESSIONS_IN_A_COMMAND_LINE {
+        if self.sets_by_arguments {
             script.go_on_in_arguments();
         }
         let pane = self.pane.as_str();

@@ -41,8 +41,7 @@ impl Script {
         self.arguments.as_deref().unwrap_or_default()
     }
 
-    /// Puts the next commands on the command line, which holds 16 KB and ends at the first that fails. It is for those
-    /// that are sent all day: tmux 3.2a never frees 32 bytes for each command that it reads as text.
+    /// Puts the next commands on the command line, which holds 16 KB and ends at the first that fails.
     pub fn go_on_in_arguments(&mut self) {
         self.arguments.get_or_insert_default();
     }
