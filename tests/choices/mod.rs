@@ -2,6 +2,8 @@
 
 mod budget;
 mod compaction;
+#[cfg(target_os = "linux")]
+mod economy;
 mod history;
 mod keeper;
 #[cfg(target_os = "linux")]
