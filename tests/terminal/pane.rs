@@ -11,6 +11,11 @@ fn it_opens_by_itself_at_144_columns_and_not_at_143() {
     let desk = in_tmux(143, "", "");
     let mut session = StandIn::start(&desk, "%0", "app", 1_000);
     session.spawn("primero");
+    // The worker opens the pane after a push, so by the second of these it has decided.
+    for thousands in [2, 3] {
+        session.measure(thousands * 1_000, 1_000_000, 650_000);
+        desk.expect(&[&format!("Contexto: {thousands}.000")]);
+    }
     assert_eq!(desk.panes(), ["%0"]);
 
     desk.resize(144);
