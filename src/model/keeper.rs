@@ -105,8 +105,7 @@ pub fn cache(session: &Session) -> Option<Cache> {
 pub fn lapsed_cache(session: &Session, now: Millis) -> Option<Cache> {
     let mut recent = session.main().timeline().iter().rev().take(LOOKS_BACK).peekable();
     let used_at = recent.peek()?.at;
-    let written = recent.find(|request| request.is_reply() && request.usage.write > 0)?.usage;
-    let lifetime = if written.write_1h > 0 { HOUR } else { 5 * MINUTE };
+    let lifetime = recent.find(|request| request.is_reply() && request.usage.write > 0)?.usage.cache_lifetime();
     Some(Cache { lifetime, expires_at: used_at + lifetime }).filter(|cache| cache.expires_at <= now)
 }
 

@@ -5,6 +5,8 @@ use std::ops::{Add, AddAssign, Div, Sub};
 
 use serde::{Deserialize, Serialize};
 
+use super::{HOUR, MINUTE, Millis};
+
 /// Ten thousand times the largest window.
 const MOST_TOKENS: u64 = 10_000_000_000;
 
@@ -25,6 +27,11 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// How long what this wrote to the cache lasts, at the most.
+    pub fn cache_lifetime(self) -> Millis {
+        if self.write_1h > 0 { HOUR } else { 5 * MINUTE }
+    }
+
     pub fn spend(self) -> u64 {
         self.input.saturating_add(self.output).saturating_add(self.write)
     }

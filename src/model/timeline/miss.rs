@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Detail, Request, RequestKind};
+use crate::model::Millis;
 use crate::model::prices::{Price, short_name};
 use crate::model::usage::Usage;
-use crate::model::{HOUR, MINUTE, Millis};
 use crate::text::Lang;
 
 /// A smaller loss is the usual wear at the cache's end. It must also be a twentieth of the context.
@@ -145,7 +145,7 @@ fn cause_on_record(previous: &Request, request: &Request, pause: Millis) -> Caus
         Cause::Model
     } else if differ(&before.effort, &now.effort) {
         Cause::Effort
-    } else if pause > if last_write.write_1h > 0 { HOUR } else { 5 * MINUTE } {
+    } else if pause > last_write.cache_lifetime() {
         Cause::Expired
     } else if differ(&before.version, &now.version) || previous.surcharges.is_fast != request.surcharges.is_fast {
         Cause::Other
