@@ -12,8 +12,8 @@ use crate::rig::{self, clock, meter};
 const REPLIES: u64 = 2_000;
 /// Enough to fill the server's log of messages, which then stays at its limit.
 const WARM_UP: u64 = 500;
-/// Reading any script costs the older servers up to some 130 bytes for good. A leak of 256 a reply would pass this.
-const MOST_KIB: i64 = 500;
+/// A leak of 128 bytes a reply would pass it.
+const MOST_KIB: i64 = 250;
 
 pub fn run() -> Vec<Row> {
     let desk = rig::desk();
