@@ -4,9 +4,9 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::model::Millis;
-use crate::model::event::{AgentFacts, Event, PlanChange, Reply, StepStatus};
-use crate::model::session::Session;
-use crate::model::usage::Usage;
+use crate::model::conversation::event::{AgentFacts, Event, PlanChange, Reply, StepStatus};
+use crate::model::conversation::session::Session;
+use crate::model::pricing::usage::Usage;
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }

@@ -3,14 +3,14 @@
 use std::time::{Duration, Instant};
 
 use pw::model::Millis;
-use pw::model::activity::Activities;
-use pw::model::agentes::Tab;
-use pw::model::card::Card;
-use pw::model::event::{AgentFacts, Event, Reply};
+use pw::model::conversation::activity::Activities;
+use pw::model::conversation::event::{AgentFacts, Event, Reply};
+use pw::model::conversation::session::Session;
 use pw::model::limits::Limits;
-use pw::model::session::Session;
+use pw::model::live::card::Card;
+use pw::model::live::slash::Tab;
+use pw::model::pricing::usage::Usage;
 use pw::model::settings::Settings;
-use pw::model::usage::Usage;
 use pw::pane::ui::Ui;
 use pw::text::Lang;
 use pw::view::tabs::{Focus, Scene};

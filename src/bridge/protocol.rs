@@ -6,12 +6,12 @@ use super::presence::worker::TmuxNews;
 use crate::claude::registry;
 use crate::claude::wire::{Answer, Envelope, Fact, Order};
 use crate::model::Millis;
-use crate::model::agentes::Request;
 use crate::model::budget::day::DaySpend;
-use crate::model::event::{Compacted, Record};
+use crate::model::conversation::event::{Compacted, Record};
+use crate::model::conversation::session::Session;
 use crate::model::limits::{Limits, Reading};
-use crate::model::machine::Machine;
-use crate::model::session::Session;
+use crate::model::live::machine::Machine;
+use crate::model::live::slash::Request;
 use crate::store::context::Context;
 use crate::store::live::InboxMessage;
 

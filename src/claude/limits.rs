@@ -3,7 +3,7 @@
 use chrono::{Datelike, Days, Month, NaiveDate, NaiveTime};
 
 use crate::model::limits::{Reading, Window};
-use crate::model::zone::Zone;
+use crate::model::time::zone::Zone;
 use crate::model::{DAY, Millis};
 use crate::text::{excerpt, one_line};
 

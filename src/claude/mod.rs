@@ -15,7 +15,7 @@ pub mod wire;
 use chrono::DateTime;
 
 use crate::model::Millis;
-use crate::model::event::AgentFacts;
+use crate::model::conversation::event::AgentFacts;
 use crate::text::excerpt;
 
 /// How much of a prompt, a title or a description is kept: what the pane shows, and no more.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::kept;
-use crate::model::event::{PlanChange, StepStatus};
+use crate::model::conversation::event::{PlanChange, StepStatus};
 use crate::text::fold;
 
 /// The plugin's own tool.

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::prices::Surcharges;
-use crate::model::usage::Usage;
+use crate::model::pricing::prices::Surcharges;
+use crate::model::pricing::usage::Usage;
 
 /// The model named in the replies that Claude Code makes up for errors.
 pub const SYNTHETIC: &str = "<synthetic>";

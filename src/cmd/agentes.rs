@@ -3,9 +3,9 @@
 use anyhow::{Error, Result};
 
 use super::print;
-use crate::control::agentes::{self, Target};
-use crate::control::subject::Origin;
-use crate::model::agentes::Request;
+use crate::control::commands::slash::{self, Target};
+use crate::control::screen::subject::Origin;
+use crate::model::live::slash::Request;
 use crate::store::context::Context;
 use crate::text::Lang;
 use crate::tmux::Launcher;
@@ -25,5 +25,5 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let origin =
         if matches!(request, Request::Cache(_) | Request::Economy(_)) { None } else { Origin::from_env(None)? };
     let target = origin.map(|origin| Target::seen_from(&origin, &context.paths)).unwrap_or_default();
-    print(&agentes::run(context, &Launcher::from_env(), &target, request)?)
+    print(&slash::run(context, &Launcher::from_env(), &target, request)?)
 }

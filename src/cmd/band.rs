@@ -4,9 +4,9 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use super::{print, wants_colour, width};
-use crate::control::band::Surroundings;
-use crate::control::subject::Origin;
-use crate::model::card::Card;
+use crate::control::screen::band::Surroundings;
+use crate::control::screen::subject::Origin;
+use crate::model::live::card::Card;
 use crate::os::system;
 use crate::store::context::Context;
 use crate::store::live;

@@ -5,7 +5,8 @@ use std::os::unix::process::parent_id;
 use anyhow::Result;
 
 use crate::bridge::{self, Options};
-use crate::control::{budget, sweep};
+use crate::control::commands::budget;
+use crate::control::sessions::sweep;
 use crate::records::usage;
 use crate::store::context::Context;
 

@@ -6,11 +6,11 @@ use ratatui::text::Line;
 use toml_edit::Value;
 
 use super::{print, print_lines, warn_of_faults};
-use crate::control::budget::{count_today, set_economy};
-use crate::control::subject::Origin;
-use crate::model::agentes::Request;
+use crate::control::commands::budget::{count_today, set_economy};
+use crate::control::screen::subject::Origin;
 use crate::model::budget::allowance::Allowance;
-use crate::model::budget::{parse_at_cap, parse_dollars, parse_percent};
+use crate::model::live::slash::Request;
+use crate::model::settings::budget::{parse_at_cap, parse_dollars, parse_percent};
 use crate::os::system::now;
 use crate::store::context::Context;
 use crate::store::{settings, shared};

@@ -6,7 +6,7 @@ use ratatui::text::Line;
 
 use super::print_lines;
 use crate::claude::cli;
-use crate::control::install::{self, Standing};
+use crate::control::setup::install::{self, Standing};
 use crate::store::context::Context;
 use crate::store::{files, log};
 use crate::text::one_line;

@@ -30,7 +30,7 @@ use anyhow::{Context as _, Result};
 use ratatui::text::Line;
 
 use self::cli::Command;
-use crate::control::subject::{Origin, outside_tmux};
+use crate::control::screen::subject::{Origin, outside_tmux};
 use crate::pane;
 use crate::store::context::Context;
 use crate::text::one_line;

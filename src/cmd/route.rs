@@ -3,7 +3,7 @@
 use anyhow::{Error, Result, ensure};
 
 use super::{print_lines, warn, warn_of_faults};
-use crate::model::routes::{REST, Route, Routes, is_same_type};
+use crate::model::settings::routes::{REST, Route, Routes, is_same_type};
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
 use crate::store::{live, settings};

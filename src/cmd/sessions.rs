@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{print, print_lines, width};
-use crate::control::listing::Lister;
+use crate::control::sessions::listing::Lister;
 use crate::os::system;
 use crate::pane;
 use crate::store::context::Context;

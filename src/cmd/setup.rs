@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::{print, warn, warn_of_faults};
-use crate::control::install::{self, Standing};
-use crate::control::wiring;
-use crate::model::threshold::OFF;
+use crate::control::screen::wiring;
+use crate::control::setup::install::{self, Standing};
+use crate::model::settings::threshold::OFF;
 use crate::store::context::Context;
 use crate::store::shared;
 use crate::text::number;

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{print, print_lines, warn, width};
-use crate::control::subject::Origin;
-use crate::model::insight::Insight;
+use crate::control::screen::subject::Origin;
+use crate::model::conversation::insight::Insight;
 use crate::os::system;
 use crate::records::recall::{self, Recalled};
 use crate::store::context::Context;

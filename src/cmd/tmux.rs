@@ -8,10 +8,15 @@ use clap::{Subcommand, ValueEnum};
 use crossterm::{cursor, execute, terminal};
 
 use super::print_lines;
-use crate::control::agentes::{self, Target};
-use crate::control::subject::{Origin, outside_tmux};
-use crate::control::{attach, drag, jump, side, threshold, wiring};
-use crate::model::agentes::{Request, Tab};
+use crate::control::commands::drag;
+use crate::control::commands::slash::{self, Target};
+use crate::control::commands::threshold;
+use crate::control::screen::attach;
+use crate::control::screen::side;
+use crate::control::screen::subject::{Origin, outside_tmux};
+use crate::control::screen::wiring;
+use crate::control::sessions::jump;
+use crate::model::live::slash::{Request, Tab};
 use crate::model::{Millis, SECOND};
 use crate::store::context::Context;
 use crate::store::live::{InboxMessage, LiveSessionDir};
@@ -167,7 +172,7 @@ fn slash(
 
 /// A pane that opens or closes speaks for itself.
 fn carry_out(context: &Context, launcher: &Launcher, origin: &Origin, request: Request) -> Result<Option<String>> {
-    let answer = agentes::run(context, launcher, &Target::seen_from(origin, &context.paths), request)?;
+    let answer = slash::run(context, launcher, &Target::seen_from(origin, &context.paths), request)?;
     Ok(matches!(request, Request::Clear | Request::Cache(_)).then_some(answer))
 }
 

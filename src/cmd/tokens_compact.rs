@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{print, warn_of_faults};
-use crate::control::subject::Origin;
-use crate::control::threshold;
+use crate::control::commands::threshold;
+use crate::control::screen::subject::Origin;
 use crate::store::context::Context;
 
 #[derive(clap::Args)]

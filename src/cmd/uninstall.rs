@@ -9,9 +9,11 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, ensure};
 
 use super::{AlreadySaid, print, warn};
-use crate::control::{install, other_accounts, wiring};
+use crate::control::screen::wiring;
+use crate::control::setup::install;
+use crate::control::setup::other_accounts;
 use crate::model::SECOND;
-use crate::model::card::Server;
+use crate::model::live::card::Server;
 use crate::os::system;
 use crate::store::context::Context;
 use crate::store::live::{self, InboxMessage, LiveSessionDir};

@@ -1,23 +1,9 @@
 //! What pw does on request, the same whether it is asked by a slash command, a key, the pane or the shell.
 
-pub mod agentes;
-pub mod attach;
-pub mod band;
-pub mod budget;
-pub mod drag;
-pub mod install;
-pub mod interrupted;
-pub mod jump;
-pub mod launch;
-pub mod listing;
-pub mod notice;
-pub mod other_accounts;
-pub mod resume;
-pub mod side;
-pub mod subject;
-pub mod sweep;
-pub mod threshold;
-pub mod wiring;
+pub mod commands;
+pub mod screen;
+pub mod sessions;
+pub mod setup;
 
 use std::fs::File;
 use std::time::Duration;

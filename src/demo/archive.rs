@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::thread::{Reply, Thread};
 use super::transcript::Transcript;
-use crate::model::{DAY, HOUR, MINUTE, Millis, SECOND, threshold};
+use crate::model::settings::threshold;
+use crate::model::{DAY, HOUR, MINUTE, Millis, SECOND};
 use crate::store::paths::Paths;
 
 const CALLS: [(&str, u64); 4] =

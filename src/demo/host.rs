@@ -11,7 +11,7 @@ use super::link::Link;
 use super::thread::{PREAMBLE, Reply, SUMMARY_TOKENS, Thread, usage};
 use super::transcript::{Transcript, timestamp};
 use crate::model::limits::{Reading, Window};
-use crate::model::routes::{BUILT_IN, REST};
+use crate::model::settings::routes::{BUILT_IN, REST};
 use crate::model::{DAY, HOUR, Millis};
 use crate::os::system;
 use crate::store::paths::Paths;

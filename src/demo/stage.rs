@@ -17,7 +17,7 @@ use tempfile::TempDir;
 
 use super::story::AGENT_CAP_USD;
 use super::{Role, archive};
-use crate::model::routes::Routes;
+use crate::model::settings::routes::Routes;
 use crate::os::system;
 use crate::store::paths::Paths;
 use crate::store::{files, settings, shared};

@@ -1,33 +1,16 @@
 //! What pw knows and decides. Nothing here reads a file or a clock: time is an argument.
 
-pub mod activity;
 pub mod advice;
-pub mod agentes;
-pub mod agents;
-pub mod bill;
+pub mod books;
 pub mod budget;
-pub mod cadence;
-pub mod card;
-pub mod event;
-pub mod insight;
-pub mod keeper;
+pub mod conversation;
 pub mod limits;
-pub mod machine;
-pub mod pace;
-pub mod past;
-pub mod plan;
-pub mod policy;
-pub mod prices;
+pub mod live;
+pub mod pricing;
 pub mod report;
-pub mod routes;
-pub mod session;
+pub mod saving;
 pub mod settings;
-pub mod spend;
-pub mod threshold;
-pub mod timeline;
-pub mod usage;
-pub mod usage_log;
-pub mod zone;
+pub mod time;
 
 /// An instant, in milliseconds since the epoch, or a duration in the same unit.
 pub type Millis = i64;

@@ -7,7 +7,7 @@ use std::{env, thread};
 use chrono::Utc;
 use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
-use crate::model::machine::{Load, SAMPLE_EVERY};
+use crate::model::live::machine::{Load, SAMPLE_EVERY};
 use crate::model::{Millis, SECOND};
 
 /// A process's start is worked out from the machine's, which moves a little as the clock is adjusted.

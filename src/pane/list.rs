@@ -4,9 +4,9 @@ use anyhow::Result;
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEventKind};
 
 use super::terminal::{Input, Screen, paint_lines};
-use crate::control::jump;
-use crate::control::listing::Lister;
-use crate::model::card::{ListedSession, PaneRef};
+use crate::control::sessions::jump;
+use crate::control::sessions::listing::Lister;
+use crate::model::live::card::{ListedSession, PaneRef};
 use crate::model::{Millis, SECOND};
 use crate::os::system::now;
 use crate::store::context::Context;

@@ -11,11 +11,12 @@ use crossterm::terminal::SetTitle;
 use super::terminal::{Input, Screen};
 use super::ui::Ui;
 use super::watched::Watched;
-use crate::control::subject::Origin;
-use crate::control::{agentes, sweep};
+use crate::control::commands::slash;
+use crate::control::screen::subject::Origin;
+use crate::control::sessions::sweep;
 use crate::model::Millis;
-use crate::model::cadence::Cadence;
-use crate::model::machine::SAMPLE_EVERY;
+use crate::model::live::machine::SAMPLE_EVERY;
+use crate::model::time::cadence::Cadence;
 use crate::os::system::{self, now};
 use crate::store::context::Context;
 use crate::store::live::InboxMessage;
@@ -142,7 +143,7 @@ fn apply(watched: &mut Watched, effect: Effect) -> Result<()> {
         Effect::StopAgent(id) => {
             watched.live_dir().map_or(Ok(()), |live_dir| live_dir.post(InboxMessage::StopAgent(id)))
         }
-        Effect::Clear => watched.session_id().map_or(Ok(()), |id| agentes::clear(paths, id)),
+        Effect::Clear => watched.session_id().map_or(Ok(()), |id| slash::clear(paths, id)),
         Effect::KeepCache(keep) => settings::edit(paths, |file| file.set("keep_cache", keep)),
         Effect::Route(kind, route) => settings::edit(paths, |file| file.set_route(&kind, route)),
         Effect::Routes(routes) => settings::edit(paths, |file| file.set_routes(&routes)),

@@ -6,7 +6,7 @@ use std::env;
 use crate::claude;
 use crate::model::Millis;
 use crate::model::advice::Advice;
-use crate::model::event::Event;
+use crate::model::conversation::event::Event;
 use crate::model::report::Selection;
 use crate::store::context::Context;
 use crate::store::journal::Journal;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::claude::transcript::Transcripts;
-use crate::model::event::{Event, Record};
-use crate::model::insight::Insight;
-use crate::model::session::Session;
+use crate::model::conversation::event::{Event, Record};
+use crate::model::conversation::insight::Insight;
+use crate::model::conversation::session::Session;
 use crate::model::{Millis, SECOND};
 use crate::os::system;
 use crate::store::context::Context;

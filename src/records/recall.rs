@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::conversation::Conversation;
 use crate::claude::registry;
 use crate::claude::transcript::{self, Transcripts};
-use crate::model::session::Session;
+use crate::model::conversation::session::Session;
 use crate::os::system;
 use crate::store::files::cannot_read;
 use crate::store::journal::Journal;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::model::usage_log::UsageLog;
+use crate::model::books::usage_log::UsageLog;
 use crate::store::files;
 
 /// Notes the repositories of the folders that have none yet, and says whether it found any.

@@ -12,9 +12,9 @@ use super::conversation::Conversation;
 use super::{accounts, repos};
 use crate::claude::decoder::Wants;
 use crate::claude::transcript::scan::{self, Outcome};
-use crate::model::session::Session;
-use crate::model::usage_log::cursor::FileStamp;
-use crate::model::usage_log::{ThreadLog, UsageLog};
+use crate::model::books::usage_log::cursor::FileStamp;
+use crate::model::books::usage_log::{ThreadLog, UsageLog};
+use crate::model::conversation::session::Session;
 use crate::model::{Millis, digest};
 use crate::store::journal::{self, Journal};
 use crate::store::ledger::Ledger;
@@ -65,7 +65,7 @@ pub fn count(paths: &Paths, wants: Wants, now: Millis, progress: impl Fn(u64, u6
 pub fn enter(paths: &Paths, id: &str) -> Result<()> {
     complete_journal(paths, id);
     let (Some(stamp), session) = (stamp_of(paths, id), replay(paths, id)) else { return Ok(()) };
-    let (Some(account), threads) = (&session.account, UsageLog::of_session(&session)) else { return Ok(()) };
+    let (Some(account), threads) = (&session.account, session.thread_logs()) else { return Ok(()) };
     if threads.is_empty() {
         return Ok(());
     }
@@ -121,7 +121,7 @@ fn take_journals(log: &mut UsageLog, paths: &Paths, account: &str) -> bool {
     let threads: Vec<ThreadLog> = changed
         .map(|(_, id)| replay(paths, id))
         .filter(is_ours)
-        .flat_map_iter(|session| UsageLog::of_session(&session))
+        .flat_map_iter(|session| session.thread_logs())
         .collect();
     log.absorb(threads);
     log.journals = stamps;

@@ -16,8 +16,8 @@ use serde::Deserialize;
 
 use super::files::{self, cannot_read, cannot_write};
 use super::paths::Paths;
+use crate::model::conversation::event::Record;
 use crate::model::digest;
-use crate::model::event::Record;
 use crate::os::jsonl::{Line, Tail};
 
 const FORMAT: u32 = 1;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use super::files::{self, cannot_write};
 use super::paths::Paths;
-use crate::model::card::Card;
+use crate::model::live::card::Card;
 
 /// How the names of a session's marks start. Bridges look again whenever a file named `waiting…` changes.
 const WAITING: &str = "waiting-";
@@ -178,7 +178,7 @@ fn others_marked(paths: &Paths, host: u32, mark: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::card::State;
+    use crate::model::live::card::State;
 
     #[test]
     fn a_damaged_card_hides_only_its_own_session() {

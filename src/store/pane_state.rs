@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::files;
 use super::paths::Paths;
-use crate::model::agentes::Tab;
-use crate::model::card::PaneRef;
+use crate::model::live::card::PaneRef;
+use crate::model::live::slash::Tab;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 86_400);
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::files::{self, cannot_write};
 use super::paths::Paths;
 use crate::model::Millis;
-use crate::model::card::{Card, PaneRef, Server};
+use crate::model::live::card::{Card, PaneRef, Server};
 
 /// Says that a Claude Code has a conversation open. One that outlasts its process tells of an interruption.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -11,9 +11,9 @@ use serde::de::DeserializeOwned;
 use super::files;
 use super::paths::Paths;
 use crate::model::budget::day::DaySpend;
-use crate::model::card::Server;
 use crate::model::limits::Limits;
-use crate::model::machine::Machine;
+use crate::model::live::card::Server;
+use crate::model::live::machine::Machine;
 
 /// A value in a file. While the file cannot be written, the value lives on in this process alone.
 pub struct Shared<T> {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files;
 use super::paths::Paths;
-use crate::model::past::Outline;
+use crate::model::conversation::past::Outline;
 
 /// An index that starts otherwise is of another release, and is made again.
 const FORMAT: &[u8] = b"pw titles 1\n";

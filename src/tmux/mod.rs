@@ -25,7 +25,7 @@ pub use escape::{literal, styled};
 pub use launcher::Launcher;
 use script::{Scope, Script};
 
-use crate::model::card::Server;
+use crate::model::live::card::Server;
 use crate::os::child::{self, Finished};
 use crate::os::system;
 use crate::text::excerpt;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use tmux_interface::ListPanes;
 
 use super::{Script, Tmux};
-use crate::model::card::{PaneRef, Server};
+use crate::model::live::card::{PaneRef, Server};
 
 /// A client is looking at the pane.
 pub(super) const IN_SIGHT: &str = "#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}";

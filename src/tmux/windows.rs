@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 
 use super::{PATIENCE_AT_START, Scope, Script, Tmux, finish, literal};
-use crate::model::card::{PaneRef, Server};
+use crate::model::live::card::{PaneRef, Server};
 use crate::text::{excerpt, one_line};
 
 /// The window that a pane is in.

@@ -7,7 +7,7 @@ use super::bindings::{Binding, Bindings, ENTER_TABLE, PRESS};
 use super::escape::quoted;
 use super::panes::Panes;
 use super::{Launcher, Scope, Script, Tmux};
-use crate::model::agentes::Tab;
+use crate::model::live::slash::Tab;
 use crate::text::Lang;
 
 const BAND: &str = include_str!("../../tmux/band.conf");

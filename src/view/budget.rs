@@ -4,11 +4,13 @@ use serde_json::{Value, json};
 
 use super::json::{dollars, instant};
 use crate::model::budget::allowance::Allowance;
+use crate::model::budget::caps::CapUse;
+use crate::model::budget::caps::{BudgetAction, CapAction};
 use crate::model::budget::economy::Economy;
-use crate::model::budget::{Budget, BudgetAction, CapAction};
-use crate::model::card::{CapScope, CapUse};
+use crate::model::conversation::session::Session;
 use crate::model::limits::{Limits, Window};
-use crate::model::session::Session;
+use crate::model::settings::budget::Budget;
+use crate::model::settings::budget::CapScope;
 use crate::model::{DAY, Millis};
 use crate::text::{Lang, UNKNOWN, cut, minutes, moment, money, number, one_line, percent};
 

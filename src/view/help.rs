@@ -3,7 +3,7 @@
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-use crate::model::agentes::Tab;
+use crate::model::live::slash::Tab;
 use crate::text::{Lang, pad_right};
 
 /// Texts are in Spanish and in English.

@@ -3,9 +3,9 @@
 
 use super::sessions::waiting_reason;
 use crate::model::Millis;
-use crate::model::card::Card;
+use crate::model::books::timeline::Miss;
 use crate::model::limits::{Reading, Window};
-use crate::model::timeline::Miss;
+use crate::model::live::card::Card;
 use crate::text::{Lang, cut, moment, money, number, one_line, percent};
 
 pub fn waits(card: &Card, lang: Lang) -> String {

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::json::{dollars, instant};
 use super::table::{Column, Table};
 use crate::model::Millis;
-use crate::model::card::project_name;
-use crate::model::past::{PastConversation, PastCost};
+use crate::model::conversation::past::{PastConversation, PastCost};
+use crate::model::live::card::project_name;
 use crate::text::search::SearchWords;
 use crate::text::{Lang, UNKNOWN, cut, local, moment, money, number, one_line, pad_left, pad_right, width};
 
@@ -183,7 +183,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::past::Outline;
+    use crate::model::conversation::past::Outline;
     use crate::testing::seeded;
 
     proptest! {

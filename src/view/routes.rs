@@ -3,7 +3,7 @@
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
-use crate::model::routes::{Choice, INHERIT, REST, Routes};
+use crate::model::settings::routes::{Choice, INHERIT, REST, Routes};
 use crate::text::{Lang, one_line, pad_right, width};
 
 const MODEL_CELLS: usize = 9;

@@ -1,7 +1,7 @@
 //! The threshold in words: what it is, and why a session compacts elsewhere if it does.
 
-use crate::model::card::Card;
-use crate::model::threshold::{self, OFF};
+use crate::model::live::card::Card;
+use crate::model::settings::threshold::{self, OFF};
 use crate::text::{Lang, number};
 
 /// Rounding for `CLAUDE_AUTOCOMPACT_PCT_OVERRIDE` moves the point by less than this.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use pw::claude::usage::ApiUsage;
 use pw::claude::wire::{CompactionRules, Fact, FactWriter, Hello, Measure, RateLimit};
-use pw::model::usage::Usage;
+use pw::model::pricing::usage::Usage;
 use pw::os::system::now;
 use serde::Serialize;
 use serde_json::Value;

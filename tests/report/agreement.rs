@@ -3,7 +3,7 @@
 use std::fs;
 
 use pw::claude::transcript::Transcripts;
-use pw::model::session::Session;
+use pw::model::conversation::session::Session;
 
 use super::*;
 use crate::corpus::{self, Rows, rows};
@@ -24,7 +24,7 @@ fn tailed(desk: &Desk, sessions: &Rows, sizes: &[usize]) -> Rows {
                 transcripts.read_changed(&growing, &mut |record| _ = session.apply(&record));
             }
         }
-        let used: pw::model::usage::Usage =
+        let used: pw::model::pricing::usage::Usage =
             session.spend.bill.by_model(&Default::default()).values().map(|(used, _)| *used).sum();
         (id.clone(), [used.input, used.output, used.write, used.read])
     };

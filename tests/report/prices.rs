@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use pw::model::prices::{built_in, short_name, window_of};
+use pw::model::pricing::prices::{built_in, short_name, window_of};
 
 use super::*;
 use crate::harness::Step;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use pw::claude::usage::ApiUsage;
 use pw::claude::wire::{Fact, Hello};
-use pw::model::usage::Usage;
+use pw::model::pricing::usage::Usage;
 
 use super::terminal::COLUMNS;
 use super::transcript::{MODEL, Transcript};

@@ -6,7 +6,7 @@ use crate::bridge::protocol::{Effect, Snapshot};
 use crate::claude::limits;
 use crate::claude::wire::Order;
 use crate::model::limits::Limits;
-use crate::model::machine::SAMPLE_EVERY;
+use crate::model::live::machine::SAMPLE_EVERY;
 use crate::model::{Millis, SECOND};
 use crate::os::system::Sampler;
 

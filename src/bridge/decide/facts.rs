@@ -5,11 +5,12 @@ use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Shutdown, SlashCommand, Snapshot};
 use crate::claude::plan;
 use crate::claude::wire::{Answer, Envelope, Fact, Measure};
-use crate::model::agentes::Request;
-use crate::model::card::{PermissionWait, State};
-use crate::model::event::{Compacted, Event};
-use crate::model::session::Session;
-use crate::model::{Millis, keeper};
+use crate::model::Millis;
+use crate::model::conversation::event::{Compacted, Event};
+use crate::model::conversation::session::Session;
+use crate::model::live::card::{PermissionWait, State};
+use crate::model::live::slash::Request;
+use crate::model::saving::keeper;
 
 /// A turn's last reply reaches the transcript a little after the turn ends.
 const HISTORY_AFTER: Millis = 300;

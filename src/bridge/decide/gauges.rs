@@ -1,9 +1,11 @@
 //! Claude Code's own readings. A full one takes longer than a light one, so they arrive out of order.
 
 use crate::claude::wire::{IdleCompaction, Measure};
-use crate::model::event::{Event, Gauges, Record};
+use crate::model::Millis;
+use crate::model::conversation::event::{Event, Gauges, Record};
 use crate::model::limits::Reading;
-use crate::model::{Millis, keeper, threshold};
+use crate::model::saving::keeper;
+use crate::model::settings::threshold;
 
 #[derive(Default)]
 pub struct Readings {

@@ -10,11 +10,12 @@ use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Snapshot};
 use crate::claude::wire::{Answer, Envelope, Hello};
 use crate::claude::{plan, registry};
-use crate::model::agents::Agent;
-use crate::model::card::State;
-use crate::model::event::{Event, Record};
-use crate::model::session::Session;
-use crate::model::{HOUR, Millis, threshold};
+use crate::model::conversation::agents::Agent;
+use crate::model::conversation::event::{Event, Record};
+use crate::model::conversation::session::Session;
+use crate::model::live::card::State;
+use crate::model::settings::threshold;
+use crate::model::{HOUR, Millis};
 
 pub struct Greeting {
     at: Millis,

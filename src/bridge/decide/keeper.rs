@@ -1,9 +1,9 @@
 //! Turning the cache keeper's intent into orders, one at a time, and judging how each went.
 
 use crate::claude::wire::Order;
-use crate::model::event::Cache;
-use crate::model::keeper::{self, Intent};
-use crate::model::session::Session;
+use crate::model::conversation::event::Cache;
+use crate::model::conversation::session::Session;
+use crate::model::saving::keeper::{self, Intent};
 use crate::model::{Millis, SECOND};
 
 #[derive(Default)]

@@ -4,9 +4,9 @@ use super::Bridge;
 use crate::bridge::protocol::Snapshot;
 use crate::claude::wire::{Measure, Order};
 use crate::model::Millis;
-use crate::model::event::Event;
-use crate::model::session::Session;
-use crate::model::timeline::{Miss, miss_at};
+use crate::model::books::timeline::{Miss, miss_at};
+use crate::model::conversation::event::Event;
+use crate::model::conversation::session::Session;
 use crate::view::notice;
 
 const WORTH_A_NOTICE_USD: f64 = 0.50;

@@ -4,12 +4,14 @@ use super::Bridge;
 use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Shutdown, Snapshot};
 use crate::claude::wire::{Order, SettingsOrder};
-use crate::model::card::State;
-use crate::model::event::Event;
-use crate::model::keeper::{self, Intent};
-use crate::model::policy::Policy;
-use crate::model::session::Session;
-use crate::model::{Millis, SECOND, pace, prices};
+use crate::model::conversation::event::Event;
+use crate::model::conversation::session::Session;
+use crate::model::live::card::State;
+use crate::model::pricing::prices;
+use crate::model::saving::keeper::{self, Intent};
+use crate::model::saving::policy::Policy;
+use crate::model::time::pace;
+use crate::model::{Millis, SECOND};
 
 /// The reply that makes a call may still be streaming when the call asks for permission.
 const REPLY_DATED_WITHIN: Millis = 2 * SECOND;

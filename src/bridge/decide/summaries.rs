@@ -5,7 +5,7 @@ use super::Bridge;
 use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Snapshot};
 use crate::claude::summary;
-use crate::model::event::{Compacted, Event};
+use crate::model::conversation::event::{Compacted, Event};
 use crate::model::{Millis, SECOND};
 
 /// How long the plugin is given to tell of a compaction that is already in the transcript.

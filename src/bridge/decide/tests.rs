@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::claude::wire::{self, FactWriter};
-use crate::model::budget::Budget;
 use crate::model::budget::day::DaySpend;
-use crate::model::event::Event;
+use crate::model::conversation::event::Event;
+use crate::model::conversation::session::Session;
 use crate::model::limits::Limits;
-use crate::model::machine::Machine;
-use crate::model::session::Session;
+use crate::model::live::machine::Machine;
 use crate::model::settings::Settings;
+use crate::model::settings::budget::Budget;
 use crate::model::{DAY, HOUR, MINUTE, SECOND};
 use crate::store::context::Context;
 use crate::store::paths::Paths;
@@ -246,7 +246,7 @@ impl Rig {
 fn after_a_stop_only_a_typed_turn_goes_through_and_the_next_stop_is_at_the_next_multiple() {
     let mut rig = capped(Budget { session_usd: Some(2.0), ..Budget::default() });
     (0..2).for_each(|_| rig.spend("opus-5-5"));
-    assert_eq!((rig.halts(), rig.bridge.card.keeper), (1, crate::model::keeper::Intent::Stopped));
+    assert_eq!((rig.halts(), rig.bridge.card.keeper), (1, crate::model::saving::keeper::Intent::Stopped));
 
     rig.tell(json!({"type": "turn_start"}));
     assert_eq!(rig.halts(), 1);

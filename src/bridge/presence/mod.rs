@@ -6,12 +6,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::control::band::{self, Scene};
-use crate::control::subject::Origin;
-use crate::control::{side, take_turn, wiring};
+use crate::control::screen::band::{self, Scene};
+use crate::control::screen::side;
+use crate::control::screen::subject::Origin;
+use crate::control::screen::wiring;
+use crate::control::take_turn;
 use crate::model::Millis;
-use crate::model::cadence::Cadence;
-use crate::model::card::{Card, PaneRef};
+use crate::model::live::card::{Card, PaneRef};
+use crate::model::time::cadence::Cadence;
 use crate::os::system;
 use crate::store::context::Context;
 use crate::store::live::LiveSessionDir;

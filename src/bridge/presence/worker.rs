@@ -6,10 +6,10 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::Presence;
-use crate::control::band::Scene;
-use crate::control::sweep;
+use crate::control::screen::band::Scene;
+use crate::control::sessions::sweep;
 use crate::model::Millis;
-use crate::model::card::PaneRef;
+use crate::model::live::card::PaneRef;
 use crate::os::system;
 use crate::store::context::Context;
 

@@ -9,14 +9,17 @@ use crate::bridge::presence::worker::TmuxRequest;
 use crate::bridge::protocol::{Audience, Effect, Input, SlashCommand};
 use crate::claude::cli;
 use crate::claude::wire::Order;
-use crate::control::agentes::{self, Target};
-use crate::control::band::Scene;
-use crate::control::{interrupted, notice, sweep, threshold};
+use crate::control::commands::slash::{self, Target};
+use crate::control::commands::threshold;
+use crate::control::screen::band::Scene;
+use crate::control::screen::notice;
+use crate::control::sessions::interrupted;
+use crate::control::sessions::sweep;
 use crate::model::Millis;
-use crate::model::agentes::Request;
-use crate::model::event::{Compacted, Event};
+use crate::model::conversation::event::{Compacted, Event};
 use crate::model::limits::{Limits, Reading};
-use crate::model::threshold::SHIPPED;
+use crate::model::live::slash::Request;
+use crate::model::settings::threshold::SHIPPED;
 use crate::os::system::now;
 use crate::records::conversation::Conversation;
 use crate::store::documents::{self, SUMMARY};
@@ -147,7 +150,7 @@ impl Runtime {
                 SlashCommand::TokensCompact(typed) => threshold::run(&context, &typed, Some(&card)),
                 SlashCommand::Agentes(request) => {
                     let target = Target { place: card.place, session_id: Some(card.session_id) };
-                    agentes::run(&context, &Launcher::from_env(), &target, request)
+                    slash::run(&context, &Launcher::from_env(), &target, request)
                 }
             };
             Input::CommandDone { seq, outcome: outcome.map_err(|error| format!("{error:#}")) }

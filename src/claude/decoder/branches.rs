@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::schema::TranscriptLine;
-use crate::model::timeline::{Request, RewindPoint};
+use crate::model::books::timeline::{Request, RewindPoint};
 use crate::model::{Millis, digest};
 
 /// A place from which the conversation can go on: its start, a reply, or a compaction.

@@ -4,8 +4,8 @@ use super::json::Json;
 use super::schema::ToolInput;
 use crate::claude::kept;
 use crate::model::Millis;
-use crate::model::timeline::Request;
-use crate::model::usage::Usage;
+use crate::model::books::timeline::Request;
+use crate::model::pricing::usage::Usage;
 
 /// Whose line an item is from, and when.
 #[derive(Clone, Copy, Debug)]

@@ -10,8 +10,8 @@ use super::schema::{Attachment, Content, Message, TranscriptLine};
 use super::thread::{ReplyLine, ThreadState};
 use crate::claude::kept;
 use crate::claude::usage::SYNTHETIC;
-use crate::model::timeline::{Detail, LeadUp, Source};
-use crate::model::usage::Usage;
+use crate::model::books::timeline::{Detail, LeadUp, Source};
+use crate::model::pricing::usage::Usage;
 
 /// The decoding of one line, once its thread is known.
 pub struct LineDecoder<'d, 'a, Take> {

@@ -23,8 +23,8 @@ pub use sift::{USAGE, may_hold_title, may_hold_words, mentions_usage};
 use thread::ThreadState;
 
 use super::instant;
-use crate::model::timeline::Detail;
-use crate::model::usage_log::cursor::LineState;
+use crate::model::books::timeline::Detail;
+use crate::model::books::usage_log::cursor::LineState;
 use crate::model::{Millis, digest};
 
 /// What a driver needs.

@@ -4,7 +4,7 @@ use memchr::memrchr_iter;
 
 use super::schema::TranscriptLine;
 use super::skim::{Skim, Skimmer};
-use crate::model::usage_log::cursor::LineState;
+use crate::model::books::usage_log::cursor::LineState;
 
 /// A reply holds a dozen objects or so. The limit keeps a line of endless nesting from taking quadratic time.
 const MOST_TRIES: usize = 200;

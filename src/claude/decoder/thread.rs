@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::json::Json;
 use super::schema::{Block, Message, TranscriptLine};
 use crate::claude::usage::{ApiUsage, is_billed_refusal};
-use crate::model::timeline::{Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, Setup, Source};
+use crate::model::books::timeline::{Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, Setup, Source};
 use crate::model::{Millis, digest};
 use crate::text::excerpt;
 

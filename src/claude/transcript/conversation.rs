@@ -8,9 +8,9 @@ use super::events::EventReader;
 use super::find;
 use super::tail::TranscriptTail;
 use crate::model::Millis;
-use crate::model::event::{Event, Record};
-use crate::model::usage::Usage;
-use crate::model::usage_log::project_folder;
+use crate::model::books::usage_log::project_folder;
+use crate::model::conversation::event::{Event, Record};
+use crate::model::pricing::usage::Usage;
 
 struct FollowedFile {
     tail: TranscriptTail,

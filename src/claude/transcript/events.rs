@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use crate::claude::decoder::{Item, Json, LineInfo, target_of};
 use crate::claude::{AgentSketch, kept, plan};
-use crate::model::event::{AgentFacts, Compacted, Event, Record, Reply};
-use crate::model::timeline::Request;
-use crate::model::usage::Usage;
+use crate::model::books::timeline::Request;
+use crate::model::conversation::event::{AgentFacts, Compacted, Event, Record, Reply};
+use crate::model::pricing::usage::Usage;
 use crate::model::{Millis, digest};
 
 /// A tool call that matters once its result says that it worked.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::claude::AgentSketch;
 use crate::claude::decoder::session_of;
-use crate::model::event::AgentFacts;
+use crate::model::conversation::event::AgentFacts;
 use crate::os::jsonl::mend;
 
 /// How far into a file its session id is looked for.

@@ -8,7 +8,7 @@ use std::os::unix::fs::FileExt;
 use memchr::{memchr, memchr_iter};
 
 use crate::claude::decoder::{Decoder, Item, LineInfo, USAGE, Wants, mentions_usage};
-use crate::model::usage_log::cursor::{FilePosition, FileStamp, LineState};
+use crate::model::books::usage_log::cursor::{FilePosition, FileStamp, LineState};
 use crate::os::jsonl::LONGEST_LINE;
 
 /// Small enough to stay in a core's cache between the read and the search.

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use super::find::meta_of;
+use crate::model::books::usage_log::cursor::FileStamp;
 use crate::model::digest;
-use crate::model::usage_log::cursor::FileStamp;
 
 pub struct TranscriptFile {
     pub path: PathBuf,

@@ -9,9 +9,9 @@ use std::path::Path;
 use super::lines::{self, RawLine};
 use crate::claude::decoder::{Decoder, Item, LineInfo, Wants, may_hold_title, may_hold_words};
 use crate::claude::kept;
-use crate::model::past::{Outline, Said};
-use crate::model::usage_log::cursor::FileStamp;
-use crate::model::usage_log::project_folder;
+use crate::model::books::usage_log::cursor::FileStamp;
+use crate::model::books::usage_log::project_folder;
+use crate::model::conversation::past::{Outline, Said};
 use crate::text::search::SearchWords;
 
 /// The last message is looked for in this many lines from the end.

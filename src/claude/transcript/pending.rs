@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{find, lines};
 use crate::claude::decoder::{Decoder, Item, Wants, target_of};
 use crate::claude::kept;
-use crate::model::usage_log::cursor::FileStamp;
+use crate::model::books::usage_log::cursor::FileStamp;
 use crate::model::{Millis, SECOND};
 
 /// How much of a file's end is read.

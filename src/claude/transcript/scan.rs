@@ -12,9 +12,9 @@ use super::listing::{self, Listing, TranscriptFile};
 use super::{find, lines};
 use crate::claude::AgentSketch;
 use crate::claude::decoder::{Decoder, Item, Json, LineInfo, Wants};
-use crate::model::timeline::{Detail, Request};
-use crate::model::usage_log::cursor::{LineState, ScanCursor};
-use crate::model::usage_log::{ThreadLog, UsageLog};
+use crate::model::books::timeline::{Detail, Request};
+use crate::model::books::usage_log::cursor::{LineState, ScanCursor};
+use crate::model::books::usage_log::{ThreadLog, UsageLog};
 use crate::model::{MINUTE, Millis, SECOND};
 
 /// An unfinished last line that has not grown for this long is torn, not being written.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{find, lines};
 use crate::claude::decoder::{Decoder, Item, LineInfo, Wants};
-use crate::model::usage_log::cursor::{FilePosition, FileStamp, LineState};
+use crate::model::books::usage_log::cursor::{FilePosition, FileStamp, LineState};
 
 pub struct TranscriptTail {
     path: PathBuf,

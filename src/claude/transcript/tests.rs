@@ -8,12 +8,12 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::claude::decoder::Wants;
-use crate::model::agents::Status;
-use crate::model::event::StepStatus;
-use crate::model::insight::Insight;
-use crate::model::session::Session;
-use crate::model::timeline::Source;
-use crate::model::usage_log::UsageLog;
+use crate::model::books::timeline::Source;
+use crate::model::books::usage_log::UsageLog;
+use crate::model::conversation::agents::Status;
+use crate::model::conversation::event::StepStatus;
+use crate::model::conversation::insight::Insight;
+use crate::model::conversation::session::Session;
 use crate::testing::{damaged, seeded};
 
 const MAIN: &str = "app/s.jsonl";

@@ -9,8 +9,8 @@ use super::{Measure, clamped};
 use crate::claude::usage::ApiUsage;
 use crate::claude::{AgentSketch, kept};
 use crate::model::Millis;
-use crate::model::card::State;
-use crate::model::event::{Charge, Event, Record};
+use crate::model::conversation::event::{Charge, Event, Record};
+use crate::model::live::card::State;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]

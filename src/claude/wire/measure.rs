@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::clamped;
 use crate::claude::{instant, kept};
-use crate::model::event::Cache;
+use crate::model::books::timeline::Cause;
+use crate::model::conversation::event::Cache;
 use crate::model::limits::{Reading, Window};
-use crate::model::timeline::Cause;
 use crate::model::{HOUR, MINUTE, Millis};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::policy::Policy;
-use crate::model::routes::Route;
-use crate::model::{Millis, threshold};
+use crate::model::Millis;
+use crate::model::saving::policy::Policy;
+use crate::model::settings::routes::Route;
+use crate::model::settings::threshold;
 use crate::text::{Lang, one_line};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,11 +2,11 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
+use crate::model::conversation::session::Session;
 use crate::model::limits::Limits;
-use crate::model::policy::Policy;
-use crate::model::routes::{Route, Routes};
-use crate::model::session::Session;
+use crate::model::saving::policy::Policy;
 use crate::model::settings::Settings;
+use crate::model::settings::routes::{Route, Routes};
 use crate::testing::{damaged, seeded};
 use crate::text::Lang;
 

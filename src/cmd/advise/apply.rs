@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use crate::model::advice::{Advice, Change};
-use crate::model::routes::{INHERIT, Route};
+use crate::model::settings::routes::{INHERIT, Route};
 use crate::store::paths::Paths;
 use crate::store::settings::{self, Editor};
 use crate::text::one_line;

@@ -13,7 +13,7 @@ use super::{print, print_lines, warn, warn_of_faults, width};
 use crate::claude::decoder::Wants;
 use crate::model::DAY;
 use crate::model::report::Scope;
-use crate::model::zone::Zone;
+use crate::model::time::zone::Zone;
 use crate::os::system;
 use crate::store::context::Context;
 use crate::view::advice::{self as view, Look};

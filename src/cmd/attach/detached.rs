@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::cmd::print;
-use crate::control::listing::Lister;
-use crate::model::card::{ListedSession, PaneRef};
+use crate::control::sessions::listing::Lister;
+use crate::model::live::card::{ListedSession, PaneRef};
 use crate::os::system;
 use crate::store::context::Context;
 use crate::text::fold;

@@ -12,8 +12,10 @@ use anyhow::{Context as _, Result, ensure};
 
 use super::{print, setup, warn, warn_of_faults};
 use crate::claude::cli;
-use crate::control::subject::Origin;
-use crate::control::{attach, launch, side};
+use crate::control::screen::attach;
+use crate::control::screen::side;
+use crate::control::screen::subject::Origin;
+use crate::control::sessions::launch;
 use crate::os::system;
 use crate::store::context::Context;
 use crate::store::shared;

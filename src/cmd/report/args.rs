@@ -12,7 +12,7 @@ use super::when;
 use crate::model::Millis;
 use crate::model::report::calendar::{Period, WEEKDAYS};
 use crate::model::report::{Grouping, Ranking, Scope, SortKey};
-use crate::model::zone::Zone;
+use crate::model::time::zone::Zone;
 use crate::records::repos::Repo;
 use crate::store::paths::Paths;
 

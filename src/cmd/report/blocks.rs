@@ -3,7 +3,8 @@
 use anyhow::{Context, Result};
 
 use crate::model::report::blocks::{BlockOptions, TokenLimit};
-use crate::model::{HOUR, Millis, threshold};
+use crate::model::settings::threshold;
+use crate::model::{HOUR, Millis};
 use crate::text::fold;
 
 const USUAL_HOURS: f64 = 5.0;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use chrono::NaiveDate;
 
 use crate::claude::transcript::scan::Outcome;
+use crate::model::books::usage_log::UsageLog;
 use crate::model::report::Tally;
-use crate::model::usage_log::UsageLog;
 use crate::text::{Lang, one_line};
 
 /// The files that a warning names; it counts the rest.

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result};
 
 use crate::model::limits::Window;
 use crate::model::report::calendar::{parse_date, parse_hours_ago};
-use crate::model::zone::Zone;
+use crate::model::time::zone::Zone;
 use crate::model::{DAY, HOUR, Millis};
 use crate::store::paths::Paths;
 use crate::store::shared;

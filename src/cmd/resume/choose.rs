@@ -8,10 +8,11 @@ use anyhow::{Context as _, Result, bail, ensure};
 
 use crate::claude::{cli, transcript};
 use crate::cmd::{print, warn};
-use crate::control::resume::{self, Outcome, Reopening};
-use crate::control::{launch, other_accounts};
-use crate::model::card::{PaneRef, project_name};
-use crate::model::past::{PastConversation, names_id};
+use crate::control::sessions::launch;
+use crate::control::sessions::resume::{self, Outcome, Reopening};
+use crate::control::setup::other_accounts;
+use crate::model::conversation::past::{PastConversation, names_id};
+use crate::model::live::card::{PaneRef, project_name};
 use crate::pane;
 use crate::records::catalog::{self, Catalog};
 use crate::records::conversation::Conversation;

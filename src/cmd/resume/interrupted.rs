@@ -7,9 +7,10 @@ use anyhow::{Result, bail};
 
 use crate::claude::{cli, transcript};
 use crate::cmd::{AlreadySaid, print, warn};
-use crate::control::resume::{self, Outcome, Reopening};
-use crate::control::{interrupted, launch};
-use crate::model::card::{PaneRef, project_name};
+use crate::control::sessions::interrupted;
+use crate::control::sessions::launch;
+use crate::control::sessions::resume::{self, Outcome, Reopening};
+use crate::model::live::card::{PaneRef, project_name};
 use crate::os::system;
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;

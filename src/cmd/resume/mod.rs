@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 
 use super::{AlreadySaid, print, warn};
-use crate::control::interrupted::note_quit;
-use crate::control::subject::Origin;
-use crate::control::{attach, launch};
+use crate::control::screen::attach;
+use crate::control::screen::subject::Origin;
+use crate::control::sessions::interrupted::note_quit;
+use crate::control::sessions::launch;
 use crate::store::context::Context;
 use crate::store::files::cannot_read;
 use crate::tmux::Launcher;

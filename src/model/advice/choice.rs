@@ -7,8 +7,9 @@ use super::thread::{SHORT_LIFETIME, SMALL_WINDOW_POINT};
 use super::{
     Advice, Change, ClaudeSettings, Finding, Outcome, Period, ProjectStart, Scenario, Suggestion, ThresholdCost, start,
 };
-use crate::model::routes::Routes;
-use crate::model::{HOUR, threshold};
+use crate::model::HOUR;
+use crate::model::settings::routes::Routes;
+use crate::model::settings::threshold;
 use crate::text::fold;
 
 const THRESHOLD_STEP: usize = 50_000;

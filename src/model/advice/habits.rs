@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::ClaudeSettings;
 use super::pause::Upkeep;
 use super::thread::{Arrival, ReplayThread, SMALL_WINDOW_POINT, Step};
+use crate::model::books::timeline::RequestKind;
 use crate::model::settings::Settings;
-use crate::model::timeline::RequestKind;
 use crate::model::{HOUR, MINUTE, Millis, SECOND};
 
 const USUAL_START: f64 = 34_000.0;

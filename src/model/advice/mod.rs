@@ -19,10 +19,10 @@ use scenario::Scenario;
 pub use start::ProjectStart;
 pub use thread::{Recorded, SHORT_LIFETIME};
 
-use super::Millis;
-use super::report::Selection;
-use super::routes::is_same_type;
-use super::settings::Settings;
+use crate::model::Millis;
+use crate::model::report::Selection;
+use crate::model::settings::Settings;
+use crate::model::settings::routes::is_same_type;
 use crate::text::fold;
 
 /// What Claude Code's own settings say of the cache.

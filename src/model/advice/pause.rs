@@ -1,8 +1,8 @@
 //! The time between two requests, and what the keeper or Claude Code does in it.
 
-use crate::model::keeper::{Costs, IDLE_COMPACTION_AFTER, IDLE_COMPACTION_FROM};
-use crate::model::prices::Price;
-use crate::model::timeline::{Request, RequestKind};
+use crate::model::books::timeline::{Request, RequestKind};
+use crate::model::pricing::prices::Price;
+use crate::model::saving::keeper::{Costs, IDLE_COMPACTION_AFTER, IDLE_COMPACTION_FROM};
 use crate::model::{HOUR, Millis};
 
 /// Times in it count from the reply that it follows.

@@ -6,8 +6,8 @@ use super::habits::{Habits, READ_BACK_REQUESTS};
 use super::pause::Upkeep;
 use super::scenario::{Scenario, newest_of};
 use super::thread::{Arrival, ReplayThread, Step};
-use crate::model::prices::{self, Price, Prices, Tariff};
-use crate::model::usage::Usage;
+use crate::model::pricing::prices::{self, Price, Prices, Tariff};
+use crate::model::pricing::usage::Usage;
 use crate::model::{HOUR, Millis};
 
 /// The result that takes a context past the threshold is in no request, and may be this large.

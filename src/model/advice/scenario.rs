@@ -1,8 +1,8 @@
 //! The settings under which a period is replayed.
 
 use crate::model::Millis;
-use crate::model::prices;
-use crate::model::routes::{Route, Routes};
+use crate::model::pricing::prices;
+use crate::model::settings::routes::{Route, Routes};
 
 /// The model that Claude Code takes each name in a route for.
 const FAMILIES: [(&str, &str); 4] =

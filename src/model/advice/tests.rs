@@ -1,10 +1,10 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::model::books::timeline::{Detail, LeadUp, Request, RequestKind, Setup};
+use crate::model::books::usage_log::{ThreadLog, UsageLog};
+use crate::model::pricing::usage::Usage;
 use crate::model::report::Scope;
-use crate::model::timeline::{Detail, LeadUp, Request, RequestKind, Setup};
-use crate::model::usage::Usage;
-use crate::model::usage_log::{ThreadLog, UsageLog};
 use crate::model::{DAY, HOUR, MINUTE};
 use crate::testing::{seeded, usage};
 

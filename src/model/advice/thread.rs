@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use super::pause::Pause;
 use super::scenario::family_of;
-use crate::model::prices::{self, Price, PriceCache, Prices};
+use crate::model::books::timeline::{Cause, Detail, Request, RequestKind, miss_at};
+use crate::model::books::usage_log::ThreadLog;
+use crate::model::pricing::prices::{self, Price, PriceCache, Prices};
+use crate::model::pricing::usage::Usage;
 use crate::model::report::Selection;
-use crate::model::timeline::{Cause, Detail, Request, RequestKind, miss_at};
-use crate::model::usage::Usage;
-use crate::model::usage_log::ThreadLog;
 use crate::model::{HOUR, MINUTE, Millis};
 
 pub const SHORT_LIFETIME: Millis = 5 * MINUTE;

@@ -1,11 +1,44 @@
 //! When a cap warns or stops. It goes by what the journal says was done, so a new bridge neither forgets nor repeats.
 
-use super::{BudgetAction, CapAction};
+use serde::{Deserialize, Serialize};
+
 use crate::model::Millis;
-use crate::model::card::{CapScope, CapUse};
+use crate::model::settings::budget::CapScope;
 
 /// The share of a cap at which the user is first told.
 const NEAR: f64 = 0.8;
+
+/// Dollars spent against a cap.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CapUse {
+    pub scope: CapScope,
+    pub spent_usd: f64,
+    pub cap_usd: f64,
+}
+
+/// Something that the budget did in a conversation. The journal stores it as it is spelled here.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BudgetAction {
+    Cap(CapAction),
+    /// The user typed a prompt after a stop.
+    WentOn,
+    EconomyBegan {
+        until: Option<Millis>,
+    },
+    EconomyEnded,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CapAction {
+    #[serde(flatten)]
+    pub used: CapUse,
+    /// Whose cap: an agent's id, a day's start, or nothing for the session.
+    pub subject: String,
+    /// How many times over the cap is spent. 0 is the warning at 80%.
+    pub times: u32,
+    pub is_stop: bool,
+}
 
 impl CapUse {
     pub fn share(self) -> f64 {

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::{Local, NaiveTime};
 use serde::{Deserialize, Serialize};
 
-use crate::model::prices::{PriceCache, Prices};
-use crate::model::timeline::Request;
+use crate::model::books::timeline::Request;
+use crate::model::pricing::prices::{PriceCache, Prices};
 use crate::model::{DAY, Millis};
 use crate::text::local;
 

@@ -1,11 +1,9 @@
 //! Economy: when an account is in it, and how it makes an agent cheaper.
 
-use serde::{Deserialize, Serialize};
-
-use super::Budget;
 use crate::model::Millis;
-use crate::model::limits::{Limits, Standing, Window};
-use crate::model::routes::{Choice, Column, Route, is_same_type};
+use crate::model::limits::{EconomyChoice, Limits, Standing, Window};
+use crate::model::settings::budget::Budget;
+use crate::model::settings::routes::{Choice, Column, Route, is_same_type};
 
 /// The types that run on their parent's model and effort. Any other may name its own, which pw is not told.
 const INHERITING: [&str; 3] = ["general-purpose", "Plan", "Explore"];
@@ -16,13 +14,6 @@ pub struct Economy {
     pub until: Option<Millis>,
     /// `None` if the user asked for it.
     pub limit: Option<Standing>,
-}
-
-/// The user's word, which holds over `economy_at` until a limit renews.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct EconomyChoice {
-    is_on: bool,
-    until: Option<Millis>,
 }
 
 impl Economy {

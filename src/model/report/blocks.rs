@@ -3,8 +3,8 @@
 use super::ranking::{Measures, Ranking};
 use super::scope::{Selection, tally_of};
 use super::tally::{Cost, Tally};
-use crate::model::prices::{PriceCache, Prices};
-use crate::model::timeline::Request;
+use crate::model::books::timeline::Request;
+use crate::model::pricing::prices::{PriceCache, Prices};
 use crate::model::{DAY, HOUR, MINUTE, Millis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

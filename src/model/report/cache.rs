@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::ranking::{Measures, Ranking, SortKey};
 use super::scope::Selection;
 use super::tally::{Cost, Tally};
-use crate::model::prices::{PriceCache, Prices};
-use crate::model::timeline::{Cause, Miss, misses};
-use crate::model::usage_log::ThreadLog;
+use crate::model::books::timeline::{Cause, Miss, misses};
+use crate::model::books::usage_log::ThreadLog;
+use crate::model::pricing::prices::{PriceCache, Prices};
 
 #[derive(Clone, Copy)]
 pub struct PricedMiss<'a> {

@@ -8,9 +8,9 @@ use super::calendar::Period;
 use super::ranking::{Measures, Ranking, SortKey};
 use super::scope::{PlacedThread, Selection};
 use super::tally::Tally;
-use crate::model::prices::{PriceCache, Prices, Tariff, short_name};
-use crate::model::usage::Usage;
-use crate::model::usage_log::UsageLog;
+use crate::model::books::usage_log::UsageLog;
+use crate::model::pricing::prices::{PriceCache, Prices, Tariff, short_name};
+use crate::model::pricing::usage::Usage;
 use crate::model::{MINUTE, Millis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -11,5 +11,5 @@ pub mod tools;
 
 pub use group::{DailySums, Grouping, Report, Row, Subject};
 pub use ranking::{Ranking, SortKey};
-pub use scope::{Scope, Selection, last_part};
+pub use scope::{PlacedThread, Scope, Selection, last_part};
 pub use tally::{Amount, Cost, Share, Tally};

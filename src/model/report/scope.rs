@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::tally::Tally;
 use crate::model::Millis;
-use crate::model::prices::{PriceCache, Prices};
-use crate::model::timeline::Request;
-use crate::model::usage_log::repos::Repos;
-use crate::model::usage_log::{ThreadLog, UsageLog};
+use crate::model::books::timeline::Request;
+use crate::model::books::usage_log::repos::Repos;
+use crate::model::books::usage_log::{ThreadLog, UsageLog};
+use crate::model::pricing::prices::{PriceCache, Prices};
 use crate::text::fold;
 
 #[derive(Clone, Debug)]
@@ -78,6 +80,13 @@ impl Scope {
 }
 
 impl<'a> Selection<'a> {
+    /// What `work` makes of each conversation's threads, in a fixed order. It sees one conversation at a time, on any core.
+    pub fn map_conversations<T: Send>(&self, work: impl Fn(&[PlacedThread]) -> T + Sync) -> Vec<T> {
+        let mut threads = self.threads.clone();
+        threads.sort_by_key(|thread| &thread.log.session);
+        threads.par_chunk_by(|one, next| one.log.session == next.log.session).map(&work).collect()
+    }
+
     pub fn counts(&self, request: &Request) -> bool {
         self.times.contains(&request.at)
     }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::Sum;
 
-use crate::model::prices::{Dollars, PriceCache, Tariff};
-use crate::model::usage::Usage;
+use crate::model::pricing::prices::{Dollars, PriceCache, Tariff};
+use crate::model::pricing::usage::Usage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cost {

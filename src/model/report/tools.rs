@@ -8,9 +8,9 @@ use super::ranking::{Measures, Ranking, SortKey};
 use super::scope::Selection;
 use super::tally::{Cost, Tally};
 use crate::model::Millis;
-use crate::model::prices::{Price, PriceCache, Prices};
-use crate::model::timeline::attribution::{Attribution, Carried};
-use crate::model::timeline::{Request, Source};
+use crate::model::books::timeline::attribution::{Attribution, Carried};
+use crate::model::books::timeline::{Request, Source};
+use crate::model::pricing::prices::{Price, PriceCache, Prices};
 
 /// What a row is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

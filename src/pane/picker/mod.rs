@@ -10,7 +10,7 @@ use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers, MouseButton, 
 use ratatui::buffer::Buffer;
 
 use super::terminal::{Input, Screen, paint_lines};
-use crate::model::past::{PastConversation, PastCost, Said, names_id};
+use crate::model::conversation::past::{PastConversation, PastCost, Said, names_id};
 use crate::model::{MINUTE, Millis};
 use crate::os::system::now;
 use crate::records::catalog::{self, Catalog};

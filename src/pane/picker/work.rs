@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::model::past::{PastConversation, PastCost, Said};
+use crate::model::conversation::past::{PastConversation, PastCost, Said};
 use crate::records::catalog::{self, Catalog, MainFile};
 use crate::store::context::Context;
 use crate::text::search::SearchWords;

@@ -11,8 +11,8 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, Mou
 use ratatui::buffer::Buffer;
 
 use crate::model::Millis;
-use crate::model::activity::Interest;
-use crate::model::agentes::Tab;
+use crate::model::conversation::activity::Interest;
+use crate::model::live::slash::Tab;
 use crate::model::settings::Settings;
 use crate::view::tabs::{Drawn, Effect, Question, Response, Scene, Target, View};
 use stray::StrayGuard;

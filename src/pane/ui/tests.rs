@@ -7,8 +7,8 @@ use ratatui::style::Modifier;
 
 use super::*;
 use crate::model::SECOND;
-use crate::model::event::Event as Told;
-use crate::model::routes::{Route, Routes};
+use crate::model::conversation::event::Event as Told;
+use crate::model::settings::routes::{Route, Routes};
 use crate::testing::{agent, ended, prompt, reply, seeded};
 use crate::text::{Lang, width};
 use crate::view::tabs::tests::{World, find, lines};

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use crate::claude::decoder::{Decoder, Item, Wants, target_of};
 use crate::claude::transcript::agents_file;
-use crate::model::activity::{Activities, Activity, Call, Interest, Outcome};
+use crate::model::conversation::activity::{Activities, Activity, Call, Interest, Outcome};
 use crate::model::{Millis, SECOND};
 use crate::os::jsonl::{Line, read_lines};
 

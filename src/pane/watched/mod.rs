@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::terminal::has_colour;
 use crate::model::Millis;
-use crate::model::activity::{Activities, Interest};
-use crate::model::card::Card;
+use crate::model::conversation::activity::{Activities, Interest};
+use crate::model::conversation::session::Session;
 use crate::model::limits::Limits;
-use crate::model::session::Session;
+use crate::model::live::card::Card;
 use crate::os::watch::WatchTarget;
 use crate::store::context::Context;
 use crate::store::journal::Journal;

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::format::{self, EXPORT, Fault, VERSION};
-use crate::model::usage_log::UsageLog;
+use crate::model::books::usage_log::UsageLog;
 use crate::store::files::{cannot_read, cannot_write};
 
 pub fn write(path: &Path, log: &UsageLog) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The ledger's bytes: a line that names the version, a CRC-32, and that version's body in postcard's encoding.
 
 use super::{format_1, format_2};
-use crate::model::usage_log::UsageLog;
+use crate::model::books::usage_log::UsageLog;
 
 pub const VERSION: u32 = 2;
 const LEDGER: &str = "pw ledger ";
@@ -71,14 +71,14 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::model::prices::Surcharges;
-    use crate::model::timeline::{
+    use crate::model::books::timeline::{
         Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, RewindPoint, Setup, Source,
     };
-    use crate::model::usage::Usage;
-    use crate::model::usage_log::ThreadLog;
-    use crate::model::usage_log::cursor::{FilePosition, FileStamp, LineState, ScanCursor};
-    use crate::model::usage_log::repos::Repos;
+    use crate::model::books::usage_log::ThreadLog;
+    use crate::model::books::usage_log::cursor::{FilePosition, FileStamp, LineState, ScanCursor};
+    use crate::model::books::usage_log::repos::Repos;
+    use crate::model::pricing::prices::Surcharges;
+    use crate::model::pricing::usage::Usage;
 
     fn with(request: Request) -> UsageLog {
         let thread = ThreadLog {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::model::timeline::{Request, Setup};
-use crate::model::usage::Usage;
-use crate::model::usage_log::{ThreadLog, UsageLog};
+use crate::model::books::timeline::{Request, Setup};
+use crate::model::books::usage_log::{ThreadLog, UsageLog};
+use crate::model::pricing::usage::Usage;
 
 #[derive(Deserialize)]
 pub struct Body {

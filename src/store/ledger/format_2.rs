@@ -6,14 +6,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::model::prices::Surcharges;
-use crate::model::timeline::{
+use crate::model::books::timeline::{
     Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, RewindPoint, Setup, Source,
 };
-use crate::model::usage::Usage;
-use crate::model::usage_log::cursor::{FilePosition, FileStamp, LineState, ScanCursor};
-use crate::model::usage_log::repos::Repos;
-use crate::model::usage_log::{ThreadLog, UsageLog};
+use crate::model::books::usage_log::cursor::{FilePosition, FileStamp, LineState, ScanCursor};
+use crate::model::books::usage_log::repos::Repos;
+use crate::model::books::usage_log::{ThreadLog, UsageLog};
+use crate::model::pricing::prices::Surcharges;
+use crate::model::pricing::usage::Usage;
 
 // Each of these is stored as its index.
 const KINDS: [RequestKind; 5] =

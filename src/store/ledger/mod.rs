@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail};
 use self::format::{Fault, VERSION};
 use super::files::{self, cannot_read, cannot_write};
 use super::paths::Paths;
-use crate::model::usage_log::UsageLog;
+use crate::model::books::usage_log::UsageLog;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -125,8 +125,8 @@ fn too_new(path: &Path, version: u32) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::timeline::Request;
-    use crate::model::usage_log::ThreadLog;
+    use crate::model::books::timeline::Request;
+    use crate::model::books::usage_log::ThreadLog;
     use crate::testing::usage;
 
     #[test]

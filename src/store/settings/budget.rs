@@ -4,9 +4,9 @@ use toml_edit::{Item, TableLike};
 
 use super::read::{route, written};
 use super::spelling::plain_key;
-use crate::model::budget::{Budget, is_off, parse_at_cap, parse_dollars, parse_percent};
-use crate::model::routes::Routes;
-use crate::model::threshold;
+use crate::model::settings::budget::{Budget, is_off, parse_at_cap, parse_dollars, parse_percent};
+use crate::model::settings::routes::Routes;
+use crate::model::settings::threshold;
 use crate::text::one_line;
 
 /// Reads one of the two tables into `budget`. A key with a bad value takes the one in `last_good`.

@@ -17,8 +17,8 @@ use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::files::{self, cannot_read, cannot_write};
 use super::paths::Paths;
-use crate::model::routes::{INHERIT, Route, Routes, is_same_type};
 use crate::model::settings::Settings;
+use crate::model::settings::routes::{INHERIT, Route, Routes, is_same_type};
 
 /// Far above any file that a person writes.
 const LARGEST_FILE: u64 = 1 << 20;

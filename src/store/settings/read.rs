@@ -8,10 +8,10 @@ use toml_edit::{Document, Item, TableLike};
 
 use super::Loaded;
 use super::spelling::{self, plain_key};
-use crate::model::prices::{Price, Prices};
-use crate::model::routes::Route;
+use crate::model::pricing::prices::{Price, Prices};
 use crate::model::settings::Settings;
-use crate::model::threshold;
+use crate::model::settings::routes::Route;
+use crate::model::settings::threshold;
 use crate::text::{Lang, fold, one_line};
 
 type Checked<T> = Result<T, String>;

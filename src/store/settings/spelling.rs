@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use toml_edit::{Item, Key, TableLike};
 
-use crate::model::prices::short_name;
+use crate::model::pricing::prices::short_name;
 use crate::text::fold;
 
 /// A key without its case and accents, with `-` and blanks as `_`, and in English.

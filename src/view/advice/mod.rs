@@ -11,8 +11,8 @@ pub use self::words::{Sentence, estimate, notes, sentences};
 use super::table::{Column, Table};
 use crate::model::Millis;
 use crate::model::advice::{Advice, Change, ThresholdCost};
+use crate::model::books::timeline::Source;
 use crate::model::report::last_part;
-use crate::model::timeline::Source;
 use crate::text::{Lang, UNKNOWN, local, money, number, one_line, pad_left, pad_right, percent, width};
 
 /// Prose is hard to follow across more columns.

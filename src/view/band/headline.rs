@@ -4,8 +4,8 @@ use ratatui::style::Style;
 use ratatui::text::Span;
 
 use super::{Facts, context_colour, row, share_colour};
+use crate::model::conversation::session::Cost;
 use crate::model::limits::Window;
-use crate::model::session::Cost;
 use crate::text::{self, Lang, UNKNOWN, cut, money, number_or_unknown, one_line, pad_right, percent};
 
 /// The most cells for the name of a model that has its own week.

@@ -20,9 +20,9 @@ pub use keys::keys;
 pub use theme::theme_values;
 
 use crate::model::Millis;
-use crate::model::card::Card;
 use crate::model::limits::{Limits, Standing, Window};
-use crate::model::machine::Load;
+use crate::model::live::card::Card;
+use crate::model::live::machine::Load;
 use crate::text::{self, Lang};
 use headline::Headline;
 use row::Row;

@@ -5,8 +5,8 @@ use ratatui::style::Style;
 use super::Facts;
 use super::colours::{ORANGE, RED, YELLOW};
 use super::parts::{BOTTOM, BOTTOM_FIRST, Slot, Wordings, worded};
-use crate::model::card::CapScope;
-use crate::model::keeper::Intent;
+use crate::model::saving::keeper::Intent;
+use crate::model::settings::budget::CapScope;
 use crate::text::{UNKNOWN, minutes, money, percent};
 
 pub fn is_cache_cold(facts: &Facts) -> bool {

@@ -5,11 +5,12 @@ use ratatui::style::{Color, Modifier, Style};
 
 use super::colours::{GREEN, LIME, ORANGE, RED, YELLOW};
 use super::*;
-use crate::model::card::{CapScope, CapUse};
-use crate::model::event::Cache;
-use crate::model::keeper::Intent;
+use crate::model::budget::caps::CapUse;
+use crate::model::conversation::event::Cache;
+use crate::model::conversation::session::Cost;
 use crate::model::limits::Reading;
-use crate::model::session::Cost;
+use crate::model::saving::keeper::Intent;
+use crate::model::settings::budget::CapScope;
 use crate::model::{HOUR, MINUTE, SECOND};
 use crate::testing::seeded;
 

@@ -4,7 +4,7 @@ use ratatui::text::Span;
 
 use super::parts::{BOTTOM_FIRST, Part, Slot, TOP, TOP_FIRST, part};
 use super::{Facts, headline};
-use crate::model::prices::short_name;
+use crate::model::pricing::prices::short_name;
 use crate::text::{cut, one_line};
 
 /// A narrower band stays calm without them.

@@ -6,8 +6,8 @@ use super::Page;
 use super::block::Phrase::{Code, Foreign};
 use super::block::{Block, Phrase, left, right, section, table};
 use super::words;
-use crate::model::insight::{ContextSum, SessionMiss, Turn};
-use crate::model::timeline::Cause;
+use crate::model::books::timeline::Cause;
+use crate::model::conversation::insight::{ContextSum, SessionMiss, Turn};
 use crate::text::{Lang, UNKNOWN, duration, money, number, percent_of};
 
 /// Of the tools' results in the context. The JSON has them all.

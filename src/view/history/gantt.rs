@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::block::{Block, section};
 use super::{Page, words};
-use crate::model::agents::Status;
-use crate::model::event::StepStatus;
+use crate::model::conversation::agents::Status;
+use crate::model::conversation::event::StepStatus;
 use crate::model::{DAY, MINUTE, Millis, SECOND};
 use crate::text::{excerpt, local};
 

@@ -17,9 +17,9 @@ use ratatui::text::Line;
 
 use self::block::{Block, Phrase};
 use crate::model::Millis;
-use crate::model::insight::Insight;
-use crate::model::prices::Prices;
-use crate::model::session::Session;
+use crate::model::conversation::insight::Insight;
+use crate::model::conversation::session::Session;
+use crate::model::pricing::prices::Prices;
 use crate::text::{Lang, UNKNOWN, clock, local, one_line};
 
 /// What every section is written from. Each gives its blocks, or none if it has nothing to tell.

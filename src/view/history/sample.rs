@@ -1,10 +1,10 @@
 //! A quarter of an hour of invented work, for the tests of the views that record a session.
 
 use crate::model::Millis;
-use crate::model::event::StepStatus::{Done, Pending, Running};
-use crate::model::event::{Compacted, Event, Gauges, Reply};
-use crate::model::session::Session;
-use crate::model::timeline::{Added, Detail, LeadUp, Source};
+use crate::model::books::timeline::{Added, Detail, LeadUp, Source};
+use crate::model::conversation::event::StepStatus::{Done, Pending, Running};
+use crate::model::conversation::event::{Compacted, Event, Gauges, Reply};
+use crate::model::conversation::session::Session;
 use crate::testing::{agent, ended, plan, prompt, reply, session};
 
 /// The reply, with a tool's result before it.

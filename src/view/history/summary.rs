@@ -3,7 +3,7 @@
 use super::block::Phrase::{Code, Foreign, Own};
 use super::block::{Block, Phrase, left, right, section, table};
 use super::{Page, resume_command};
-use crate::model::prices::short_name;
+use crate::model::pricing::prices::short_name;
 use crate::text::{UNKNOWN, date_and_time, duration, local, money, number, number_or_unknown};
 
 pub fn overview(page: &Page) -> Vec<Block> {

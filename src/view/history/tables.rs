@@ -3,11 +3,11 @@
 use super::block::Phrase::{Code, Foreign, Own};
 use super::block::{Block, Phrase, left, right, section, table};
 use super::{Page, words};
-use crate::model::agents::Agent;
-use crate::model::event::StepStatus;
-use crate::model::plan::Step;
-use crate::model::prices::short_name;
-use crate::model::session::Group;
+use crate::model::conversation::agents::Agent;
+use crate::model::conversation::event::StepStatus;
+use crate::model::conversation::plan::Step;
+use crate::model::conversation::session::Group;
+use crate::model::pricing::prices::short_name;
 use crate::text::{UNKNOWN, duration, number_or_unknown};
 
 /// Agents that are nested deeper are indented no further.

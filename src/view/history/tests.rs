@@ -2,7 +2,7 @@ use chrono::{Local, TimeZone};
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::event::{Compacted, Event, StepStatus};
+use crate::model::conversation::event::{Compacted, Event, StepStatus};
 use crate::model::{DAY, MINUTE};
 use crate::testing::{agent, ended, plan, prompt, reply, seeded, session};
 

@@ -1,8 +1,8 @@
 //! The names that the tables and the timeline share. Foreign text in them is not escaped yet.
 
-use crate::model::agents::{Agent, Status};
-use crate::model::event::StepStatus;
-use crate::model::session::Group;
+use crate::model::conversation::agents::{Agent, Status};
+use crate::model::conversation::event::StepStatus;
+use crate::model::conversation::session::Group;
 use crate::text::{Lang, UNKNOWN};
 
 pub fn step_status(status: StepStatus, lang: Lang) -> (char, &'static str) {

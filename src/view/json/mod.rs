@@ -8,14 +8,14 @@ use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 
 use super::history::resume_command;
-use crate::model::agents::Agent;
-use crate::model::card::{ListedSession, State};
-use crate::model::insight::{ContextSum, Insight, SessionMiss, Turn};
-use crate::model::plan::Step;
-use crate::model::prices::Prices;
-use crate::model::session::{Compaction, Group, Session};
+use crate::model::conversation::agents::Agent;
+use crate::model::conversation::insight::{ContextSum, Insight, SessionMiss, Turn};
+use crate::model::conversation::plan::Step;
+use crate::model::conversation::session::{Compaction, Group, Session};
+use crate::model::live::card::{ListedSession, State};
+use crate::model::pricing::prices::Prices;
+use crate::model::pricing::usage::Usage;
 use crate::model::settings::Settings;
-use crate::model::usage::Usage;
 use crate::model::{Millis, SECOND};
 
 /// What `pw show --json` prints.

@@ -1,7 +1,7 @@
 use super::*;
-use crate::model::card::{Card, PaneRef, Server};
-use crate::model::event::{Cache, Event};
-use crate::model::session::Cost;
+use crate::model::conversation::event::{Cache, Event};
+use crate::model::conversation::session::Cost;
+use crate::model::live::card::{Card, PaneRef, Server};
 use crate::model::{HOUR, MINUTE};
 use crate::view::history::sample;
 

@@ -8,9 +8,9 @@ use super::fields::{self, exact, heading, instant, named, priced};
 use super::look::{folder_names, share};
 use super::table::{DETAIL, Entries, NEEDED, PLACE, TOKENS};
 use super::{Look, ReportView};
+use crate::model::books::timeline::Cause;
 use crate::model::report::Tally;
 use crate::model::report::cache::{CacheReport, MissSum, PricedMiss};
-use crate::model::timeline::Cause;
 use crate::text::{Lang, duration, number};
 use crate::view::table::{Column, Table};
 

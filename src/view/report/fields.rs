@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 
 use super::Look;
 use crate::model::Millis;
+use crate::model::pricing::usage::Usage;
 use crate::model::report::{Amount, Cost, Share, Tally};
-use crate::model::usage::Usage;
 use crate::view::json::dollars;
 
 pub type Object = Map<String, Value>;

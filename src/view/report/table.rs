@@ -5,7 +5,7 @@ use ratatui::text::{Line, Span};
 
 use super::Look;
 use super::fields::{dollars_by_kind, tokens_by_kind};
-use crate::model::prices::short_name;
+use crate::model::pricing::prices::short_name;
 use crate::model::report::{Amount, Cost, Tally};
 use crate::text::{number, one_line};
 use crate::view::table::{Column, Table};

@@ -5,11 +5,11 @@ use insta::assert_snapshot;
 use ratatui::style::Modifier;
 
 use super::*;
-use crate::model::prices::Prices;
+use crate::model::books::timeline::{Request, Setup};
+use crate::model::books::usage_log::{ThreadLog, UsageLog};
+use crate::model::pricing::prices::Prices;
 use crate::model::report::calendar::Period;
 use crate::model::report::{DailySums, Grouping, Ranking, Scope};
-use crate::model::timeline::{Request, Setup};
-use crate::model::usage_log::{ThreadLog, UsageLog};
 use crate::model::{DAY, Millis};
 use crate::testing::usage;
 use crate::text::Lang;

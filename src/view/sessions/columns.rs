@@ -5,8 +5,8 @@ use ratatui::text::Span;
 
 use super::waiting_reason;
 use crate::model::Millis;
-use crate::model::card::{Card, ListedSession, State};
-use crate::model::prices::short_name;
+use crate::model::live::card::{Card, ListedSession, State};
+use crate::model::pricing::prices::short_name;
 use crate::text::{Lang, UNKNOWN, duration, minutes, number, number_or_unknown, one_line};
 use crate::view::band::{GREEN, ORANGE, YELLOW, context_colour, cost};
 use crate::view::table::Column;

@@ -7,7 +7,7 @@ use ratatui::text::Line;
 
 use super::{columns, hints, none_live, table};
 use crate::model::Millis;
-use crate::model::card::ListedSession;
+use crate::model::live::card::ListedSession;
 use crate::text::{Lang, cut, one_line, width};
 
 /// The headings and the keys.

@@ -10,7 +10,7 @@ use ratatui::text::Line;
 
 pub use self::live::{LiveList, room_for_rows};
 use crate::model::Millis;
-use crate::model::card::ListedSession;
+use crate::model::live::card::ListedSession;
 use crate::text::{Lang, excerpt, fold, one_line};
 use crate::view::table::Table;
 

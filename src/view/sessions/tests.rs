@@ -2,9 +2,9 @@ use proptest::prelude::*;
 use ratatui::style::{Modifier, Style};
 
 use super::*;
-use crate::model::card::{Card, State};
-use crate::model::event::Cache;
-use crate::model::session::Cost;
+use crate::model::conversation::event::Cache;
+use crate::model::conversation::session::Cost;
+use crate::model::live::card::{Card, State};
 use crate::model::{DAY, HOUR, MINUTE, SECOND};
 use crate::testing::seeded;
 use crate::text;

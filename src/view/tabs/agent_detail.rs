@@ -8,8 +8,8 @@ use super::agent_row::{AgentRow, changes_in, count_of_calls, is_at_work};
 use super::scroll::Page;
 use super::sheet::Sheet;
 use super::{Target, call_in_brief};
-use crate::model::activity::{Activity, Call, Outcome};
-use crate::model::agents::Status;
+use crate::model::conversation::activity::{Activity, Call, Outcome};
+use crate::model::conversation::agents::Status;
 use crate::text::{clock, cut, width};
 
 /// A longer prompt starts at the top, and is whole after the calls.

@@ -6,10 +6,10 @@ use ratatui::text::Span;
 use super::sheet::{Sheet, next_whole};
 use super::wrap::whole;
 use super::{Scene, call_in_brief};
-use crate::model::activity::{Activity, Call};
-use crate::model::agents::{Agent, Status};
-use crate::model::prices::short_name;
-use crate::model::session::Session;
+use crate::model::conversation::activity::{Activity, Call};
+use crate::model::conversation::agents::{Agent, Status};
+use crate::model::conversation::session::Session;
+use crate::model::pricing::prices::short_name;
 use crate::model::{Millis, SECOND};
 use crate::text::{
     Lang, UNKNOWN, clock, cut, duration, money_or_unknown, number, one_line, pad_left, short_number, width,

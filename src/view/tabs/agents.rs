@@ -12,9 +12,9 @@ use super::tab::{Hint, TabView};
 use super::wrap::whole;
 use super::{Effect, Question, Response, Scene, Target, agent_detail};
 use crate::model::Millis;
-use crate::model::activity::Interest;
-use crate::model::agents::Agent;
-use crate::model::session::Session;
+use crate::model::conversation::activity::Interest;
+use crate::model::conversation::agents::Agent;
+use crate::model::conversation::session::Session;
 use crate::text::{UNKNOWN, clock, one_line};
 use crate::view::list::{Move, SelectList};
 

@@ -5,8 +5,8 @@ use ratatui::style::Stylize;
 use super::Scene;
 use super::sheet::{Sheet, next_less};
 use super::wrap::whole;
-use crate::model::card::CapUse;
-use crate::model::keeper::{self, Costs, Intent};
+use crate::model::budget::caps::CapUse;
+use crate::model::saving::keeper::{self, Costs, Intent};
 use crate::model::{HOUR, MINUTE, Millis};
 use crate::text::{UNKNOWN, clock_minutes, minutes, money};
 

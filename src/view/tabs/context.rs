@@ -8,11 +8,11 @@ use super::sheet::Sheet;
 use super::tab::TabView;
 use super::wrap::whole;
 use super::{Scene, call_in_brief};
-use crate::model::insight::{ContextSum, Insight};
-use crate::model::prices::{Prices, Tariff, is_long};
-use crate::model::session::Session;
-use crate::model::timeline::Source;
-use crate::model::usage::Usage;
+use crate::model::books::timeline::Source;
+use crate::model::conversation::insight::{ContextSum, Insight};
+use crate::model::conversation::session::Session;
+use crate::model::pricing::prices::{Prices, Tariff, is_long};
+use crate::model::pricing::usage::Usage;
 use crate::text::{Lang, money_or_unknown, number, percent_of};
 
 /// The marks of the largest parts, which differ without colour too. All other parts share the last.

@@ -5,7 +5,7 @@ use ratatui::style::Stylize;
 use super::sheet::{Sheet, SheetRow};
 use super::tab::Hint;
 use super::{Focus, Question, Scene, Target};
-use crate::model::agentes::Tab;
+use crate::model::live::slash::Tab;
 use crate::text::Lang;
 
 const CLEAR: Hint = ("x", "limpiar", "clear");

@@ -11,7 +11,7 @@ use super::scroll::{Page, Scroll};
 use super::sheet::{Sheet, SheetRow};
 use super::{Question, Scene, TabView, Target, foot, view_of};
 use crate::model::Millis;
-use crate::model::agentes::Tab;
+use crate::model::live::slash::Tab;
 use crate::text::{Lang, one_line, width};
 
 /// A lower pane gives the rows of its two rules to the tab, and keeps the names on one row.

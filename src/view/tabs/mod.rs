@@ -30,12 +30,12 @@ use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use crate::model::Millis;
-use crate::model::activity::Activities;
-use crate::model::agentes::Tab;
-use crate::model::agents::{Agent, Status};
-use crate::model::card::Card;
+use crate::model::conversation::activity::Activities;
+use crate::model::conversation::agents::{Agent, Status};
+use crate::model::conversation::session::Session;
 use crate::model::limits::Limits;
-use crate::model::session::Session;
+use crate::model::live::card::Card;
+use crate::model::live::slash::Tab;
 use crate::model::settings::Settings;
 use crate::text::{Lang, cut, one_line, width};
 use tab::TabView;

@@ -10,7 +10,7 @@ use super::sheet::Sheet;
 use super::tab::{Hint, TabView};
 use super::wrap::whole;
 use super::{Effect, Question, Response, Scene, Target};
-use crate::model::routes::{Column, INHERIT, REST, Routes};
+use crate::model::settings::routes::{Column, INHERIT, REST, Routes};
 use crate::text::{Lang, UNKNOWN, money, one_line, pad_right, width};
 use crate::view::list::{Move, SelectList};
 

@@ -8,10 +8,10 @@ use super::sheet::{Sheet, next_whole};
 use super::tab::TabView;
 use super::wrap::whole;
 use super::{Scene, budget, cache, in_project};
-use crate::model::event::StepStatus;
+use crate::model::conversation::event::StepStatus;
+use crate::model::conversation::session::{Compaction, Session};
 use crate::model::limits::{Standing, Window};
-use crate::model::prices::short_name;
-use crate::model::session::{Compaction, Session};
+use crate::model::pricing::prices::short_name;
 use crate::model::{MINUTE, Millis};
 use crate::text::{
     UNKNOWN, date_and_time, minutes, moment, money, number, number_or_unknown, one_line, pad_left, percent, roughly,

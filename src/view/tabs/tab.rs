@@ -4,15 +4,15 @@ use crossterm::event::KeyCode;
 
 use super::Scene;
 use super::scroll::{Page, Scroll};
-use crate::model::activity::Interest;
-use crate::model::routes::{Route, Routes};
+use crate::model::conversation::activity::Interest;
 use crate::model::settings::Settings;
+use crate::model::settings::routes::{Route, Routes};
 use crate::text::Lang;
 
 /// A key, and what it does in Spanish and in English.
 pub type Hint = (&'static str, &'static str, &'static str);
 
-/// A tab with its own state and keys. To add one, give it a row in [`crate::model::agentes::Tab`]'s table, a file, and
+/// A tab with its own state and keys. To add one, give it a row in [`crate::model::live::slash::Tab`]'s table, a file, and
 /// a line in `view_of`.
 pub trait TabView {
     fn page<'a>(&'a mut self, scene: &'a Scene, scroll: &mut Scroll) -> Page<'a>;

@@ -8,9 +8,9 @@ use super::scroll::{Page, Scroll};
 use super::sheet::{Sheet, next_whole};
 use super::tab::TabView;
 use super::wrap::whole;
-use crate::model::event::StepStatus;
-use crate::model::plan::Step;
-use crate::model::session::Session;
+use crate::model::conversation::event::StepStatus;
+use crate::model::conversation::plan::Step;
+use crate::model::conversation::session::Session;
 use crate::model::{HOUR, MINUTE, Millis, SECOND};
 use crate::text::{UNKNOWN, clock_minutes, duration, one_line, width};
 

@@ -12,10 +12,10 @@ use super::sheet::Sheet;
 use super::tab::{Hint, TabView};
 use super::wrap::whole;
 use super::{Response, Scene};
-use crate::model::insight::{Insight, SessionMiss};
-use crate::model::prices::Prices;
-use crate::model::session::Session;
-use crate::model::timeline::{Cause, Miss};
+use crate::model::books::timeline::{Cause, Miss};
+use crate::model::conversation::insight::{Insight, SessionMiss};
+use crate::model::conversation::session::Session;
+use crate::model::pricing::prices::Prices;
 use crate::model::{HOUR, Millis};
 use crate::text::{
     Lang, UNKNOWN, clock_minutes, cut, duration, local, minutes, money, money_or_unknown, number, one_line, percent,

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::parts::{GREY, Item, card, table};
 use super::{long_date, month_name, start_of};
-use crate::model::prices::short_name;
+use crate::model::pricing::prices::short_name;
 use crate::model::report::{Grouping, Report, Row, Subject};
 use crate::text::{Lang, excerpt, money};
 use crate::view::report::{Look, groups};

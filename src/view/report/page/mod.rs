@@ -12,7 +12,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::Look;
 use super::look::share;
 use crate::model::advice::Advice;
-use crate::model::prices::Prices;
+use crate::model::pricing::prices::Prices;
 use crate::model::report::cache::CacheReport;
 use crate::model::report::calendar::Period;
 use crate::model::report::tools::{ToolOptions, ToolReport};

@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode;
 
 use super::*;
-use crate::model::card::{PermissionWait, State};
+use crate::model::live::card::{PermissionWait, State};
 
 fn at_work() -> World {
     let mut world = World { lang: Lang::En, ..World::busy() };

@@ -11,12 +11,12 @@ use ratatui::style::{Color, Modifier};
 
 use super::colours::tone;
 use super::*;
-use crate::model::activity::{Activity, Call, Outcome};
-use crate::model::event::StepStatus::{Done, Pending, Running};
-use crate::model::event::{AgentFacts, Cache, Charge, Compacted, Event, Gauges, Reply};
-use crate::model::keeper::Intent;
+use crate::model::conversation::activity::{Activity, Call, Outcome};
+use crate::model::conversation::event::StepStatus::{Done, Pending, Running};
+use crate::model::conversation::event::{AgentFacts, Cache, Charge, Compacted, Event, Gauges, Reply};
 use crate::model::limits::{Reading, Window};
-use crate::model::routes::Routes;
+use crate::model::saving::keeper::Intent;
+use crate::model::settings::routes::Routes;
 use crate::model::{DAY, HOUR, MINUTE, SECOND};
 use crate::testing::{agent, ended, plan, prompt, reply, session, usage};
 use crate::text::width;

@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode;
 
 use super::*;
-use crate::model::timeline::{Added, Detail, LeadUp, Source};
+use crate::model::books::timeline::{Added, Detail, LeadUp, Source};
 
 /// A reply of the main thread after the results of these calls, each a tool and its target.
 pub fn step(id: &str, model: &str, counts: [u64; 4], results: &[(&str, &str)]) -> Event {

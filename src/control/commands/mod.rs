@@ -1,0 +1,6 @@
+//! Commands that do the same from Claude Code, a key, the pane and the shell.
+
+pub mod budget;
+pub mod drag;
+pub mod slash;
+pub mod threshold;

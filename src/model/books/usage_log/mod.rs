@@ -1,0 +1,176 @@
+//! Every request of an account that has been counted, as a timeline for each thread. The ledger stores it.
+
+pub mod cursor;
+pub mod repos;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashMap};
+
+use cursor::{FileStamp, ScanCursor};
+use repos::Repos;
+
+use crate::model::Millis;
+use crate::model::books::timeline::{Detail, Request, RequestKind};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct UsageLog {
+    pub threads: Vec<ThreadLog>,
+    /// By the digest of a transcript's path.
+    pub cursors: BTreeMap<u64, ScanCursor>,
+    /// The journals that have been taken in, by the digest of their conversation's id.
+    pub journals: BTreeMap<u64, FileStamp>,
+    pub repos: Repos,
+}
+
+/// A conversation's main thread, or one agent's work in it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ThreadLog {
+    pub session: String,
+    pub agent: Option<String>,
+    pub agent_type: Option<String>,
+    /// Claude Code's name for the project: a folder in `projects`.
+    pub folder: String,
+    /// The working folder at the first reply.
+    pub cwd: Option<String>,
+    /// The time of an agent's prompt, or else of the first reply.
+    pub first: Millis,
+    pub last: Millis,
+    /// In order. Those that it only copied from another thread are that thread's, so there may be none.
+    pub requests: Vec<Request>,
+}
+
+/// A request's thread, and its index there.
+type Slot = (u32, u32);
+
+impl ThreadLog {
+    /// Widens this thread by another sighting of it.
+    fn join(&mut self, mut other: Self) {
+        if other.first < self.first {
+            (self.first, self.folder) = (other.first, other.folder);
+            self.cwd = other.cwd.or(self.cwd.take());
+        }
+        self.last = self.last.max(other.last);
+        self.agent_type = other.agent_type.or(self.agent_type.take());
+        self.requests.append(&mut other.requests);
+    }
+}
+
+impl UsageLog {
+    /// The times of the first and last requests.
+    pub fn span(&self) -> Option<(Millis, Millis)> {
+        let times = || self.threads.iter().flat_map(|thread| &thread.requests).map(|request| request.at);
+        times().min().zip(times().max())
+    }
+
+    /// Takes in the requests and repositories of another log.
+    pub fn join(&mut self, other: Self) {
+        self.absorb(other.threads);
+        self.repos.learn(other.repos.0);
+    }
+
+    /// Takes in other threads. Each request counts once, however often and in whatever order it is seen.
+    pub fn absorb(&mut self, others: Vec<ThreadLog>) {
+        if others.is_empty() {
+            return;
+        }
+        let key = |thread: &ThreadLog| (thread.session.clone(), thread.agent.clone());
+        let mut known: HashMap<_, _> = self.threads.iter().map(key).zip(0..).collect();
+        for thread in others {
+            let index = *known.entry(key(&thread)).or_insert(self.threads.len());
+            match self.threads.get_mut(index) {
+                Some(ours) => ours.join(thread),
+                None => self.threads.push(thread),
+            }
+        }
+        self.join_repeats();
+    }
+
+    fn join_repeats(&mut self) {
+        let mut all: Vec<(u64, Slot)> = Vec::new();
+        for (thread, log) in (0..).zip(&self.threads) {
+            all.extend((0..).zip(&log.requests).map(|(index, request)| (request.id, (thread, index))));
+        }
+        all.sort_unstable();
+        for same_id in all.chunk_by(|a, b| a.0 == b.0).filter(|same_id| same_id.len() > 1) {
+            for sightings in self.tell_apart(same_id.iter().map(|(_, slot)| *slot).collect()) {
+                self.join_sightings(sightings);
+            }
+        }
+        for thread in &mut self.threads {
+            // A total stands in for replies only until they turn up.
+            let has_replies = thread.requests.iter().any(|request| request.is_reply() && !request.usage.is_empty());
+            thread
+                .requests
+                .retain(|request| !(request.usage.is_empty() || has_replies && request.kind == RequestKind::Total));
+            if !thread.requests.is_sorted_by_key(|request| request.order) {
+                thread.requests.sort_by_key(|request| request.order);
+            }
+        }
+    }
+
+    fn get(&self, (thread, index): Slot) -> (&ThreadLog, &Request) {
+        let thread = &self.threads[thread as usize];
+        (thread, &thread.requests[index as usize])
+    }
+
+    fn request_mut(&mut self, (thread, index): Slot) -> &mut Request {
+        &mut self.threads[thread as usize].requests[index as usize]
+    }
+
+    /// The sightings of one id, grouped by request. They are all one, unless a gateway has reused the id.
+    fn tell_apart(&self, slots: Vec<Slot>) -> Vec<Vec<Slot>> {
+        let mut shapes = slots.iter().filter_map(|slot| Some(self.get(*slot).1.instance?.shape));
+        if shapes.next().is_none_or(|first| shapes.all(|shape| shape == first)) {
+            return vec![slots];
+        }
+        let mut by_time = slots;
+        by_time.sort_by_key(|slot| (self.get(*slot).1.at, self.get(*slot).1.is_inherited));
+        let is_same = |a: Slot, b: Slot| {
+            let ((a_thread, a), (b_thread, b)) = (self.get(a), self.get(b));
+            let is_one_conversation = a_thread.session == b_thread.session;
+            match a.instance.zip(b.instance) {
+                Some((x, y)) => {
+                    x.moment == y.moment
+                        && (x.line == y.line || is_one_conversation || a.is_inherited || b.is_inherited)
+                }
+                // Format 1 kept one request for the id, at the time of the first.
+                None => is_one_conversation,
+            }
+        };
+        let mut requests: Vec<Vec<Slot>> = Vec::new();
+        for slot in by_time {
+            let mut same_time =
+                requests.iter_mut().rev().take_while(|group| self.get(group[0]).1.at == self.get(slot).1.at);
+            match same_time.find(|group| group.iter().all(|known| is_same(*known, slot))) {
+                Some(group) => group.push(slot),
+                None => requests.push(vec![slot]),
+            }
+        }
+        requests
+    }
+
+    /// A request belongs where it was seen first. Copies keep their time, so a tie goes to a main thread before an
+    /// agent, then to a line that names no other origin, then to the lowest ids. The others are left empty.
+    fn join_sightings(&mut self, mut slots: Vec<Slot>) {
+        slots.sort_by_key(|slot| {
+            let (thread, request) = self.get(*slot);
+            let claim = (request.at, thread.agent.is_some(), request.is_inherited, request.detail == Detail::Counts);
+            (claim, &thread.session, &thread.agent, &request.setup.model)
+        });
+        for repeat in &slots[1..] {
+            let repeat = std::mem::take(self.request_mut(*repeat));
+            let kept = self.request_mut(slots[0]);
+            // A request of format 1 joined the counts of all those that had its id.
+            if repeat.instance.is_some() || kept.instance.is_none() || repeat.context == kept.context {
+                kept.merge(&repeat);
+            }
+        }
+    }
+}
+
+/// Claude Code's folder for a project. Past 200 characters it cuts the name and adds a hash.
+pub fn project_folder(project: &str) -> String {
+    let plain = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
+    project.encode_utf16().map(plain).take(200).collect()
+}

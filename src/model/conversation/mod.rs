@@ -1,0 +1,10 @@
+//! One conversation: its events, the state that they add up to, and what is read off that state.
+
+pub mod activity;
+pub mod agents;
+pub mod event;
+pub mod insight;
+pub mod past;
+pub mod plan;
+mod requests;
+pub mod session;

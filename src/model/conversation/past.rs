@@ -1,0 +1,94 @@
+//! Past conversations as `pw resume` lists them.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Millis;
+use crate::model::books::timeline::{Request, RequestKind};
+use crate::model::books::usage_log::UsageLog;
+use crate::model::pricing::prices::{self, PriceCache, Prices};
+use crate::model::pricing::usage::Usage;
+use crate::text::search::{SearchWords, WordsFound};
+
+/// The least of a session id that stands for it, as `pw report session` shows it.
+const SHORT_ID: usize = 8;
+
+/// What a transcript says of its conversation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    /// The user's name for it, else Claude Code's, else its first prompt.
+    pub title: Option<String>,
+    pub project: Option<String>,
+    /// The time of its last message.
+    pub last_activity: Option<Millis>,
+    /// The session that this message names, which is not the file's name if the file was copied or renamed.
+    pub named_session: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PastConversation {
+    pub id: String,
+    pub outline: Outline,
+}
+
+/// What a search found in a conversation's prompts and replies.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Said {
+    pub found: WordsFound,
+    pub passage: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PastCost {
+    /// With its agents'. `None` if a model has no price.
+    pub usd: Option<f64>,
+    /// Of writing its context to the cache again. `None` just after a compaction, when the context is not known.
+    pub resume_usd: Option<f64>,
+}
+
+impl PastConversation {
+    /// The ledger knows a conversation by what its lines call it.
+    pub fn cost(&self, costs: &HashMap<String, PastCost>) -> Option<PastCost> {
+        costs.get(&self.id).or_else(|| costs.get(self.outline.named_session.as_ref()?)).copied()
+    }
+
+    /// Whether every word is in its title or in what was said.
+    pub fn has_all(&self, words: &SearchWords, said: Option<&Said>) -> bool {
+        let mut found = said.map_or_else(|| words.none_found(), |said| said.found.clone());
+        if found.contains(&false) {
+            words.mark(self.outline.title.as_deref().unwrap_or_default(), &mut found);
+        }
+        !found.contains(&false)
+    }
+}
+
+/// Whether what was typed is this session id, or enough of its start.
+pub fn names_id(typed: &str, id: &str) -> bool {
+    let typed = typed.trim();
+    typed.len() >= SHORT_ID && id.get(..typed.len()).is_some_and(|start| start.eq_ignore_ascii_case(typed))
+}
+
+/// By session id.
+pub fn costs(log: &UsageLog, prices: &Prices) -> HashMap<String, PastCost> {
+    let (mut costs, mut prices) = (HashMap::<String, PastCost>::new(), PriceCache::new(prices));
+    for thread in &log.threads {
+        let cost = costs.entry(thread.session.clone()).or_insert(PastCost { usd: Some(0.0), resume_usd: None });
+        let own: Option<f64> =
+            thread.requests.iter().map(|request| Some(request.dollars(prices.of(&request.setup.model)?).total())).sum();
+        cost.usd = cost.usd.zip(own).map(|(others, own)| others + own);
+        if thread.agent.is_none() {
+            cost.resume_usd = cost_of_rewriting(&thread.requests, &mut prices);
+        }
+    }
+    costs
+}
+
+fn cost_of_rewriting(requests: &[Request], prices: &mut PriceCache) -> Option<f64> {
+    let mut steps = requests.iter().rev().take_while(|request| request.kind != RequestKind::Compaction);
+    let last = steps.find(|request| request.is_reply())?;
+    let lasts_an_hour = requests.iter().rfind(|one| one.usage.write > 0).is_some_and(|one| one.usage.write_1h > 0);
+    let write = last.context.saturating_add(last.usage.output);
+    let usage = Usage { write, write_1h: if lasts_an_hour { write } else { 0 }, ..Usage::default() };
+    Some(prices.of(&last.setup.model)?.cost(usage, prices::is_long(usage)))
+}

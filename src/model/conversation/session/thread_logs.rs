@@ -1,0 +1,40 @@
+//! A conversation as the ledger takes it.
+
+use super::Session;
+use crate::model::books::spend::ThreadSpend;
+use crate::model::books::timeline::{Request, RequestKind};
+use crate::model::books::usage_log::{ThreadLog, project_folder};
+use crate::model::conversation::event::Charge;
+use crate::model::digest;
+
+impl Session {
+    /// What its journal knows: its replies, and the pings and compactions that no transcript holds.
+    pub fn thread_logs(&self) -> Vec<ThreadLog> {
+        let threads = self.spend.threads();
+        let has_replies = threads.iter().any(|spend| spend.replied_at.is_some());
+        let log = |(index, spend): (usize, &ThreadSpend)| {
+            let agent = self.agents.of_thread(index);
+            // Format 1 of the journal joined all the replies that had an empty id.
+            let is_own = |request: &&Request| !request.usage.is_empty() && request.id != digest("");
+            let mut requests: Vec<Request> = spend.timeline().iter().filter(is_own).cloned().collect();
+            requests.iter_mut().flat_map(|request| &mut request.lead_up.added).for_each(|added| added.target = None);
+            let unseen = spend.unseen();
+            if !has_replies && self.closed_at.is_some() && !unseen.usage.is_empty() {
+                let id = format!("{} {}", self.id, agent.map_or("", |agent| &agent.id));
+                let total = Charge { id, agent: None, model: unseen.model.to_owned(), usage: unseen.usage };
+                requests.push(Request::of_charge(self.active_at, self.newest, RequestKind::Total, &total));
+            }
+            Some(ThreadLog {
+                session: self.id.clone(),
+                agent: agent.map(|agent| agent.id.clone()),
+                agent_type: agent.and_then(|agent| agent.facts.kind.clone()),
+                folder: project_folder(self.project.as_deref().unwrap_or_default()),
+                cwd: self.project.clone(),
+                first: requests.first()?.at,
+                last: requests.last()?.at,
+                requests,
+            })
+        };
+        threads.iter().enumerate().filter(|(_, spend)| spend.is_billed).filter_map(log).collect()
+    }
+}

@@ -1,0 +1,4 @@
+//! Tokens, and what they cost.
+
+pub mod prices;
+pub mod usage;

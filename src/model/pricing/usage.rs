@@ -1,0 +1,103 @@
+//! Token counts, and the two figures made from them: spend and context.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Div, Sub};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{HOUR, MINUTE, Millis};
+
+/// Ten thousand times the largest window.
+const MOST_TOKENS: u64 = 10_000_000_000;
+
+/// The tokens of one request, or of several added up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    /// All cache writes, whatever their lifetime.
+    pub write: u64,
+    /// The part of `write` that is kept for an hour.
+    pub write_1h: u64,
+    pub read: u64,
+    /// Web searches, which are paid for one by one.
+    #[serde(skip_serializing_if = "crate::model::is_default")]
+    pub searches: u64,
+}
+
+impl Usage {
+    /// How long what this wrote to the cache lasts, at the most.
+    pub fn cache_lifetime(self) -> Millis {
+        if self.write_1h > 0 { HOUR } else { 5 * MINUTE }
+    }
+
+    pub fn spend(self) -> u64 {
+        self.input.saturating_add(self.output).saturating_add(self.write)
+    }
+
+    /// What the model read, where this is a single pass.
+    pub fn context(self) -> u64 {
+        self.input.saturating_add(self.write).saturating_add(self.read)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
+    /// Whether one request can have used this much. A larger count is damage.
+    pub fn is_plausible(self) -> bool {
+        [self.input, self.output, self.write, self.read, self.searches].iter().all(|count| *count <= MOST_TOKENS)
+    }
+
+    /// Two sightings of one request as one. Counts only grow while a reply streams, so the larger is the later.
+    pub fn merge(self, other: Self) -> Self {
+        self.zip(other, u64::max)
+    }
+
+    /// Rounds down.
+    pub fn divided_by(self, parts: u64) -> Self {
+        let divisor = Self { input: parts, output: parts, write: parts, write_1h: parts, read: parts, searches: parts };
+        self.zip(divisor, Div::div)
+    }
+
+    fn zip(self, other: Self, join: fn(u64, u64) -> u64) -> Self {
+        Self {
+            input: join(self.input, other.input),
+            output: join(self.output, other.output),
+            write: join(self.write, other.write),
+            write_1h: join(self.write_1h, other.write_1h),
+            read: join(self.read, other.read),
+            searches: join(self.searches, other.searches),
+        }
+    }
+}
+
+impl Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        self.zip(other, u64::saturating_add)
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+/// Stops at zero in each count.
+impl Sub for Usage {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.zip(other, u64::saturating_sub)
+    }
+}
+
+impl Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(usages: I) -> Self {
+        usages.fold(Self::default(), Add::add)
+    }
+}

@@ -1,0 +1,4 @@
+//! The policies that spend less: what the plugin applies, and what happens in a pause.
+
+pub mod keeper;
+pub mod policy;
