@@ -6,6 +6,7 @@ pub mod export;
 pub mod format;
 mod format_1;
 mod format_2;
+pub mod notes;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
