@@ -10,7 +10,7 @@ use super::schema::{Attachment, Content, Message, TranscriptLine};
 use super::thread::{ReplyLine, ThreadState};
 use crate::claude::kept;
 use crate::claude::usage::SYNTHETIC;
-use crate::model::books::timeline::{Detail, LeadUp, Source};
+use crate::model::books::timeline::{CompactionReason, Detail, LeadUp, Source};
 use crate::model::pricing::usage::Usage;
 
 /// The decoding of one line, once its thread is known.
@@ -80,8 +80,9 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
             "system" if line.subtype.is("compact_boundary") => {
                 self.branches.iter_mut().for_each(|branches| branches.compaction(self.info.order));
                 let sizes: Value = line.compact_metadata.parse().unwrap_or_default();
-                let is_compacted_by_hand = matches!(sizes["trigger"].as_str(), Some("manual" | "plugin"));
-                self.thread.lead_up = LeadUp { is_after_compaction: true, is_compacted_by_hand, ..LeadUp::default() };
+                let compaction_reason =
+                    matches!(sizes["trigger"].as_str(), Some("manual" | "plugin")).then_some(CompactionReason::ByHand);
+                self.thread.lead_up = LeadUp { is_after_compaction: true, compaction_reason, ..LeadUp::default() };
                 self.emit(Item::Compaction {
                     before: sizes["preTokens"].as_u64(),
                     after: sizes["postTokens"].as_u64(),

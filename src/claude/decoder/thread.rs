@@ -120,6 +120,7 @@ impl ThreadState {
             is_inherited: line.is_inherited(),
             detail: reply.detail,
             lead_up,
+            ..Request::default()
         };
         let asides = usage.asides(&open.refusals).map(|aside| {
             let id = format!("{}/{}", open.id, aside.name);

@@ -164,6 +164,8 @@ fn reply(id: &str, agent: Option<String>, request: Request) -> Reply {
         calls_tools: request.calls_tools,
         detail: request.detail,
         lead_up: request.lead_up,
+        branch: request.branch.as_deref().map(str::to_owned),
+        output_sizes: request.output_sizes,
     }
 }
 

@@ -190,7 +190,7 @@ impl Gathered<'_> {
                 cwd: line.cwd.text().map(String::from),
                 first: self.began_at.filter(|_| is_own).unwrap_or(line.at),
                 last: line.at,
-                requests: Vec::new(),
+                ..ThreadLog::default()
             });
             self.threads.len() - 1
         });

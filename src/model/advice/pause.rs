@@ -52,7 +52,8 @@ impl Pause {
 
     pub fn end_with(&mut self, reply: &Request, next: &Request) {
         (self.length, self.is_idle) = ((next.at - reply.at).max(0), !reply.calls_tools);
-        (self.is_compacted, self.is_by_hand) = (next.lead_up.is_after_compaction, next.lead_up.is_compacted_by_hand);
+        (self.is_compacted, self.is_by_hand) =
+            (next.lead_up.is_after_compaction, next.lead_up.is_compaction_asked_for());
     }
 
     pub fn leave_open(&mut self, reply: &Request, until: Millis) {

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::books::timeline::{Detail, LeadUp, Request, RequestKind, Setup};
+use crate::model::books::timeline::{CompactionReason, Detail, LeadUp, Request, RequestKind, Setup};
 use crate::model::books::usage_log::{ThreadLog, UsageLog};
 use crate::model::pricing::usage::Usage;
 use crate::model::report::Scope;
@@ -55,8 +55,9 @@ fn nothing_pings_while_a_tool_waits_and_no_ping_mends_a_change_of_model() {
 
 #[test]
 fn a_compaction_by_hand_stays_at_any_threshold_and_an_automatic_one_moves() {
-    let compactions = |is_compacted_by_hand| {
-        let lead_up = LeadUp { is_after_compaction: true, is_compacted_by_hand, ..LeadUp::default() };
+    let compactions = |is_by_hand: bool| {
+        let compaction_reason = is_by_hand.then_some(CompactionReason::ByHand);
+        let lead_up = LeadUp { is_after_compaction: true, compaction_reason, ..LeadUp::default() };
         let mut requests = climb(290_000);
         requests.push(Request { lead_up, ..request(30 * MINUTE, "opus-5-5", usage([0, 0, 50_000, 0])) });
         replayed(requests, &Scenario { threshold: Some(600_000), ..Scenario::default() }).1.compactions
@@ -100,7 +101,7 @@ fn any_request() -> impl Strategy<Value = Request> {
                 Usage { input, output, write, write_1h: if flags[0] { write } else { write / 3 }, read, searches: 0 };
             let lead_up = LeadUp {
                 is_after_compaction: flags[1] && flags[2],
-                is_compacted_by_hand: flags[1] && flags[2] && flags[3],
+                compaction_reason: (flags[1] && flags[2] && flags[3]).then_some(CompactionReason::ByHand),
                 ..LeadUp::default()
             };
             let context = usage.context() - if flags[4] { other_passes.min(read) } else { 0 };

@@ -3,7 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::books::timeline::{Cause, Detail, Instance, LeadUp};
+use crate::model::books::timeline::{Cause, Detail, Instance, LeadUp, OutputSizes};
+use crate::model::books::usage_log::PullRequest;
 use crate::model::budget::caps::BudgetAction;
 use crate::model::pricing::prices::Surcharges;
 use crate::model::pricing::usage::Usage;
@@ -108,6 +109,7 @@ pub enum Event {
     /// Claude Code's own estimate of what every request starts with: names and tokens.
     StartingContext(Vec<(String, u64)>),
     Budget(BudgetAction),
+    PullRequestLinked(PullRequest),
 }
 
 impl Event {
@@ -140,6 +142,10 @@ pub struct Reply {
     pub detail: Detail,
     #[serde(default, skip_serializing_if = "is_default")]
     pub lead_up: LeadUp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub output_sizes: OutputSizes,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -72,7 +72,7 @@ mod tests {
 
     use super::*;
     use crate::model::books::timeline::{
-        Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, RewindPoint, Setup, Source,
+        Added, Cause, CompactionReason, Detail, Instance, LeadUp, Request, RequestKind, RewindPoint, Setup, Source,
     };
     use crate::model::books::usage_log::ThreadLog;
     use crate::model::books::usage_log::cursor::{FilePosition, FileStamp, LineState, ScanCursor};
@@ -90,6 +90,7 @@ mod tests {
             first: 1,
             last: 2,
             requests: vec![request],
+            ..ThreadLog::default()
         };
         UsageLog { threads: vec![thread], ..UsageLog::default() }
     }
@@ -116,10 +117,11 @@ mod tests {
             detail: Detail::Sizes,
             lead_up: LeadUp {
                 is_after_compaction: true,
-                is_compacted_by_hand: true,
+                compaction_reason: Some(CompactionReason::ByHand),
                 rewound_to,
                 added,
                 told_cause: Some(Cause::Tools),
+                ..LeadUp::default()
             },
             ..counts()
         };

@@ -56,7 +56,7 @@ impl Body {
             cwd,
             first,
             last,
-            requests: Vec::new(),
+            ..ThreadLog::default()
         };
         let mut threads: Vec<_> = self.threads.into_iter().map(thread).collect();
         for StoredRequest { id, at, thread, model, is_inherited, tokens: [input, output, write, write_1h, read] } in

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::model::books::timeline::{
-    Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, RewindPoint, Setup, Source,
+    Added, Cause, CompactionReason, Detail, Instance, LeadUp, Request, RequestKind, RewindPoint, Setup, Source,
 };
 use crate::model::books::usage_log::cursor::{FilePosition, FileStamp, LineState, ScanCursor};
 use crate::model::books::usage_log::repos::Repos;
@@ -16,8 +16,14 @@ use crate::model::pricing::prices::Surcharges;
 use crate::model::pricing::usage::Usage;
 
 // Each of these is stored as its index.
-const KINDS: [RequestKind; 5] =
-    [RequestKind::Reply, RequestKind::Aside, RequestKind::Compaction, RequestKind::Ping, RequestKind::Total];
+const KINDS: [RequestKind; 6] = [
+    RequestKind::Reply,
+    RequestKind::Aside,
+    RequestKind::Compaction,
+    RequestKind::Ping,
+    RequestKind::Total,
+    RequestKind::Side,
+];
 const DETAILS: [Detail; 3] = [Detail::Counts, Detail::Calls, Detail::Sizes];
 const CAUSES: [Cause; 8] = [
     Cause::Expired,
@@ -153,7 +159,7 @@ impl<'a> Numbering<'a> {
             request.calls_tools,
             request.is_inherited,
             lead_up.is_after_compaction,
-            lead_up.is_compacted_by_hand,
+            lead_up.is_compaction_asked_for(),
         ];
         StoredRequest {
             id: request.id.to_le_bytes(),
@@ -176,7 +182,7 @@ impl<'a> Numbering<'a> {
 impl Body {
     pub fn of(log: &UsageLog) -> postcard::Result<Self> {
         let mut numbering = Numbering::default();
-        for ThreadLog { session, agent, agent_type, folder, cwd, first, last, requests } in &log.threads {
+        for ThreadLog { session, agent, agent_type, folder, cwd, first, last, requests, .. } in &log.threads {
             let encode = |bytes, request| postcard::to_io(&numbering.request(request, *first), bytes);
             let requests = requests.iter().try_fold(Vec::with_capacity(requests.len() * USUAL_BYTES), encode)?;
             let (session, agent, agent_type, folder, cwd) =
@@ -253,7 +259,7 @@ impl StoredThread {
             setup = Some((stored.setup, shared.clone()));
             requests.push(stored.into_request(first, shared, sources)?);
         }
-        Some(ThreadLog { session, agent, agent_type, folder, cwd, first, last, requests })
+        Some(ThreadLog { session, agent, agent_type, folder, cwd, first, last, requests, ..ThreadLog::default() })
     }
 }
 
@@ -282,11 +288,13 @@ impl StoredRequest {
             detail: *DETAILS.get(usize::from(self.detail))?,
             lead_up: LeadUp {
                 is_after_compaction,
-                is_compacted_by_hand,
+                compaction_reason: is_compacted_by_hand.then_some(CompactionReason::ByHand),
                 rewound_to: self.rewound_to.map(|(context, output)| RewindPoint { context, output }),
                 added,
                 told_cause: self.told_cause.and_then(|cause| CAUSES.get(usize::from(cause)).copied()),
+                ..LeadUp::default()
             },
+            ..Request::default()
         })
     }
 }

@@ -31,6 +31,7 @@ fn log() -> UsageLog {
             usage: usage(tokens),
             ..Request::default()
         }],
+        ..ThreadLog::default()
     };
     let (first, second) = ("0b7c1f52-93aa-4c0e-8d15-6f2e7a9c4b31", "e41d9a07-2c6b-4f83-b7a0-15c8d3e6f294");
     let (opus, haiku) = ("claude-opus-5-5", "claude-haiku-4-5-20251001");

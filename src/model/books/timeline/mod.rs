@@ -2,19 +2,23 @@
 //! hold this, so misses, attribution and the replay give the same answer in each.
 
 pub mod attribution;
+mod lead_up;
 mod miss;
+mod output;
 mod source;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+pub use lead_up::{Added, CompactionReason, LeadUp, Loaded, RewindPoint};
 pub use miss::{Cause, Miss, miss_at, misses};
+pub use output::OutputSizes;
 use serde::{Deserialize, Serialize};
 
+use crate::model::Millis;
 use crate::model::pricing::prices::{self, Dollars, Price, Surcharges, Tariff};
 use crate::model::pricing::usage::Usage;
-use crate::model::{Millis, is_default};
 
 /// One request to the API.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,7 +32,10 @@ pub struct Request {
     pub order: Millis,
     pub kind: RequestKind,
     pub setup: Arc<Setup>,
+    /// Git's, as the transcript has it: `HEAD` when detached, and `None` outside git or where it was not recorded.
+    pub branch: Option<Arc<str>>,
     pub usage: Usage,
+    pub output_sizes: OutputSizes,
     pub surcharges: Surcharges,
     /// What the model read in its last pass. Only a [`RequestKind::Reply`] has one.
     pub context: u64,
@@ -52,6 +59,8 @@ pub enum RequestKind {
     Ping,
     /// All the turns of a thread that left no transcript, as Claude Code added them up.
     Total,
+    /// Requests that only Claude Code's totals show, such as the one behind a web search, added up by model.
+    Side,
 }
 
 /// What the cache depends on besides the conversation. It seldom changes, so requests share it.
@@ -86,42 +95,6 @@ pub enum Detail {
     Sizes,
 }
 
-/// What happened in a thread between the reply before and this request.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct LeadUp {
-    #[serde(skip_serializing_if = "is_default")]
-    pub is_after_compaction: bool,
-    /// The user or a plugin asked for that compaction.
-    #[serde(skip_serializing_if = "is_default")]
-    pub is_compacted_by_hand: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rewound_to: Option<RewindPoint>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub added: Vec<Added>,
-    /// Why the cache missed, in the API's or Claude Code's word.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub told_cause: Option<Cause>,
-}
-
-/// The reply from which a conversation goes on after a rewind. A context of 0 is its start.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct RewindPoint {
-    pub context: u64,
-    pub output: u64,
-}
-
-/// Something that entered the context.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Added {
-    pub source: Source,
-    /// The file, command or pattern of a tool's call. The ledger never has it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub target: Option<String>,
-    /// Its weight among the things that came with it: about its length in bytes.
-    pub size: u32,
-}
-
 /// Where a part of the context came from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -144,7 +117,8 @@ impl Request {
     }
 
     pub fn tariff(&self) -> Tariff {
-        Tariff { is_long: self.kind != RequestKind::Total && prices::is_long(self.usage), surcharges: self.surcharges }
+        let is_a_sum = matches!(self.kind, RequestKind::Total | RequestKind::Side);
+        Tariff { is_long: !is_a_sum && prices::is_long(self.usage), surcharges: self.surcharges }
     }
 
     pub fn dollars(&self, price: Price) -> Dollars {
@@ -173,20 +147,25 @@ impl Request {
         self.surcharges.is_fast |= other.surcharges.is_fast;
         self.surcharges.is_us |= other.surcharges.is_us;
         self.calls_tools |= other.calls_tools;
-        let told_cause = self.lead_up.told_cause.or(other.lead_up.told_cause);
-        let is_better_told = other.knowledge() > self.knowledge();
-        if is_better_told {
-            (self.lead_up, self.setup, self.kind) = (other.lead_up.clone(), other.setup.clone(), other.kind);
+        let output_sizes = self.output_sizes.merge(other.output_sizes);
+        let mut is_news = std::mem::replace(&mut self.output_sizes, output_sizes) != output_sizes;
+        if self.branch.is_none() && other.branch.is_some() {
+            (self.branch, is_news) = (other.branch.clone(), true);
+        }
+        if other.knowledge() > self.knowledge() {
+            let earlier = std::mem::replace(&mut self.lead_up, other.lead_up.clone());
+            self.lead_up.learn_from(&earlier);
+            self.lead_up.told_cause = earlier.told_cause.or(other.lead_up.told_cause);
+            (self.setup, self.kind, is_news) = (other.setup.clone(), other.kind, true);
+        } else {
+            is_news |= self.lead_up.learn_from(&other.lead_up);
         }
         self.detail = self.detail.max(other.detail);
-        let has_new_cause = std::mem::replace(&mut self.lead_up.told_cause, told_cause) != told_cause;
         let after = (self.usage, self.context, self.surcharges, self.calls_tools, self.detail, self.instance);
-        is_better_told || has_new_cause || before != after
+        is_news || before != after
     }
 
-    /// Only a reply's first line is told what came before it.
     fn knowledge(&self) -> (Detail, bool) {
-        let LeadUp { is_after_compaction, rewound_to, added, .. } = &self.lead_up;
-        (self.detail, *is_after_compaction || rewound_to.is_some() || !added.is_empty())
+        (self.detail, self.lead_up.tells_of_context())
     }
 }

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use cursor::{FileStamp, ScanCursor};
 use repos::Repos;
+use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
 use crate::model::books::timeline::{Detail, Request, RequestKind};
@@ -29,6 +30,8 @@ pub struct ThreadLog {
     pub session: String,
     pub agent: Option<String>,
     pub agent_type: Option<String>,
+    /// Its parent's model, if the routing table chose an agent's own.
+    pub routed_from: Option<String>,
     /// Claude Code's name for the project: a folder in `projects`.
     pub folder: String,
     /// The working folder at the first reply.
@@ -38,6 +41,29 @@ pub struct ThreadLog {
     pub last: Millis,
     /// In order. Those that it only copied from another thread are that thread's, so there may be none.
     pub requests: Vec<Request>,
+    /// Each once: see [`PullRequest::add_to`].
+    pub pull_requests: Vec<PullRequest>,
+}
+
+/// A pull request that a conversation was linked to.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PullRequest {
+    pub number: u64,
+    /// As `owner/name`.
+    pub repository: Option<String>,
+    /// The [`Request::order`] of the thread's last reply before the link, or the link's own if there was none.
+    pub after: Millis,
+}
+
+impl PullRequest {
+    /// Claude Code repeats a link later on, perhaps on another branch, so the earliest holds.
+    pub fn add_to(self, all: &mut Vec<Self>) {
+        match all.iter_mut().find(|known| known.number == self.number && known.repository == self.repository) {
+            Some(known) => known.after = known.after.min(self.after),
+            None => all.push(self),
+        }
+    }
 }
 
 /// A request's thread, and its index there.
@@ -52,7 +78,11 @@ impl ThreadLog {
         }
         self.last = self.last.max(other.last);
         self.agent_type = other.agent_type.or(self.agent_type.take());
+        self.routed_from = other.routed_from.or(self.routed_from.take());
         self.requests.append(&mut other.requests);
+        for pull_request in other.pull_requests {
+            pull_request.add_to(&mut self.pull_requests);
+        }
     }
 }
 

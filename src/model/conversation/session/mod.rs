@@ -15,6 +15,7 @@ use plan_log::{PlanEntry, PlanLog};
 
 use crate::model::books::spend::{MAIN, Spend};
 use crate::model::books::timeline::{Request, RequestKind};
+use crate::model::books::usage_log::PullRequest;
 use crate::model::budget::caps::BudgetLog;
 use crate::model::conversation::agents::{Agents, Status};
 use crate::model::conversation::event::{Charge, Compacted, Event, Gauges, Record};
@@ -74,6 +75,7 @@ pub struct Session {
     pub trail: Vec<(Millis, Option<u64>)>,
     pub gauges: Gauges,
     pub pings: Vec<(Millis, Charge)>,
+    pub pull_requests: Vec<PullRequest>,
     pub files_changed: BTreeSet<String>,
     /// Claude Code's estimate of what every request starts with: names and tokens.
     pub starting_context: Vec<(String, u64)>,
@@ -240,6 +242,11 @@ impl Session {
             Event::FileChanged(path) => return self.files_changed.insert(path.clone()),
             Event::MissExplained { request, cause } => return self.spend.explain_miss(*request, *cause),
             Event::Budget(action) => self.budget.0.push((at, action.clone())),
+            Event::PullRequestLinked(pull_request) => {
+                let known = self.pull_requests.clone();
+                pull_request.clone().add_to(&mut self.pull_requests);
+                return self.pull_requests != known;
+            }
             Event::StartingContext(parts) => {
                 return std::mem::replace(&mut self.starting_context, parts.clone()) != *parts;
             }

@@ -33,6 +33,8 @@ impl Session {
                 first: requests.first()?.at,
                 last: requests.last()?.at,
                 requests,
+                routed_from: agent.and_then(|agent| agent.facts.routed_from.clone()),
+                pull_requests: if agent.is_none() { self.pull_requests.clone() } else { Vec::new() },
             })
         };
         threads.iter().enumerate().filter(|(_, spend)| spend.is_billed).filter_map(log).collect()
