@@ -1,6 +1,7 @@
 //! The requests that have been made, each counted once: a conversation's, and a whole account's.
 
 pub mod bill;
+pub mod cache;
 pub mod spend;
 pub mod timeline;
 pub mod usage_log;

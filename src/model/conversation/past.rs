@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
+use crate::model::books::cache::{self, CachePrices};
 use crate::model::books::timeline::{Request, RequestKind};
 use crate::model::books::usage_log::UsageLog;
-use crate::model::pricing::prices::{self, PriceCache, Prices};
-use crate::model::pricing::usage::Usage;
+use crate::model::pricing::prices::{PriceCache, Prices};
 use crate::text::search::{SearchWords, WordsFound};
 
 /// The least of a session id that stands for it, as `pw report session` shows it.
@@ -87,8 +87,8 @@ pub fn costs(log: &UsageLog, prices: &Prices) -> HashMap<String, PastCost> {
 fn cost_of_rewriting(requests: &[Request], prices: &mut PriceCache) -> Option<f64> {
     let mut steps = requests.iter().rev().take_while(|request| request.kind != RequestKind::Compaction);
     let last = steps.find(|request| request.is_reply())?;
-    let lasts_an_hour = requests.iter().rfind(|one| one.usage.write > 0).is_some_and(|one| one.usage.write_1h > 0);
-    let write = last.context.saturating_add(last.usage.output);
-    let usage = Usage { write, write_1h: if lasts_an_hour { write } else { 0 }, ..Usage::default() };
-    Some(prices.of(&last.setup.model)?.cost(usage, prices::is_long(usage)))
+    Some(
+        CachePrices::after(requests, prices.of(&last.setup.model)?)
+            .write(cache::to_write_again(last.context, Some(last))),
+    )
 }

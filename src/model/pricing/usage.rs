@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{HOUR, MINUTE, Millis};
 
+/// The two lifetimes that a cache can have.
+pub const SHORT_LIFETIME: Millis = 5 * MINUTE;
+pub const LONG_LIFETIME: Millis = HOUR;
+
 /// Ten thousand times the largest window.
 const MOST_TOKENS: u64 = 10_000_000_000;
 
@@ -27,9 +31,9 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// How long what this wrote to the cache lasts, at the most.
+    /// How long what this wrote to the cache lasts. A write that is partly for each lifetime goes by its larger part.
     pub fn cache_lifetime(self) -> Millis {
-        if self.write_1h > 0 { HOUR } else { 5 * MINUTE }
+        if self.write_1h > self.write / 2 { LONG_LIFETIME } else { SHORT_LIFETIME }
     }
 
     pub fn spend(self) -> u64 {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Detail, Request, RequestKind};
 use crate::model::Millis;
+use crate::model::books::cache::lifetime;
 use crate::model::pricing::prices::{Price, short_name};
 use crate::model::pricing::usage::Usage;
 use crate::text::Lang;
@@ -133,19 +134,19 @@ pub fn miss_at(timeline: &[Request], index: usize) -> Option<Miss> {
     }
     let ping = timeline[previous_index..index].iter().rfind(|between| between.kind == RequestKind::Ping);
     let pause = (request.at - ping.unwrap_or(previous).at).max(0);
-    let cause = request.lead_up.told_cause.unwrap_or_else(|| cause_on_record(previous, request, pause));
+    let lifetime = lifetime(&timeline[..index]).unwrap_or(request.usage.cache_lifetime());
+    let cause = request.lead_up.told_cause.unwrap_or_else(|| cause_on_record(previous, request, pause > lifetime));
     Some(Miss { index, at: request.at, cause, tokens, pause })
 }
 
-fn cause_on_record(previous: &Request, request: &Request, pause: Millis) -> Cause {
+fn cause_on_record(previous: &Request, request: &Request, has_expired: bool) -> Cause {
     let (before, now) = (&previous.setup, &request.setup);
     let differ = |a: &Option<String>, b: &Option<String>| a.is_some() && b.is_some() && a != b;
-    let last_write = if previous.usage.write > 0 { previous.usage } else { request.usage };
     if before.model != now.model && short_name(&before.model) != short_name(&now.model) {
         Cause::Model
     } else if differ(&before.effort, &now.effort) {
         Cause::Effort
-    } else if pause > last_write.cache_lifetime() {
+    } else if has_expired {
         Cause::Expired
     } else if differ(&before.version, &now.version) || previous.surcharges.is_fast != request.surcharges.is_fast {
         Cause::Other

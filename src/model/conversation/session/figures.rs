@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Prompt, Session};
 use crate::model::Millis;
+use crate::model::books::cache::{self, CachePrices};
 use crate::model::books::spend::{MAIN, ThreadSpend};
 use crate::model::books::timeline::{Miss, Request, RequestKind, miss_at};
 use crate::model::conversation::agents::{Agent, Status};
@@ -123,6 +124,19 @@ impl Session {
     /// An agent's cost at pw's prices. `None` if its tokens or a price are unknown.
     pub fn cost_of(&self, agent: &Agent, prices: &Prices) -> Option<f64> {
         self.known_spend_of(agent).and(self.spend.thread(agent.thread).cost(prices))
+    }
+
+    /// What the main thread's next request will pay. `None` if its model has no price.
+    pub fn cache_prices(&self, prices: &Prices) -> Option<CachePrices> {
+        let on_record = CachePrices::after(self.main().timeline(), prices.of(self.model()?)?);
+        let told = self.current_gauge(self.gauges.cache);
+        Some(CachePrices { lifetime: told.map_or(on_record.lifetime, |cache| cache.lifetime), ..on_record })
+    }
+
+    /// Dollars to write the whole context again, as the next request does if the cache is cold.
+    pub fn rewrite_usd(&self, prices: &Prices) -> Option<f64> {
+        let latest = self.main().timeline().iter().rfind(|request| request.is_reply());
+        Some(self.cache_prices(prices)?.write(cache::to_write_again(self.context()?, latest)))
     }
 
     /// The main thread's latest reply, if it missed the cache.
