@@ -10,8 +10,12 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, macos-15]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-node@v7
@@ -22,5 +26,8 @@ jobs:
           version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
           rustup toolchain install "$version" --profile minimal --component clippy,rustfmt
           rustup default "$version"
-      - run: .ci/run
+      - if: runner.os == 'Linux'
+        run: .ci/run
+      - if: runner.os == 'macOS'
+        run: brew install tmux shellcheck && scripts/test
       - run: scripts/check-package

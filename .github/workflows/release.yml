@@ -32,16 +32,7 @@ jobs:
           rustup toolchain install stable --profile minimal --target "$TARGET"
           cargo +stable build --release --locked --target "$TARGET"
       - name: Pack
-        run: |
-          pw=target/$TARGET/release/pw
-          name=pw-$GITHUB_REF_NAME-$TARGET
-          mkdir -p dist "$name/completions"
-          cp "$pw" LICENSE README.md "$name"
-          "$pw" man >"$name/pw.1"
-          "$pw" completions bash >"$name/completions/pw.bash"
-          "$pw" completions zsh >"$name/completions/_pw"
-          "$pw" completions fish >"$name/completions/pw.fish"
-          tar -czf "dist/$name.tar.gz" "$name"
+        run: scripts/pack-release archive dist "$GITHUB_REF_NAME" "$TARGET" "target/$TARGET/release/pw"
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
@@ -54,13 +45,16 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v7
       - uses: actions/download-artifact@v8
         with:
+          path: dist
           merge-multiple: true
-      - name: Publish the archives and their checksums
+      - name: Publish the archives, their checksums and the installer
         env:
           GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum pw-*.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes pw-*.tar.gz SHA256SUMS
+          address=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME
+          scripts/pack-release finish dist "$address"
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
+            --notes "    curl -fsSL $address/install.sh | sh" dist/*

@@ -52,4 +52,10 @@ impl Exchange {
         text += &format!("content-length: {}\r\n\r\n{body}", body.len());
         self.stream.write_all(text.as_bytes())
     }
+
+    /// Promises all of a file, and hangs up after `sent` bytes of it.
+    pub fn send_file(mut self, file: &[u8], sent: usize) -> io::Result<()> {
+        write!(self.stream, "HTTP/1.1 200 Scripted\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", file.len())?;
+        self.stream.write_all(&file[..sent])
+    }
 }

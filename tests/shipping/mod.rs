@@ -1,5 +1,6 @@
-//! What a newcomer meets: the demo, the manual pages, and the repository as a marketplace.
+//! What a newcomer meets: the installer, the demo, the manual pages, and the repository as a marketplace.
 
 mod demo;
+mod install;
 mod manual;
 mod marketplace;

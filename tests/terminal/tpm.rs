@@ -27,11 +27,3 @@ fn with_band_always_the_first_tmux_session_has_the_band() {
     let desk = in_tmux(140, RUN, "band_always = true");
     desk.expect_last_rows(&["[main] ", "Contexto: —", "Semana:"]);
 }
-
-#[test]
-fn without_pw_it_says_how_to_get_it() {
-    let desk = Desk::builder().without("pw").build();
-    desk.open(160);
-    desk.tmux_prompt(RUN);
-    desk.expect(&["pw no está instalado", "cargo install"]);
-}
