@@ -4,7 +4,7 @@ use crate::claude::wire::{IdleCompaction, Measure};
 use crate::model::Millis;
 use crate::model::conversation::event::{Event, Gauges, Record};
 use crate::model::limits::Reading;
-use crate::model::saving::keeper;
+use crate::model::saving::pause;
 use crate::model::settings::threshold;
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Readings {
     /// The context from which Claude Code compacts by itself in a pause, unless it is told not to.
     pub fn idle_compaction_from(&self) -> Option<u64> {
         let rule = self.idle_compaction.as_ref().filter(|rule| !rule.is_off)?;
-        Some(rule.from.as_deref().and_then(|tokens| tokens.trim().parse().ok()).unwrap_or(keeper::IDLE_COMPACTION_FROM))
+        Some(rule.from.as_deref().and_then(|tokens| tokens.trim().parse().ok()).unwrap_or(pause::IDLE_COMPACTION_FROM))
     }
 
     /// The limits, dated by the reply that they came with. Claude Code repeats them for as long as it is idle, so

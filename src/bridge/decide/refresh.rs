@@ -70,7 +70,7 @@ impl Bridge {
         // A gateway may name another model in every reply, which is no switch.
         card.has_switched_model = keeper::has_switched_model(session)
             && self.readings.cached_model().map(prices::short_name) != card.model.as_deref().map(prices::short_name);
-        card.rewrite_usd = keeper::rewrite_cost(session, card.cache, &settings.prices);
+        card.rewrite_usd = card.cache.and(session.rewrite_usd(&settings.prices));
         card.keeper = match settings.keep_cache && (card.read_only || !card.interactive) {
             true => Intent::Unavailable,
             false if settings.keep_cache && self.budget.is_exhausted => Intent::Stopped,

@@ -1,8 +1,10 @@
 //! The time between two requests, and what the keeper or Claude Code does in it.
 
+use crate::model::books::cache::CachePrices;
 use crate::model::books::timeline::{Request, RequestKind};
 use crate::model::pricing::prices::Price;
-use crate::model::saving::keeper::{Costs, IDLE_COMPACTION_AFTER, IDLE_COMPACTION_FROM};
+use crate::model::saving::costs::Costs;
+use crate::model::saving::pause::{IDLE_COMPACTION_AFTER, IDLE_COMPACTION_FROM};
 use crate::model::{HOUR, Millis};
 
 /// Times in it count from the reply that it follows.
@@ -67,7 +69,7 @@ impl Pause {
         if !self.is_idle || lifetime < HOUR || self.length <= interval {
             return Upkeep::default();
         }
-        let costs = Costs::at(context, price);
+        let costs = Costs::at(context, CachePrices { price, surcharges: Default::default(), lifetime });
         let acts = (((self.length - 1) / interval) as usize).min(self.most_acts.unwrap_or(usize::MAX));
         let (pings, compacts) = (acts.min(costs.pings()), acts > costs.pings() && costs.ends_in_compaction());
         Upkeep { pings, compacts, touched_at: (pings + usize::from(compacts)) as Millis * interval }

@@ -2,54 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::costs::Costs;
+use super::pause::IDLE_COMPACTION_AFTER;
+use crate::model::books::cache::lifetime;
 use crate::model::conversation::event::Cache;
 use crate::model::conversation::session::Session;
-use crate::model::pricing::prices::{self, Price, Prices};
+use crate::model::pricing::prices;
 use crate::model::pricing::usage::Usage;
 use crate::model::settings::Settings;
-use crate::model::{HOUR, MINUTE, Millis, SECOND};
-
-const MOST_PINGS: usize = 12;
-/// The requests among which one that wrote to the cache is looked for. Behind a gateway with no cache, none has.
-const LOOKS_BACK: usize = 50;
-const SUMMARY_TOKENS: u64 = 15_000;
-/// What is left after a compaction. It is written once, and about as much again is read back in.
-const REMAINDER_TOKENS: u64 = 45_000;
-
-/// Left to itself, Claude Code compacts a context of this size or more…
-pub const IDLE_COMPACTION_FROM: u64 = 200_000;
-/// …this long after its last request, if the cache lasts an hour.
-pub const IDLE_COMPACTION_AFTER: Millis = 54 * MINUTE;
-
-/// Dollars for each way of getting through a pause.
-#[derive(Clone, Copy, Debug)]
-pub struct Costs {
-    pub ping: f64,
-    pub expire: f64,
-    pub compact: f64,
-}
-
-impl Costs {
-    pub fn at(context: u64, price: Price) -> Self {
-        let cost = |usage| price.cost(usage, prices::is_long(usage));
-        let written = |tokens| Usage { write: tokens, write_1h: tokens, ..Usage::default() };
-        let read = Usage { read: context, ..Usage::default() };
-        Self {
-            ping: cost(read),
-            expire: cost(written(context)),
-            compact: cost(Usage { output: SUMMARY_TOKENS, ..read }) + cost(written(2 * REMAINDER_TOKENS)),
-        }
-    }
-
-    pub fn pings(self) -> usize {
-        // A quotient that is whole on paper must not fall just short in floating point.
-        (((self.expire.min(self.compact) / self.ping) + 1e-9) as usize).min(MOST_PINGS)
-    }
-
-    pub fn ends_in_compaction(self) -> bool {
-        self.compact < self.expire
-    }
-}
+use crate::model::{HOUR, Millis, SECOND};
 
 /// What the keeper will do next, or why it will do nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -103,9 +64,8 @@ pub fn cache(session: &Session) -> Option<Cache> {
 /// The main thread's cache, if the record shows that it has expired. Claude Code tells nothing of it after a resume.
 /// The record cannot show that a cache is still warm, since a new process may start the prompt differently.
 pub fn lapsed_cache(session: &Session, now: Millis) -> Option<Cache> {
-    let mut recent = session.main().timeline().iter().rev().take(LOOKS_BACK).peekable();
-    let used_at = recent.peek()?.at;
-    let lifetime = recent.find(|request| request.is_reply() && request.usage.write > 0)?.usage.cache_lifetime();
+    let timeline = session.main().timeline();
+    let (used_at, lifetime) = (timeline.last()?.at, lifetime(timeline)?);
     Some(Cache { lifetime, expires_at: used_at + lifetime }).filter(|cache| cache.expires_at <= now)
 }
 
@@ -113,14 +73,6 @@ pub fn lapsed_cache(session: &Session, now: Millis) -> Option<Cache> {
 pub fn has_switched_model(session: &Session) -> bool {
     let models = session.main().model.as_deref().zip(session.model());
     models.is_some_and(|(cached, chosen)| prices::short_name(cached) != prices::short_name(chosen))
-}
-
-/// Dollars to write the whole context again.
-pub fn rewrite_cost(session: &Session, cache: Option<Cache>, prices: &Prices) -> Option<f64> {
-    let (context, price) = (session.context()?, prices.of(session.model()?)?);
-    let written =
-        Usage { write: context, write_1h: if cache?.lifetime < HOUR { 0 } else { context }, ..Usage::default() };
-    Some(price.cost(written, prices::is_long(written)))
 }
 
 /// When Claude Code, which does so from a context of `from`, would compact this pause.
@@ -136,7 +88,7 @@ pub fn intent(session: &Session, cache: Option<Cache>, settings: &Settings, is_i
     if !is_idle || session.agents.running().next().is_some() {
         return Intent::Working;
     }
-    let (Some(cache), Some(context), Some(model)) = (cache, session.context(), session.model()) else {
+    let (Some(cache), Some(context), Some(_)) = (cache, session.context(), session.model()) else {
         return Intent::NoCache;
     };
     if has_switched_model(session) {
@@ -148,11 +100,11 @@ pub fn intent(session: &Session, cache: Option<Cache>, settings: &Settings, is_i
     if now >= cache.expires_at {
         return Intent::Expired;
     }
-    let Some(price) = settings.prices.of(model) else { return Intent::NoPrice };
+    let Some(prices) = session.cache_prices(&settings.prices) else { return Intent::NoPrice };
     if session.keeper_has_stopped() {
         return Intent::Stopped;
     }
-    let costs = Costs::at(context, price);
+    let costs = Costs::at(context, prices);
     let at = cache.expires_at - Millis::from(settings.cache_lead_seconds) * SECOND;
     match (costs.pings().saturating_sub(session.pings_this_pause()), costs.ends_in_compaction()) {
         (0, true) => Intent::Compact { at },
@@ -168,11 +120,9 @@ pub fn is_hit(ping: Usage) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
+    use crate::model::MINUTE;
     use crate::model::conversation::event::{AgentFacts, Charge, Event, Gauges, Reply};
-    use crate::testing::seeded;
 
     const OPUS: &str = "claude-opus-5-5";
 
@@ -247,19 +197,5 @@ mod tests {
         let mut with_agent = paused(OPUS, 500_000, HOUR);
         with_agent.apply(&Event::Agent { id: "a".into(), facts: AgentFacts::default() }.at(1));
         assert_eq!(intent(&with_agent, &on(), true, 56 * MINUTE), Intent::Working);
-    }
-
-    proptest! {
-        #![proptest_config(seeded(512))]
-
-        #[test]
-        fn pings_never_cost_more_than_the_cheaper_way_out(
-            context in 1..1_000_000u64,
-            model in prop::sample::select(&["fable-5", "fable-5-2", "opus-5-5", "sonnet-5", "haiku-5-5", "haiku-4-5"][..]),
-        ) {
-            let costs = Costs::at(context, Prices::default().of(model).unwrap());
-            prop_assert!(costs.pings() <= 12);
-            prop_assert!(costs.pings() as f64 * costs.ping <= costs.compact.min(costs.expire) * (1.0 + 1e-9));
-        }
     }
 }

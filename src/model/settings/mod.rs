@@ -2,12 +2,14 @@
 
 pub mod budget;
 pub mod routes;
+pub mod saving;
 pub mod threshold;
 
 use crate::model::pricing::prices::Prices;
 use crate::model::settings::routes::Routes;
 use crate::text::Lang;
 use budget::Budget;
+use saving::Saving;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -34,6 +36,7 @@ pub struct Settings {
     pub routes: Routes,
     pub prices: Prices,
     pub budget: Budget,
+    pub saving: Saving,
 }
 
 impl Default for Settings {
@@ -59,6 +62,7 @@ impl Default for Settings {
             routes: Routes::default(),
             prices: Prices::default(),
             budget: Budget::default(),
+            saving: Saving::default(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod budget;
 mod read;
+mod saving;
 mod spelling;
 #[cfg(test)]
 mod tests;

@@ -73,7 +73,10 @@ pub fn read(text: &str, path: &Path, last_good: &dyn Fn() -> Settings) -> Result
             (name @ ("budget" | "economy"), Some(table)) => {
                 super::budget::read(&mut settings.budget, (name, table), text, &|| last_good().budget, &mut complain)
             }
-            ("routes" | "prices" | "budget" | "economy", None) => {
+            ("saving", Some(table)) => {
+                super::saving::read(&mut settings.saving, table, text, &|| last_good().saving, &mut complain)
+            }
+            ("routes" | "prices" | "budget" | "economy" | "saving", None) => {
                 complain(document.as_table(), key, say!("debe ser una tabla", "must be a table"))
             }
             _ => complain(document.as_table(), key, say!("ajuste desconocido", "unknown setting")),
@@ -115,7 +118,7 @@ fn language(item: &Item) -> Checked<Option<Lang>> {
     }
 }
 
-fn switch(item: &Item) -> Checked<bool> {
+pub fn switch(item: &Item) -> Checked<bool> {
     let word = || match item.as_str().map(fold).or_else(|| Some(item.as_integer()?.to_string()))?.as_str() {
         "true" | "on" | "yes" | "si" | "1" => Some(true),
         "false" | "off" | "no" | "0" => Some(false),

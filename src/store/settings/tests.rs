@@ -118,3 +118,20 @@ fn a_change_takes_effect_whatever_spellings_its_key_has() {
     assert_eq!((settings.threshold, faults), (500_000, Vec::new()));
     assert_eq!(["Plan", "Explore"].map(|kind| settings.routes.effective(kind).model), [Some("sonnet"), Some("haiku")]);
 }
+
+#[test]
+fn the_saving_table_is_off_as_shipped_and_keeps_its_last_good_values() {
+    let (_home, paths) = home_with("");
+    let shipped = load(&paths).settings.saving;
+    assert_eq!((shipped.break_at, shipped.break_after_seconds, shipped.fit_tools), (None, 180, false));
+
+    fs::write(&paths.settings, "[Saving]\nbreak-at = '150k'\nbreak_after_seconds = 60\n").unwrap();
+    edit(&paths, |editor| editor.set_in("saving", "fit_tools", Some(true.into()))).unwrap();
+    let saving = load(&paths).settings.saving;
+    assert_eq!((saving.break_at, saving.break_after_seconds, saving.fit_tools), (Some(150_000), 60, true));
+
+    fs::write(&paths.settings, "[saving]\nbreak_at = 50_000\n").unwrap();
+    let Loaded { settings, faults } = load(&paths);
+    assert_eq!(settings.saving.break_at, Some(150_000));
+    assert!(faults[0].contains("line 2: break_at: \"50_000\" is not valid: write from 100,000"), "{faults:?}");
+}

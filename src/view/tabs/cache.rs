@@ -5,8 +5,10 @@ use ratatui::style::Stylize;
 use super::Scene;
 use super::sheet::{Sheet, next_less};
 use super::wrap::whole;
+use crate::model::books::cache::CachePrices;
 use crate::model::budget::caps::CapUse;
-use crate::model::saving::keeper::{self, Costs, Intent};
+use crate::model::saving::costs::Costs;
+use crate::model::saving::keeper::Intent;
 use crate::model::{HOUR, MINUTE, Millis};
 use crate::text::{UNKNOWN, clock_minutes, minutes, money};
 
@@ -29,8 +31,8 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
     });
     let tick = left.map(|left| next_less(left, MINUTE));
     sheet.changing(tick, |sheet| sheet.field(lang.pick("Caduca", "Expires"), known(expiry)));
-    let rewrite = scene.session.and_then(|session| keeper::rewrite_cost(session, cache, &scene.settings.prices));
-    let rewrite = rewrite.map(|usd| money(usd, lang));
+    let context = scene.session.and_then(|session| session.context());
+    let rewrite = prices(scene).zip(context).map(|(prices, context)| money(prices.write(context), lang));
     sheet.field(lang.pick("Reescribirla", "To rewrite"), known(rewrite));
     if let Some(session) = scene.session.filter(|session| scene.settings.keep_cache || !session.pings.is_empty()) {
         let cost = session.cost_of_pings(&scene.settings.prices).map_or(UNKNOWN.to_owned(), |usd| money(usd, lang));
@@ -46,10 +48,16 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
     sheet.buttons([scene.button(button.into(), 'c')]);
 }
 
+/// `None` unless the session runs and has a cache.
+fn prices(scene: &Scene) -> Option<CachePrices> {
+    let lifetime = scene.card?.cache?.lifetime;
+    Some(CachePrices { lifetime, ..scene.session?.cache_prices(&scene.settings.prices)? })
+}
+
 /// What Claude Code does by itself in a pause, which is what the keeper has to beat.
 fn unkept_pause(scene: &Scene) -> Option<String> {
     let (lang, card) = (scene.lang, scene.card?);
-    let costs = Costs::at(card.context?, scene.settings.prices.of(card.model.as_deref()?)?);
+    let costs = Costs::at(card.context?, prices(scene)?);
     let (compact, ping) = (whole(money(costs.compact, lang)), whole(money(costs.ping, lang)));
     let is_coming = |at: &Millis| *at > scene.now && !card.keeper.takes_over_pauses();
     if let Some(at) = card.idle_compaction_at.filter(is_coming).map(clock_minutes) {
