@@ -14,6 +14,7 @@ use serde_json::Value;
 
 use super::http::Exchange;
 use super::message;
+use super::meter::Meter;
 use super::request::{Purpose, Request};
 use super::script::{Failure, Step, Usage};
 
@@ -64,6 +65,18 @@ impl Api {
     pub fn script(&self, name: &str, steps: impl IntoIterator<Item = Step>) {
         let steps = steps.into_iter().collect();
         self.state.lock().scripts.insert(name.to_owned(), steps);
+    }
+
+    /// From now on every reply is billed by what its request and the reply itself hold, whatever usage its step has.
+    /// `Desk::filling` makes a context large.
+    pub fn bill_by_size(&self) {
+        self.state.lock().meter.get_or_insert_default();
+    }
+
+    pub(super) fn skip_time(&self, time: Duration) {
+        if let Some(meter) = &mut self.state.lock().meter {
+            meter.skipped += time;
+        }
     }
 
     /// Sets the answer to every compaction request, usually a [`Step::summary`].
@@ -140,6 +153,7 @@ struct State {
     /// By session and agent: how many old replies Claude Code kept after the last summary. They are not steps of
     /// `AFTER_COMPACTION`.
     kept_replies: HashMap<(String, Option<String>), usize>,
+    meter: Option<Meter>,
     stopped: bool,
 }
 
@@ -213,8 +227,11 @@ fn answer(exchange: Exchange, body: &Value, state: &Shared) -> io::Result<()> {
     let purpose = Purpose::of(body);
     let (step, id) = {
         let mut state = state.lock();
-        let (script, step) = state.choose(purpose, &request);
-        request.script = script;
+        let (script, mut step) = state.choose(purpose, &request);
+        if let Some(meter) = state.meter.as_mut().filter(|_| !matches!(step.failure, Some(Failure::Always { .. }))) {
+            step = meter.bill(body, step);
+        }
+        (request.script, request.usage) = (script, step.usage);
         state.requests.push(request.clone());
         // The time keeps ids apart when transcripts from several APIs are read together.
         (step, format!("{:x}n{}", UNIX_EPOCH.elapsed().unwrap().as_nanos(), state.requests.len()))

@@ -21,6 +21,7 @@ impl Desk {
     }
 
     pub fn skip_time(&self, time: Duration) {
+        self.api.skip_time(time);
         let offset = File::options().write(true).open(self.root.join("clock")).unwrap();
         offset.set_len(offset.metadata().unwrap().len() + time.as_secs()).unwrap();
         // Bridges sleep for seconds at a time, and wake on any change in this folder.

@@ -12,6 +12,7 @@ mod clock;
 mod desk;
 mod http;
 mod message;
+mod meter;
 mod process;
 mod programs;
 mod pw;

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::http::Exchange;
+use super::script::Usage;
 
 /// A request that the API received.
 #[derive(Clone, Debug)]
@@ -19,6 +20,8 @@ pub struct Request {
     pub betas: String,
     /// The JSON as it was sent.
     pub body: String,
+    /// What its reply is billed.
+    pub usage: Usage,
 }
 
 impl Request {
@@ -35,6 +38,7 @@ impl Request {
             tools: items(&body["tools"]).iter().filter_map(|tool| tool["name"].as_str()).map(str::to_owned).collect(),
             betas: exchange.headers.get("anthropic-beta").cloned().unwrap_or_default(),
             body: exchange.body.clone(),
+            usage: Usage::default(),
         }
     }
 
@@ -109,6 +113,6 @@ fn texts(message: &Value) -> Vec<&str> {
     }
 }
 
-fn items(value: &Value) -> &[Value] {
+pub(super) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
