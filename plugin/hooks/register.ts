@@ -10,6 +10,7 @@ import type { Peer } from './link.ts'
 import { ensureCommands, obey } from './orders.ts'
 import { PLAN_SECTION, PLAN_TOOL, isPlanOffered, offerPlan, planLine } from './plan.ts'
 import { PARTING_COMMAND, notePrompt, noteTurnEnd, noteTurnStart, partingText, reportOfStopped } from './stops.ts'
+import { fitTools, fittedSkills, placed } from './tools.ts'
 import { holdIdleCompaction, restoreAll } from './variables.ts'
 
 const HELLO_MS = 2000
@@ -33,11 +34,13 @@ async function start($: EngineInterface): Promise<void> {
   }
   const welcome = await connect($, peer, HELLO_MS)
   await Promise.all([ensureCommands($), offerPlan($, welcome?.offerPlan === true)])
+  await fitTools($, welcome)
 }
 
 async function follow($: EngineInterface): Promise<void> {
   const welcome = await ask($, await hello($, isInteractive), HELLO_MS)
   await offerPlan($, welcome?.offerPlan ?? isPlanOffered())
+  await fitTools($, welcome)
   void measure($, true)
 }
 
@@ -158,6 +161,12 @@ export const register: Register = on => {
   })
 
   on('command.run', { command: PARTING_COMMAND }, () => ({ text: partingText(), isTextDisplayOnly: true }))
+
+  on('tool.describe', { provider: { plugin: 'engine' } }, async (_$, e, next) => placed(e, await next(e)))
+
+  on('prompt.attachment', { type: 'skill_listing' }, async ($, e, next) =>
+    next({ ...e, text: await fittedSkills($, e.text, e.agentId) }),
+  )
 
   on('tool.offer', { tool: PLAN_TOOL }, (_$, e) => ({ isOffered: isPlanOffered() && e.agentId === undefined }))
 

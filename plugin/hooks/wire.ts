@@ -65,6 +65,8 @@ export type Fact = { session?: string; at?: number } & (
     }
   | { type: 'pinged'; usage: ModelUsage }
   | { type: 'kept'; isDone: boolean; isPutOff: boolean }
+  | { type: 'tools'; front: string[]; behind: string[] }
+  | { type: 'skills'; listing: string; unused: readonly string[]; agentId: Maybe<string> }
   | { type: 'plan_tool' }
   | { type: 'plan'; call: unknown }
   | { type: 'command'; command: string; args: string }
@@ -80,6 +82,9 @@ export type Routes = Readonly<Record<string, Route>>
 
 export type Command = { readonly name: string; readonly description: string; readonly argumentHint?: string }
 
+/** Tools by name, and skills by a digest that only the bridge reads. */
+export type Fit = { readonly hidden: readonly string[]; readonly fronted: readonly string[]; readonly skills: readonly string[] }
+
 /** Says that a fact is on record, and answers it if it was a question. */
 export type Ack = {
   readonly type: 'ack'
@@ -88,6 +93,8 @@ export type Ack = {
   readonly error?: string
   readonly offerPlan?: boolean
   readonly route?: Route
+  readonly fitsTools?: boolean
+  readonly fit?: Fit
 }
 
 export type Order =

@@ -12,6 +12,7 @@ use crate::model::conversation::session::Session;
 use crate::model::limits::{Limits, Reading};
 use crate::model::live::machine::Machine;
 use crate::model::live::slash::Request;
+use crate::model::saving::tools::{Placement, ShortSkill, ToolFit};
 use crate::store::context::Context;
 use crate::store::live::InboxMessage;
 
@@ -80,6 +81,10 @@ pub enum Input {
     /// The text of `/usage`.
     Usage(Result<String, String>),
     SampleUnsettled,
+    ToolsFitted {
+        seq: u64,
+        fit: ToolFit,
+    },
 }
 
 /// Something to be done. Effects are carried out in order, and those of an answer come before the next one.
@@ -118,6 +123,18 @@ pub enum Effect {
     Forget(String),
     /// Answered by `TwinLookedFor`.
     LookForTwin,
+    /// Find the tools that a conversation has begun with, or choose those of a new one. Answered by `ToolsFitted`.
+    FitTools {
+        seq: u64,
+        session: String,
+        begun_at: Option<Millis>,
+        placement: Placement,
+    },
+    NoteShortSkills {
+        session: String,
+        begun_at: Millis,
+        skills: Vec<ShortSkill>,
+    },
 
     /// Answered by `SettingsChanged`, if they have.
     ReloadSettings,

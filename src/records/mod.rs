@@ -6,4 +6,5 @@ pub mod catalog;
 pub mod conversation;
 pub mod recall;
 pub mod repos;
+pub mod tools;
 pub mod usage;

@@ -14,3 +14,4 @@ pub mod reopening;
 pub mod settings;
 pub mod shared;
 pub mod titles;
+pub mod tool_notes;

@@ -11,6 +11,7 @@ use crate::model::conversation::session::Session;
 use crate::model::live::card::{PermissionWait, State};
 use crate::model::live::slash::Request;
 use crate::model::saving::keeper;
+use crate::model::saving::tools::Placement;
 
 /// A turn's last reply reaches the transcript a little after the turn ends.
 const HISTORY_AFTER: Millis = 300;
@@ -24,6 +25,8 @@ impl Bridge {
             Ok(Fact::Plan { call }) => {
                 Effect::Answer(seq, Answer { error: self.on_plan(session, at, &call).err(), ..Answer::default() })
             }
+            Ok(Fact::Tools { front, behind }) => return self.on_tools(seq, session, Placement { front, behind }, seen),
+            Ok(Fact::Skills(told)) => Effect::Answer(seq, self.answer_skills(session, &told, seen)),
             Ok(Fact::Route(launch)) => Effect::Answer(seq, self.answer_launch(&launch, seen)),
             Ok(Fact::End { reason }) => {
                 self.on_end(session, at, &reason);

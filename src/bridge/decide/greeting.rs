@@ -73,7 +73,9 @@ impl Bridge {
         let last_request = session.pings.last().map(|(at, _)| *at).max(replied_at);
         let is_warm = last_request.is_some_and(|at| seen.now < at + HOUR);
         let offer_plan = Some(if is_warm { had_it && hello.interactive } else { wants_plan_tool(hello, seen) });
-        self.effects.extend([Effect::Answer(seq, Answer { offer_plan, ..Answer::default() }), Effect::Flush]);
+        let fits_tools = seen.context.settings.saving.fit_tools.then_some(true);
+        self.effects
+            .extend([Effect::Answer(seq, Answer { offer_plan, fits_tools, ..Answer::default() }), Effect::Flush]);
     }
 
     pub(super) fn on_past_read(&mut self, has_twin: bool, seen: &Snapshot) {

@@ -12,6 +12,7 @@ mod summaries;
 #[cfg(test)]
 mod tests;
 mod timers;
+mod tools;
 mod troubles;
 
 use super::presence::worker::TmuxNews;
@@ -106,6 +107,7 @@ impl Bridge {
                 Audience::ThisAccount,
                 notice::limit_passed(&reading, seen.context.lang, seen.now),
             )),
+            Input::ToolsFitted { seq, fit } => self.emit(Effect::Answer(seq, fit.into())),
             Input::Usage(text) => self.on_usage(text, seen),
             Input::SampleUnsettled => self.sample_again(seen),
         }

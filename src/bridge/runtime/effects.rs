@@ -15,6 +15,7 @@ use crate::control::screen::band::Scene;
 use crate::control::screen::notice;
 use crate::control::sessions::interrupted;
 use crate::control::sessions::sweep;
+use crate::control::sessions::tools;
 use crate::model::Millis;
 use crate::model::conversation::event::{Compacted, Event};
 use crate::model::limits::{Limits, Reading};
@@ -50,6 +51,10 @@ impl Runtime {
                 sweep::enter_in_ledger(done.iter().map(|left| &left.session));
             }
             Effect::LookForTwin => self.feed(Input::TwinLookedFor { has_twin: self.has_twin() }),
+            Effect::FitTools { seq, session, begun_at, placement } => self.fit_tools(seq, session, begun_at, placement),
+            Effect::NoteShortSkills { session, begun_at, skills } => {
+                self.report(tools::note_short_skills(&self.context.paths, &session, begun_at, skills));
+            }
 
             Effect::ReloadSettings => self.reload_settings(),
             Effect::RunCommand { seq, command } => self.run_command(seq, command),

@@ -4,6 +4,7 @@ mod changes;
 mod effects;
 mod ending;
 mod outbox;
+mod tools;
 
 use std::collections::BTreeSet;
 use std::fs::File;

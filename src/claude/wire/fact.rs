@@ -77,6 +77,13 @@ pub enum Fact {
         #[serde(default)]
         is_put_off: bool,
     },
+    /// Where Claude Code places its tools by itself. Which of them does this conversation move?
+    Tools {
+        front: Vec<String>,
+        behind: Vec<String>,
+    },
+    /// The model is about to be given the list of skills. How should it read?
+    Skills(SkillListing),
     PlanTool,
     Plan {
         call: Value,
@@ -85,6 +92,15 @@ pub enum Fact {
         command: String,
         args: String,
     },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SkillListing {
+    pub listing: String,
+    /// The `skills` of the conversation's fit. They come back, so that a new bridge answers as the last did.
+    pub unused: Vec<String>,
+    pub agent_id: Option<String>,
 }
 
 impl Fact {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
 use crate::model::saving::policy::Policy;
+use crate::model::saving::tools::{Moved, ToolFit};
 use crate::model::settings::routes::Route;
 use crate::model::settings::threshold;
 use crate::text::{Lang, one_line};
@@ -69,6 +70,31 @@ pub struct Answer {
     pub offer_plan: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub route: Option<RouteOrder>,
+    /// The plugin should ask for the conversation's [`FitOrder`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fits_tools: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit: Option<FitOrder>,
+}
+
+/// The tools that go behind the search or come to the front, by name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FitOrder {
+    hidden: Vec<String>,
+    fronted: Vec<String>,
+    /// Digests of the skills to shorten, as text because JavaScript would round them.
+    skills: Vec<String>,
+}
+
+impl From<ToolFit> for Answer {
+    fn from(fit: ToolFit) -> Self {
+        let names = |tools: Vec<Moved>| tools.into_iter().map(|tool| tool.name).collect();
+        let skills = fit.skills.iter().map(|skill| skill.digest.to_string()).collect();
+        Self {
+            fit: Some(FitOrder { hidden: names(fit.hidden), fronted: names(fit.fronted), skills }),
+            ..Self::default()
+        }
+    }
 }
 
 impl From<Result<String, String>> for Answer {

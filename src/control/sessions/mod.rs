@@ -6,3 +6,4 @@ pub mod launch;
 pub mod listing;
 pub mod resume;
 pub mod sweep;
+pub mod tools;

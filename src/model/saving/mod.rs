@@ -4,3 +4,4 @@ pub mod costs;
 pub mod keeper;
 pub mod pause;
 pub mod policy;
+pub mod tools;
