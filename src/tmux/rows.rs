@@ -93,6 +93,8 @@ impl Tmux {
         };
         let own = self.own_status(id)?;
         own.keep(script, session);
+        // The signs by which `tmux/hooks.conf` knows a configuration that moves the user's rows twice.
+        script.unset(session, "@pw_overwritten").unset(session, "@pw_repeated");
         own.restore_formats(script.unset(session, "@pw_status"), session);
         let rows = wanted.map_or(0, |wanted| wanted.rows.min(MOST_ROWS - own.height));
         match (rows, &own.status) {

@@ -123,3 +123,61 @@ fn a_height_that_is_the_bands_own_and_an_unset_array_are_the_users_too() {
     session.end();
     desk.until_true("the band to go", || own_options(&desk) == format!("{before}\nstatus 3").trim());
 }
+
+/// Loads the configuration again twice while the band shows, and expects these rows above it and after it has gone.
+#[track_caller]
+fn expect_to_survive_reloads(conf: &str, rows: &[&str]) {
+    let desk = in_tmux(120, "", "");
+    let conf = desk.write("own.conf", conf);
+    let load = || desk.tmux(&["source-file", "-q", conf.to_str().unwrap()]);
+    let options = || ["status", "status-format"].map(|name| desk.tmux(&["show-options", "-g", name]));
+    load();
+    let before = (options(), own_options(&desk));
+    let session = StandIn::start(&desk, "%0", "app", 111_000);
+    for _ in 0..2 {
+        desk.expect_last_rows(&[rows, &BAND].concat());
+        load();
+        assert_eq!(options(), before.0);
+        desk.until_true("pw to look", || !desk.tmux(&["show-environment", "-gh"]).contains("PW_DUE_"));
+    }
+    desk.expect_last_rows(&[rows, &BAND].concat());
+    desk.until_true("pw's key", || bound_to(&desk, "prefix", "a").is_some());
+    press(&desk, "4");
+    desk.expect(&[SESSION_TAB]);
+    session.end();
+    desk.until_true("the options as they were", || (options(), own_options(&desk)) == before);
+    desk.expect_last_rows(rows);
+}
+
+#[test]
+fn a_configuration_that_sets_rows_and_keys_can_be_loaded_again() {
+    let conf = "set -g status 2\nset -g status-format[1] 'segunda #S'\nunbind -a -T prefix\nbind c new-window";
+    expect_to_survive_reloads(conf, &["[main] ", "segunda main"]);
+}
+
+#[test]
+fn a_configuration_that_moves_its_rows_down_only_once_can_be_loaded_again() {
+    let guarded = |commands: &str| format!("if-shell -F '#{{==:#{{status}},2}}' '' \"{commands}\"");
+    let (copy, fill) = ("set -gF status-format[1] '#{status-format[0]}'", "set -g status-format[0] 'hueco'");
+    let rows = ["hueco", "[main] "];
+    expect_to_survive_reloads(&guarded(&format!("{copy} ; {fill} ; set -g status 2")), &rows);
+    expect_to_survive_reloads(&guarded(&format!("set -g status 2 ; {copy} ; {fill}")), &rows);
+    let on_the_session = "set -F status-format[1] '#{status-format[0]}' ; set status-format[0] hueco ; set status 2";
+    expect_to_survive_reloads(&guarded(on_the_session), &rows);
+}
+
+#[test]
+fn rows_that_are_first_moved_down_while_the_band_shows_stay_moved() {
+    let desk = in_tmux(120, "", "");
+    let session = StandIn::start(&desk, "%0", "app", 111_000);
+    desk.expect_last_rows(&["[main] ", BAND[0], BAND[1]]);
+    let conf = "if-shell -F '#{==:#{status},2}' '' \
+                \"set -gF status-format[1] '#{status-format[0]}' ; set -g status-format[0] hueco ; set -g status 2\"";
+    let conf = desk.write("own.conf", conf);
+    for _ in 0..2 {
+        desk.tmux(&["source-file", conf.to_str().unwrap()]);
+        desk.expect_last_rows(&["hueco", "[main] ", BAND[0], BAND[1]]);
+    }
+    session.end();
+    desk.expect_last_rows(&["hueco", "[main] "]);
+}
