@@ -15,7 +15,7 @@ use crate::control::screen::attach;
 use crate::control::screen::side;
 use crate::control::screen::subject::{Origin, outside_tmux};
 use crate::control::screen::wiring;
-use crate::control::sessions::jump;
+use crate::control::sessions::{interrupted, jump};
 use crate::model::live::slash::{Request, Tab};
 use crate::model::{Millis, SECOND};
 use crate::store::context::Context;
@@ -51,6 +51,8 @@ enum Action {
     /// Gives rows to the tmux sessions that should have them.
     Sync,
     Wire,
+    /// Notes the new name of a tmux session or window, for `pw resume --interrupted`.
+    NoteNames,
     /// Keeps the side panes' widths after a change of layout.
     Fit,
     /// Takes the client out of pw's key table, if it has pressed no key since this second.
@@ -107,6 +109,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         Action::LeaveTable { idle_since } => {
             return tmux.leave_table(client.unwrap_or_default(), "pw", Some(*idle_since)).map(drop);
         }
+        Action::NoteNames => return interrupted::note_names(&context.paths, &tmux),
         Action::Look => return look(context, &tmux),
         Action::Sync => return wiring::arrange(context, &tmux),
         Action::Wire => {

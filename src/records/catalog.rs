@@ -102,6 +102,11 @@ impl Catalog {
 }
 
 impl MainFile {
+    /// Where its conversation last was.
+    pub fn folder(&self) -> Option<String> {
+        outline::outline(&self.path).ok()??.project
+    }
+
     fn key(&self) -> std::borrow::Cow<'_, str> {
         Path::to_string_lossy(&self.path)
     }

@@ -37,8 +37,7 @@ impl Repo {
         // In a worktree or a submodule `.git` is a file that names the real one, and a worktree's names the shared one.
         let shared = pointer(&top, ".git").and_then(|own| pointer(&own, "commondir")?.canonicalize().ok());
         Some(match shared {
-            Some(shared) if shared.ends_with(".git") => Self { root: shared.parent()?.to_owned(), shared },
-            Some(bare) => Self { root: bare.clone(), shared: bare },
+            Some(shared) => Self { root: main_folder(&shared), shared },
             None => Self { shared: top.join(".git"), root: top },
         })
     }
@@ -50,8 +49,61 @@ impl Repo {
     }
 }
 
+/// The folder that people know a repository by, from the git folder that its worktrees share.
+fn main_folder(shared: &Path) -> PathBuf {
+    let Some(above) = shared.parent() else { return shared.to_owned() };
+    let is_named_above = pointer(above, ".git").and_then(|named| named.canonicalize().ok()).as_deref() == Some(shared);
+    if is_named_above || shared.ends_with(".git") || shared.ends_with(".bare") {
+        return above.to_owned();
+    }
+    // A submodule's git folder lies inside its parent's, and its configuration names the folder with its files.
+    let config = fs::read_to_string(shared.join("config")).unwrap_or_default();
+    let named = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "));
+    named.and_then(|folder| shared.join(folder).canonicalize().ok()).unwrap_or_else(|| shared.to_owned())
+}
+
 /// The path that one of git's files holds.
 fn pointer(folder: &Path, file: &str) -> Option<PathBuf> {
     let text = fs::read_to_string(folder.join(file)).ok()?;
     Some(folder.join(text.trim_start_matches("gitdir:").trim()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The root of each folder's repository, in a tree of these files.
+    fn roots<const N: usize>(files: &[(&str, &str)], folders: [&str; N]) -> [String; N] {
+        let tree = tempfile::tempdir().unwrap();
+        let top = tree.path().canonicalize().unwrap();
+        for (path, text) in files {
+            fs::create_dir_all(top.join(path).parent().unwrap()).unwrap();
+            fs::write(top.join(path), text).unwrap();
+        }
+        folders.map(|folder| {
+            Repo::around(&top.join(folder)).unwrap().root.strip_prefix(&top).unwrap().display().to_string()
+        })
+    }
+
+    #[test]
+    fn a_bare_repository_beside_its_worktrees_is_the_folder_that_holds_them() {
+        let files = [
+            ("shop/.git", "gitdir: ./.bare\n"),
+            ("shop/.bare/worktrees/main/commondir", "../..\n"),
+            ("shop/main/.git", "gitdir: ../.bare/worktrees/main\n"),
+        ];
+        assert_eq!(roots(&files, ["shop", "shop/main"]), ["shop", "shop"]);
+        assert_eq!(roots(&files[1..], ["shop/main"]), ["shop"]);
+    }
+
+    #[test]
+    fn a_submodules_worktree_is_the_submodules() {
+        let files = [
+            ("shop/lib/.git", "gitdir: ../.git/modules/lib\n"),
+            ("shop/.git/modules/lib/config", "[core]\n\tworktree = ../../../lib\n"),
+            ("shop/.git/modules/lib/worktrees/fix/commondir", "../..\n"),
+            ("fix/.git", "gitdir: ../shop/.git/modules/lib/worktrees/fix\n"),
+        ];
+        assert_eq!(roots(&files, ["shop/lib", "fix"]), ["shop/lib", "shop/lib"]);
+    }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::files;
@@ -39,7 +39,26 @@ impl PaneStateDir {
     }
 
     pub fn set_occupant(&self, occupant: &Occupant) -> Result<()> {
+        self.show_session_of(None)?;
         files::write_json(&self.folder.join("occupant.json"), occupant)
+    }
+
+    /// The pane whose session this one's side pane shows. It is this one, unless that was opened beside a shell.
+    pub fn shown(&self, paths: &Paths) -> Self {
+        match files::read_json(&self.folder.join("shows.json")) {
+            Some(place) => Self::of(paths, &place),
+            None => Self { folder: self.folder.clone() },
+        }
+    }
+
+    /// With `None`, the side pane shows this pane's own session.
+    pub fn show_session_of(&self, other: Option<&PaneRef>) -> Result<()> {
+        let path = self.folder.join("shows.json");
+        match other {
+            Some(place) => files::write_json(&path, place),
+            None if path.exists() => fs::remove_file(&path).with_context(|| files::cannot_write(&path)),
+            None => Ok(()),
+        }
     }
 
     pub fn tab(&self) -> Tab {

@@ -12,7 +12,7 @@ use super::paths::Paths;
 use crate::model::conversation::past::Outline;
 
 /// An index that starts otherwise is of another release, and is made again.
-const FORMAT: &[u8] = b"pw titles 1\n";
+const FORMAT: &[u8] = b"pw titles 2\n";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Indexed {

@@ -32,6 +32,13 @@ pub fn literal(text: &str) -> String {
     text.replace('#', "##")
 }
 
+/// A session's or a window's name as it was typed. tmux keeps a name with a backslash before each backslash, and up to
+/// 3.4 before a `$` too, and would add them again to a name that is handed back to it.
+pub fn as_typed(listed: &str) -> String {
+    let parts: Vec<String> = listed.split(r"\\").map(|part| part.replace(r"\$", "$").replace(r"\t", "\t")).collect();
+    parts.join(r"\")
+}
+
 /// A line with tmux's styles, which starts and ends in the terminal's own colours.
 pub fn styled(line: &Line) -> String {
     let (mut text, mut shown) = (String::new(), Style::default());
@@ -55,6 +62,12 @@ mod tests {
     use ratatui::style::Stylize;
 
     use super::*;
+
+    #[test]
+    fn a_listed_name_loses_the_backslashes_that_tmux_gave_it() {
+        let listed = [r"pay \$day", "pay $day", r"a\\b", r"c\\\$d", r"c\\$d", r"a\\t"];
+        assert_eq!(listed.map(as_typed), ["pay $day", "pay $day", r"a\b", r"c\$d", r"c\$d", r"a\t"]);
+    }
 
     #[test]
     fn a_style_is_written_only_where_it_changes() {

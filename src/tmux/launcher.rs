@@ -1,6 +1,6 @@
 //! How tmux starts pw. The server's environment is not the shell's, so what pw depends on goes with it.
 
-use std::env;
+use std::{env, path};
 
 use crate::os::system;
 
@@ -16,11 +16,23 @@ pub struct Launcher {
 
 impl Launcher {
     pub fn from_env() -> Self {
-        let always = ALWAYS.into_iter().map(|name| (name, env::var(name).unwrap_or_default()));
+        let always =
+            ALWAYS.into_iter().map(|name| (name, Self::for_any_folder(name, env::var(name).unwrap_or_default())));
         let if_set = IF_SET.into_iter().filter_map(|name| Some((name, env::var(name).ok()?)));
         Self {
             program: system::own_program().to_string_lossy().into_owned(),
             environment: always.chain(if_set).collect(),
+        }
+    }
+
+    /// The value that means the same to a program that starts in another folder.
+    pub fn for_any_folder(variable: &str, value: String) -> String {
+        if variable != "CLAUDE_CONFIG_DIR" || value.starts_with('/') {
+            return value;
+        }
+        match path::absolute(&value) {
+            Ok(folder) => folder.to_string_lossy().into_owned(),
+            Err(_) => value,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
+use super::escape::as_typed;
 use super::{PATIENCE_AT_START, Scope, Script, Tmux, finish, literal};
 use crate::model::live::card::{PaneRef, Server};
 use crate::text::{excerpt, one_line};
@@ -57,10 +58,10 @@ impl Tmux {
             Some(PaneWindow {
                 pane: pane.to_owned(),
                 session_id: id.to_owned(),
-                session_name: session.to_owned(),
+                session_name: as_typed(session),
                 is_attached: clients != "0",
                 index: index.parse().ok()?,
-                name: name.to_owned(),
+                name: as_typed(name),
                 is_named_by_tmux: renames == "1",
             })
         };

@@ -66,6 +66,11 @@ impl Branches {
         }
     }
 
+    /// Whether a line whose uuid has this digest has been placed.
+    pub fn has_line(&self, uuid: u64) -> bool {
+        self.lines.contains_key(&uuid)
+    }
+
     fn add(&mut self, point: Point) {
         self.current = self.points.len();
         self.points.push(point);

@@ -25,8 +25,10 @@ pub struct LineInfo<'a> {
 
 #[derive(Debug)]
 pub enum Item<'a> {
-    /// The first line of a main file that has a time and a working folder.
+    /// Where the conversation began, from the first line of a main file that has a time and a working folder.
     Folder(&'a str),
+    /// The conversation has gone to this folder, with `/cd` or into or out of a worktree. It may be said again later.
+    Moved(&'a str),
     /// The first message of the line's thread.
     Began,
     /// Once for each line of a reply. Only the first has a lead-up, and only the last is sure to have the whole output.

@@ -73,9 +73,6 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
     pub fn other(&mut self, is_whole: bool) {
         let line = self.line;
         self.thread.is_interrupted = true;
-        let title = |text: Json, is_users, this: &mut Self| {
-            text.text().iter().for_each(|text| this.emit(Item::Title { text, is_users }));
-        };
         match line.kind.unquoted().unwrap_or_default() {
             "system" if line.subtype.is("compact_boundary") => {
                 self.branches.iter_mut().for_each(|branches| branches.compaction(self.info.order));
@@ -98,9 +95,6 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
                 line.total_cost_usd.parse().into_iter().for_each(|usd| self.emit(Item::Cost(usd)));
                 line.model_usage.parse().into_iter().for_each(|models| self.emit(Item::Totals(totals(models))));
             }
-            "custom-title" => title(line.custom_title, true, self),
-            "ai-title" => title(line.ai_title, false, self),
-            "summary" => title(line.summary, false, self),
             _ => {}
         }
     }

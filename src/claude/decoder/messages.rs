@@ -3,8 +3,26 @@
 use super::item::Item;
 
 /// How Claude Code's own messages begin, in versions that do not give each message an origin.
-const NOT_TYPED: [&str; 6] =
-    ["<command-name>", "<local-command", "<bash-", "<system-reminder>", "<task-notification>", "Caveat: The messages"];
+const NOT_TYPED: [&str; 18] = [
+    "<command-name>",
+    "<local-command",
+    "<bash-",
+    "<ide_",
+    "<system-reminder>",
+    "<task-notification>",
+    "<teammate-message",
+    "<agent-message",
+    "<cross-session-message",
+    "<scheduled-task",
+    "<ci-monitor-event",
+    "<fork-boilerplate>",
+    "<user-memory-input>",
+    "<user-prompt-submit-hook>",
+    "Another Claude session sent a message",
+    "Caveat: The messages",
+    "Stop hook feedback:",
+    "This session is being continued from a previous conversation",
+];
 pub const INTERRUPTED: &str = "[Request interrupted";
 
 /// Hands over the prompt or the notification that a message to the main thread is, and says whether it was a prompt.

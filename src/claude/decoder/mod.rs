@@ -2,6 +2,7 @@
 
 mod branches;
 mod counts;
+mod heading;
 mod item;
 mod json;
 mod line;
@@ -15,11 +16,12 @@ mod thread;
 use std::collections::HashMap;
 
 use branches::Branches;
+use heading::{FolderLines, TitleLines};
 pub use item::{Item, LineInfo, target_of};
 pub use json::Json;
 use line::LineDecoder;
 use schema::{Progress, TranscriptLine};
-pub use sift::{USAGE, may_hold_title, may_hold_words, mentions_usage};
+pub use sift::{USAGE, may_hold_heading, may_hold_summary, may_hold_words, mentions_usage};
 use thread::ThreadState;
 
 use super::instant;
@@ -45,7 +47,8 @@ pub struct Decoder {
     file: u64,
     at: Millis,
     order: Millis,
-    has_folder: bool,
+    folders: FolderLines,
+    titles: TitleLines,
     own: ThreadState,
     /// Of agents whose lines old versions wrote into their parent's file.
     guests: HashMap<String, ThreadState>,
@@ -72,6 +75,12 @@ impl Decoder {
     /// `file` is any name that the file has and no other.
     pub fn new(wants: Wants, agent: Option<String>, file: &str) -> Self {
         Self { wants, agent, file: digest(file), ..Self::default() }
+    }
+
+    /// Says which folder of `projects` has the file, which tells where its conversation is.
+    pub fn filed_under(mut self, folder: &str) -> Self {
+        folder.clone_into(&mut self.folders.filed_under);
+        self
     }
 
     /// For going on in the middle of a file, at a reply of this order.
@@ -128,15 +137,13 @@ impl Decoder {
             session: outer.session_id,
             cwd: outer.cwd,
         };
-        if self.agent.is_none()
-            && !self.has_folder
-            && dated.is_some()
-            && let Some(cwd) = outer.cwd.text()
-        {
-            self.has_folder = true;
-            take(&info, Item::Folder(&cwd));
-        }
         let is_whole = self.wants == Wants::Everything;
+        if self.agent.is_none() {
+            self.folders.read(outer, dated.is_some(), &mut |item| take(&info, item));
+        }
+        if is_whole && info.agent.is_none() {
+            self.titles.read(outer, self.file, &self.branches, &mut |item| take(&info, item));
+        }
         let mut decoder = LineDecoder {
             line,
             info,

@@ -46,6 +46,9 @@ skimmed_object! {
         b"customTitle" => custom_title: Json<'a>,
         b"aiTitle" => ai_title: Json<'a>,
         b"summary" => summary: Json<'a>,
+        /// Of a `summary`: the last message that it sums up.
+        b"leafUuid" => leaf_uuid: Json<'a>,
+        b"relocatedCwd" => relocated_cwd: Json<'a>,
     }
 }
 

@@ -21,19 +21,23 @@ static NOT_SAID: LazyLock<[Finder; 2]> =
     LazyLock::new(|| [r#""tool_result""#, r#""api-request-blob""#].map(Finder::new));
 static SAID: LazyLock<[Finder; 3]> =
     LazyLock::new(|| [r#""text""#, r#""user""#, r#""queued_command""#].map(Finder::new));
-static TITLE: LazyLock<[Finder; 2]> = LazyLock::new(|| [r#"-title""#, r#""summary""#].map(Finder::new));
+static TITLE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"-title""#));
+static SUMMARY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""summary""#));
+static MOVE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""relocated""#));
+static LEAF: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""leafUuid""#));
 
 pub fn mentions_usage(bytes: &[u8]) -> bool {
     USAGE_MARK.find(bytes).is_some()
 }
 
-/// Whether it may be a reply or a compaction.
+/// Whether it may be a reply, a compaction or a move to another folder.
 pub fn may_hold_request(line: &[u8]) -> bool {
     let role = ROLE.find(&line[..line.len().min(HEAD)]).map(|at| &line[at + ROLE.needle().len()..]);
     let line = match role {
         Some(role) if role.starts_with(b"assistant\"") => return true,
         // Tools' results are most of a transcript. One matters only if it is torn, and another record ends its line.
         Some(role) if role.starts_with(b"user\"") => &line[line.len().saturating_sub(MARGIN)..],
+        None if MOVE.find(&line[..line.len().min(HEAD)]).is_some() => return true,
         _ => line,
     };
     mentions_usage(line) || COMPACTION.find(&line[..line.len().min(MARGIN)]).is_some()
@@ -44,8 +48,14 @@ pub fn may_hold_words(line: &[u8]) -> bool {
     !has_any(&*NOT_SAID, &line[..line.len().min(HEAD)]) && has_any(&*SAID, line)
 }
 
-pub fn may_hold_title(line: &[u8]) -> bool {
-    line.len() <= LONGEST_TITLE_LINE && has_any(&*TITLE, line)
+/// Whether it may give the conversation's title or its folder.
+pub fn may_hold_heading(line: &[u8]) -> bool {
+    line.len() <= LONGEST_TITLE_LINE && [&TITLE, &SUMMARY, &MOVE].iter().any(|mark| mark.find(line).is_some())
+}
+
+/// Whether it may be a summary that names its last message.
+pub fn may_hold_summary(line: &[u8]) -> bool {
+    SUMMARY.find(line).is_some() && LEAF.find(line).is_some()
 }
 
 fn has_any(marks: &[Finder], bytes: &[u8]) -> bool {

@@ -49,7 +49,12 @@ impl EventReader {
             self.totals = None;
         }
         match (item, agent) {
-            (Item::Folder(project), _) => tell(Event::Began { project: project.to_owned() }),
+            (Item::Folder(project), _) => {
+                tell(Event::Began { project: project.to_owned() });
+                // The plugin has told of an earlier start, and `/cd` may have come before the transcript's first line.
+                tell(Event::Moved { project: project.to_owned() });
+            }
+            (Item::Moved(project), _) => tell(Event::Moved { project: project.to_owned() }),
             (Item::Began, Some(id)) => {
                 self.began_at = self.began_at.or(is_own.then_some(line.at));
                 tell(Event::Agent { id, facts: AgentFacts::default() });

@@ -6,64 +6,89 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use super::events::EventReader;
 use super::lines::{self, RawLine};
-use crate::claude::decoder::{Decoder, Item, LineInfo, Wants, may_hold_title, may_hold_words};
-use crate::claude::kept;
+use super::tail::decoder_for;
+use crate::claude::decoder::{Decoder, Item, LineInfo, Wants, may_hold_heading, may_hold_summary, may_hold_words};
 use crate::model::books::usage_log::cursor::FileStamp;
-use crate::model::books::usage_log::project_folder;
+use crate::model::conversation::heading::Heading;
 use crate::model::conversation::past::{Outline, Said};
 use crate::text::search::SearchWords;
 
 /// The last message is looked for in this many lines from the end.
 const LAST_LINES: usize = 256;
 
+/// Works out a heading from the lines that it is given, as a live session does from all of them.
+struct HeadingReader {
+    decoder: Decoder,
+    events: EventReader,
+    heading: Heading,
+    has_replied: bool,
+}
+
+impl HeadingReader {
+    fn new(path: &Path) -> Self {
+        Self {
+            decoder: decoder_for(path),
+            events: EventReader::of(None),
+            heading: Heading::default(),
+            has_replied: false,
+        }
+    }
+
+    fn may_want(&self, line: &[u8]) -> bool {
+        self.heading.started_at().is_none()
+            || (!self.heading.has_prompt() && may_hold_words(line))
+            || may_hold_heading(line)
+    }
+
+    fn read(&mut self, line: &[u8]) {
+        self.decoder.decode(line, true, &mut |info, item| {
+            self.has_replied |= info.agent.is_none() && matches!(item, Item::Text(_) | Item::Request { .. });
+            self.events.read(info, item, &mut |record| _ = self.heading.apply(&record));
+        });
+    }
+}
+
 /// `None` for a file in which nobody said anything.
 pub fn outline(path: &Path) -> io::Result<Option<Outline>> {
     let file = File::open(path)?;
-    let (mut users, mut claudes, mut prompt, mut first_folder, mut has_replied) = (None, None, None, None, false);
-    let (mut decoder, mut last_lines) = (Decoder::new(Wants::Everything, None, ""), VecDeque::new());
+    let (mut reader, mut last_lines, mut has_summary) = (HeadingReader::new(path), VecDeque::new(), false);
     each_line(&file, |offset, line| {
         if last_lines.len() == LAST_LINES {
             last_lines.pop_front();
         }
         last_lines.push_back((offset, line.len()));
-        if first_folder.is_none() || (prompt.is_none() && may_hold_words(line)) || may_hold_title(line) {
-            let words = |text: &str| Some(kept(text)).filter(|text| !text.is_empty());
-            decoder.decode(line, true, &mut |info, item| match item {
-                _ if info.agent.is_some() => {}
-                Item::Folder(folder) => first_folder = Some(folder.to_owned()),
-                Item::Prompt { text, .. } if prompt.is_none() => prompt = words(text),
-                Item::Title { text, is_users: true } => users = words(text),
-                Item::Title { text, .. } => claudes = words(text),
-                Item::Text(_) | Item::Request { .. } => has_replied = true,
-                _ => {}
-            });
+        if reader.may_want(line) {
+            has_summary |= may_hold_summary(line);
+            reader.read(line);
         }
     })?;
-    if prompt.is_none() && !has_replied {
+    // Only all the lines tell whether a summary is of this conversation.
+    if has_summary {
+        reader = HeadingReader::new(path);
+        each_line(&file, |_, line| reader.read(line))?;
+    }
+    if !reader.heading.has_prompt() && !reader.has_replied {
         return Ok(None);
     }
-    let (mut last_activity, mut last_folder, mut named_session) = (None, None, None);
-    while let Some((offset, length)) = last_lines.pop_back().filter(|_| last_activity.is_none()) {
+    let (mut last_activity, mut named_session) = (None, None);
+    for (offset, length) in last_lines.into_iter().rev() {
         let mut line = vec![0; length];
         file.read_exact_at(&mut line, offset)?;
         decode_alone(&line, |info, item| {
             if matches!(item, Item::Began) {
-                (last_activity, last_folder) = (Some(info.at), info.cwd.text().map(String::from));
-                named_session = info.session.text().map(String::from);
+                (last_activity, named_session) = (Some(info.at), info.session.text().map(String::from));
             }
         });
+        if last_activity.is_some() {
+            // In old versions, its working folder is the only sign of a move.
+            reader.read(&line);
+            break;
+        }
     }
-    let project = own_folder(path, [&first_folder, &last_folder]).or(first_folder);
-    Ok(Some(Outline { title: users.or(claudes).or(prompt), project, last_activity, named_session }))
-}
-
-/// The folder that Claude Code filed the transcript under. A conversation can move, as into a worktree.
-fn own_folder(path: &Path, seen: [&Option<String>; 2]) -> Option<String> {
-    let filed_under = path.parent()?.file_name()?.to_str()?;
-    let mut folders =
-        seen.into_iter().flatten().flat_map(|folder| Path::new(folder).ancestors()).flat_map(Path::to_str);
-    folders.find(|folder| project_folder(folder) == filed_under).map(str::to_owned)
+    let (title, project) = (reader.heading.title().map(str::to_owned), reader.heading.folder().map(str::to_owned));
+    Ok(Some(Outline { title, project, last_activity, named_session }))
 }
 
 /// Looks through the prompts and the replies of the main thread. `None` if they have none of the words.

@@ -62,6 +62,8 @@ impl TranscriptTail {
     }
 }
 
-fn decoder_for(path: &Path) -> Decoder {
-    Decoder::new(Wants::Everything, find::agent_of(path), &path.file_stem().unwrap_or_default().to_string_lossy())
+pub(super) fn decoder_for(path: &Path) -> Decoder {
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    Decoder::new(Wants::Everything, find::agent_of(path), &name).filed_under(&folder)
 }

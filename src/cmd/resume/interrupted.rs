@@ -5,13 +5,14 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::claude::{cli, transcript};
+use crate::claude::cli;
 use crate::cmd::{AlreadySaid, print, warn};
 use crate::control::sessions::interrupted;
 use crate::control::sessions::launch;
 use crate::control::sessions::resume::{self, Outcome, Reopening};
 use crate::model::live::card::{PaneRef, project_name};
 use crate::os::system;
+use crate::records::catalog::{Catalog, MainFile};
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
 use crate::store::files;
@@ -33,13 +34,17 @@ pub fn run(context: &Context) -> Result<()> {
         tmux::check_version()?;
         cli::version()?;
     }
-    let (launcher, on_disk) =
-        (Launcher::from_env(), transcript::main_files(&paths.claude).map(|(_, id)| id).collect::<BTreeSet<_>>());
+    let (launcher, catalog) = (Launcher::from_env(), Catalog::open(paths));
     let (mut first, mut has_failed) = (None, false);
-    for note in &notes {
+    for mut note in notes {
+        let transcript = catalog.files.iter().find(|file| file.id == note.session_id);
+        // It may have moved at the last moment, before the note could say so.
+        if let Some(folder) = transcript.and_then(MainFile::folder) {
+            note.project = folder;
+        }
         let name = one_line(project_name(&note.project));
         let label = format!("{name} ({})", one_line(&note.session_id.chars().take(8).collect::<String>()));
-        match reopen(paths, &launcher, note, &name, on_disk.contains(&note.session_id)) {
+        match reopen(paths, &launcher, &note, &name, transcript.is_some()) {
             Ok(Some(place)) => {
                 let session = one_line(note.tmux_session.as_deref().unwrap_or(SPARE_SESSION));
                 print(&say!(

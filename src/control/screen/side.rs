@@ -6,6 +6,7 @@ use crate::control::screen::subject::Origin;
 use crate::control::take_turn;
 use crate::model::live::card::PaneRef;
 use crate::model::live::slash::Tab;
+use crate::store::live;
 use crate::store::pane_state::PaneStateDir;
 use crate::store::paths::Paths;
 use crate::tmux::side::NARROWEST_OWNER;
@@ -21,6 +22,7 @@ pub fn open(paths: &Paths, launcher: &Launcher, place: &PaneRef, tab: Option<Tab
     }
     let _turn = take_turn(paths);
     let owner = Origin::of(place)?;
+    PaneStateDir::of(paths, place).show_session_of(session_elsewhere(paths, &owner).as_ref())?;
     match owner.panes.side_of(&owner.pane) {
         Some(side) if side.is_beside(&owner.pane) => {}
         Some(side) if side.window == owner.pane.window => owner.tmux.toggle_zoom(side)?,
@@ -30,6 +32,17 @@ pub fn open(paths: &Paths, launcher: &Launcher, place: &PaneRef, tab: Option<Tab
         }
     }
     settle(&owner)
+}
+
+/// The pane of another window whose session the band shows here, because none runs in this pane.
+fn session_elsewhere(paths: &Paths, owner: &Origin) -> Option<PaneRef> {
+    let here = owner.panes.place(&owner.pane);
+    // One that is not attached has no band yet.
+    if live::cards(paths).iter().any(|card| card.place.as_ref() == Some(&here)) {
+        return None;
+    }
+    let shown = owner.panes.place(owner.panes.shown(&owner.pane)?);
+    (shown != here).then_some(shown)
 }
 
 /// For a conversation's first subagent. A pane that has been open, or closed, for this Claude Code stays as it is.

@@ -51,7 +51,7 @@ impl Origin {
     /// This window's conversation, live or the last that ran in it.
     pub fn session_id(&self, paths: &Paths) -> Option<String> {
         let mut panes = [self.subject()].into_iter().chain(self.panes.in_window(&self.pane));
-        panes.find_map(|pane| self.pane_dir(paths, pane).occupant()).map(|occupant| occupant.session_id)
+        panes.find_map(|pane| self.pane_dir(paths, pane).shown(paths).occupant()).map(|occupant| occupant.session_id)
     }
 }
 

@@ -5,12 +5,16 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
+
 use crate::model::live::card::{Card, Server};
 use crate::model::{DAY, Millis};
 use crate::os::system;
+use crate::store::live;
 use crate::store::paths::Paths;
 use crate::store::reopening::OpenNote;
 use crate::tmux::Tmux;
+use crate::tmux::windows::PaneWindow;
 
 /// When a machine shuts down, Claude Code may end this long before tmux does.
 const SERVER_FOLLOWS_IN: Duration = Duration::from_secs(1);
@@ -27,9 +31,8 @@ pub fn note_open(paths: &Paths, card: &Card) {
         .place
         .as_ref()
         .and_then(|place| Tmux::of(&place.server).windows().ok()?.into_iter().find(|window| window.pane == place.pane));
-    if let Some(window) = window {
-        (note.tmux_session, note.window_index) = (Some(window.session_name), window.index);
-        note.window_name = Some(window.name).filter(|_| !window.is_named_by_tmux);
+    if let Some(window) = &window {
+        name_after(&mut note, window);
     }
     // A state folder that cannot be written is reported for the journal's sake.
     note.save(paths).ok();
@@ -41,6 +44,28 @@ pub fn note_open(paths: &Paths, card: &Card) {
             earlier.remove(paths);
         }
     }
+}
+
+/// For when the user has renamed a session or a window of this server.
+pub fn note_names(paths: &Paths, tmux: &Tmux) -> Result<()> {
+    let (windows, cards) = (tmux.windows()?, live::cards(paths));
+    for mut note in OpenNote::all(paths).into_iter().filter(is_running) {
+        let place = cards.iter().find(|card| card.host == note.host).and_then(|card| card.place.as_ref());
+        let Some(place) = place.filter(|place| tmux.is(&place.server)) else { continue };
+        let before = note.clone();
+        if let Some(window) = windows.iter().find(|window| window.pane == place.pane) {
+            name_after(&mut note, window);
+        }
+        if note != before {
+            note.save(paths)?;
+        }
+    }
+    Ok(())
+}
+
+fn name_after(note: &mut OpenNote, window: &PaneWindow) {
+    (note.tmux_session, note.window_index) = (Some(window.session_name.clone()), window.index);
+    note.window_name = Some(window.name.clone()).filter(|_| !window.is_named_by_tmux);
 }
 
 /// For a process that Claude Code starts as the user leaves it. By then the bridge can no longer be told.

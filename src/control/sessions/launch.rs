@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context as _, Result};
 
 use crate::model::live::card::PaneRef;
-use crate::tmux::Tmux;
+use crate::tmux::{Launcher, Tmux};
 
 /// They describe the terminal, the folder or the Claude Code that is being left.
 const NOT_PASSED_ON: [&str; 9] =
@@ -23,7 +23,8 @@ pub fn environment() -> Vec<(String, String)> {
     let readable =
         env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
     let is_passed_on = |name: &str| !NOT_PASSED_ON.contains(&name) && !unset().any(|unset| unset == name);
-    readable.filter(|(name, _)| is_passed_on(name)).collect()
+    let passed_on = readable.filter(|(name, _)| is_passed_on(name));
+    passed_on.map(|(name, value)| (name.clone(), Launcher::for_any_folder(&name, value))).collect()
 }
 
 /// The command of a new window. tmux can add variables for one window but remove none, and the server may have those

@@ -35,8 +35,11 @@ impl Record {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    /// The earliest of these gives the conversation's start and project.
+    /// The earliest of these gives the conversation's start, and its project until it moves.
     Began {
+        project: String,
+    },
+    Moved {
         project: String,
     },
     /// A Claude Code process took the conversation up.

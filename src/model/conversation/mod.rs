@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod agents;
 pub mod event;
+pub mod heading;
 pub mod insight;
 pub mod past;
 pub mod plan;

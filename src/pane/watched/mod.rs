@@ -32,6 +32,8 @@ struct Followed {
 pub struct Watched {
     pub context: Context,
     pub pane_dir: PaneStateDir,
+    /// Of the pane whose session is shown.
+    shown_dir: PaneStateDir,
     settings_files: [PathBuf; 2],
     followed: Option<Followed>,
     limits: Shared<Limits>,
@@ -48,6 +50,7 @@ impl Watched {
         settings::make_folder(&context.paths);
         let settings_files = settings::files(&context.paths);
         let mut watched = Self {
+            shown_dir: pane_dir.shown(&context.paths),
             context,
             pane_dir,
             settings_files,
@@ -66,7 +69,8 @@ impl Watched {
         let paths = &self.context.paths;
         let settings = settings::to_watch(&self.settings_files);
         let followed = self.followed.iter().flat_map(|one| [one.journal.path.clone(), one.live_dir.folder.clone()]);
-        let all = [self.pane_dir.folder.clone(), paths.shared()].into_iter().chain(settings).chain(followed);
+        let folders = [self.pane_dir.folder.clone(), self.shown_dir.folder.clone(), paths.shared()];
+        let all = folders.into_iter().chain(settings).chain(followed);
         all.map(|path| (path, false)).collect()
     }
 
@@ -79,7 +83,12 @@ impl Watched {
             self.settings_files = settings::files(&paths);
             is_ours |= self.context.reload();
         }
-        if let Some(occupant) = is_in(&self.pane_dir.folder).then(|| self.pane_dir.occupant()).flatten() {
+        let mut occupant = None;
+        if is_in(&self.pane_dir.folder) || is_in(&self.shown_dir.folder) {
+            self.shown_dir = self.pane_dir.shown(&paths);
+            occupant = self.shown_dir.occupant();
+        }
+        if let Some(occupant) = occupant {
             let id = &occupant.session_id;
             if self.followed.as_ref().is_none_or(|one| (&one.session.id, one.live_dir.host) != (id, occupant.host)) {
                 let (journal, live_dir) = (Journal::of(&paths, id), LiveSessionDir::of(&paths, occupant.host));

@@ -125,3 +125,24 @@ fn leaving_the_last_session_of_a_server_or_being_killed_alone_is_no_interruption
     desk.until_true("all to end", || desk.claude_pids().is_empty() && desk.pw_pids().is_empty());
     assert_one_line(&desk.pw(&["resume", "--interrupted"]).success(), "ninguna conversación");
 }
+
+#[test]
+fn conversations_come_back_in_a_tmux_session_whose_name_tmux_escapes() {
+    let desk = Desk::new().set_up("");
+    desk.start_tmux(160);
+    for number in [1, 2] {
+        open_in(&desk, "main", &Past::new(number, &desk.project, "work").says("ok"));
+    }
+    expect_notes(&desk, 2);
+    let names = || desk.tmux(&["list-sessions", "-F", "#{session_name}"]);
+    desk.tmux(&["rename-session", "-t", "main", r"pay $day \ ##{host}"]);
+    let before = names();
+    desk.until_true("the notes to have the new name", || {
+        let notes = desk.files(desk.state().join("open"), "json");
+        notes.iter().all(|note| fs::read_to_string(note).is_ok_and(|text| text.contains("pay $day")))
+    });
+    desk.cut_power();
+    let said = desk.pw(&["resume", "--interrupted"]).success();
+    assert_eq!(said.matches(r"en la sesión de tmux pay $day \ #{host}.").count(), 2, "{said}");
+    assert_eq!((names(), desk.panes().len()), (before, 2));
+}

@@ -2,6 +2,7 @@
 
 mod interrupted;
 mod list;
+mod moving;
 mod picker;
 mod search;
 

@@ -204,3 +204,12 @@ pub fn project_folder(project: &str) -> String {
     let plain = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
     project.encode_utf16().map(plain).take(200).collect()
 }
+
+/// The working folder, or the one above it, for which Claude Code has this folder in `projects`.
+pub fn filed_folder<'c>(cwd: &'c str, filed_under: &str) -> Option<&'c str> {
+    let is_its = |name: String| name == filed_under || (name.len() == 200 && filed_under.starts_with(&name));
+    std::path::Path::new(cwd)
+        .ancestors()
+        .filter_map(|folder| folder.to_str())
+        .find(|folder| is_its(project_folder(folder)))
+}

@@ -14,7 +14,9 @@ impl Repos {
     /// A folder that is in no known repository stands for itself.
     pub fn root_of<'a>(&'a self, folder: &'a str) -> &'a str {
         let known = Path::new(folder).ancestors().find_map(|above| self.0.get(above.to_str()?));
-        known.map_or_else(|| folder.split(OWN_WORKTREES).next().unwrap_or(folder), String::as_str)
+        let root = known.map_or_else(|| folder.split(OWN_WORKTREES).next().unwrap_or(folder), String::as_str);
+        // Ledgers of format 2 name the git folder itself where it lies beside its worktrees.
+        root.strip_suffix("/.bare").unwrap_or(root)
     }
 
     /// Takes in the folders that are new to it.

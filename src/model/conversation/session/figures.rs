@@ -73,10 +73,8 @@ impl Session {
         self.rewound.iter().any(|(kept, until)| *kept < order && order <= *until)
     }
 
-    /// The user's name for it, else Claude Code's, else its first prompt.
     pub fn title(&self) -> Option<&str> {
-        let given = self.titles.iter().rev().flatten().map(|(_, text)| text.as_str());
-        given.chain(self.prompts.iter().map(|prompt| prompt.text.as_str())).find(|text| !text.is_empty())
+        self.heading.title()
     }
 
     pub fn main_spend(&self) -> u64 {

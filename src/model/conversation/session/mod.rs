@@ -19,6 +19,7 @@ use crate::model::books::usage_log::PullRequest;
 use crate::model::budget::caps::BudgetLog;
 use crate::model::conversation::agents::{Agents, Status};
 use crate::model::conversation::event::{Charge, Compacted, Event, Gauges, Record};
+use crate::model::conversation::heading::Heading;
 use crate::model::{Millis, SECOND, digest};
 
 /// Readings of the context that are kept, for the sparkline and the pace.
@@ -55,6 +56,7 @@ impl Compaction {
 pub struct Session {
     pub id: String,
     pub account: Option<String>,
+    /// Where it last was.
     pub project: Option<String>,
     pub started_at: Option<Millis>,
     /// The time of its latest work.
@@ -89,8 +91,7 @@ pub struct Session {
     /// The latest order of any record. The private times below are orders too.
     pub newest: Millis,
     active_order: Millis,
-    /// Claude Code's title, and the user's.
-    titles: [Option<(Millis, String)>; 2],
+    heading: Heading,
     /// What rewinds have dropped: all after the first order, up to the second.
     rewound: Vec<(Millis, Millis)>,
     /// Each time that a process opened it (1) or closed it (-1).
@@ -122,12 +123,10 @@ impl Session {
             _ => false,
         });
         match event {
-            Event::Began { project } => {
-                let is_earlier = self.started_at.is_none_or(|start| at < start);
-                if is_earlier {
-                    (self.started_at, self.project) = (Some(at), Some(project.clone()));
-                }
-                return is_earlier;
+            Event::Began { .. } | Event::Moved { .. } | Event::Title { .. } => {
+                let is_news = self.heading.apply(record);
+                (self.started_at, self.project) = (self.heading.started_at(), self.heading.folder().map(str::to_owned));
+                return is_news;
             }
             Event::Opened { interactive } => {
                 self.interactive |= interactive;
@@ -147,6 +146,7 @@ impl Session {
                 self.plan.add(order, at, PlanEntry::Closed);
             }
             Event::Prompt { text, typed, .. } => {
+                self.heading.apply(record);
                 let place = self.prompts.partition_point(|prompt| prompt.order <= order);
                 let is_late =
                     place < self.prompts.len() || self.main().timeline().last().is_some_and(|last| last.order > order);
@@ -231,14 +231,6 @@ impl Session {
             Event::Cleared => self.cleared_at = self.cleared_at.max(Some(at)),
             Event::Account(account) => return self.account.replace(account.clone()).as_ref() != Some(account),
             Event::Rewound { context, to } => self.rewind(order, *context, *to),
-            Event::Title { text, is_users } => {
-                let held = &mut self.titles[usize::from(*is_users)];
-                let is_news = held.as_ref().is_none_or(|(then, old)| order >= *then && old != text);
-                if is_news {
-                    *held = Some((order, text.clone()));
-                }
-                return is_news;
-            }
             Event::FileChanged(path) => return self.files_changed.insert(path.clone()),
             Event::MissExplained { request, cause } => return self.spend.explain_miss(*request, *cause),
             Event::Budget(action) => self.budget.0.push((at, action.clone())),
