@@ -4,9 +4,9 @@ use std::ops::Add;
 
 use super::habits::{Habits, READ_BACK_REQUESTS};
 use super::pause::Upkeep;
-use super::scenario::{Scenario, newest_of};
+use super::scenario::Scenario;
 use super::thread::{Arrival, ReplayThread, Step};
-use crate::model::pricing::prices::{self, Price, Prices, Tariff};
+use crate::model::pricing::prices::{Price, Prices, Tariff, newest_of};
 use crate::model::pricing::usage::Usage;
 use crate::model::{HOUR, Millis};
 
@@ -226,7 +226,7 @@ impl<'r> Replay<'r> {
 
     fn cost(&self, step: &Step, usage: Usage) -> f64 {
         let routed = self.route.filter(|(family, _)| step.family.is_some_and(|own| own != *family));
-        let tariff = Tariff { is_long: prices::is_long(usage), surcharges: step.request.surcharges };
+        let tariff = Tariff::of(usage, step.request.surcharges);
         routed.map_or(step.price, |(_, price)| price).dollars(usage, tariff).total()
     }
 

@@ -1,12 +1,8 @@
 //! The settings under which a period is replayed.
 
 use crate::model::Millis;
-use crate::model::pricing::prices;
+pub use crate::model::pricing::names::family_of;
 use crate::model::settings::routes::{Route, Routes};
-
-/// The model that Claude Code takes each name in a route for.
-const FAMILIES: [(&str, &str); 4] =
-    [("haiku", "haiku-5-5"), ("sonnet", "sonnet-5-6"), ("opus", "opus-5-6"), ("fable", "fable-5-2")];
 
 /// What is `None` stays as recorded.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,14 +71,4 @@ impl Scenario {
         }
         changed
     }
-}
-
-/// The name by which a route would ask for this model.
-pub fn family_of(model: &str) -> Option<&'static str> {
-    let name = prices::short_name(model).replace("mythos", "fable");
-    FAMILIES.iter().map(|(family, _)| *family).find(|family| name.starts_with(family))
-}
-
-pub fn newest_of(family: &str) -> Option<&'static str> {
-    FAMILIES.iter().find(|(name, _)| *name == family).map(|(_, model)| *model)
 }

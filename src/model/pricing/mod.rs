@@ -1,4 +1,5 @@
 //! Tokens, and what they cost.
 
+pub mod names;
 pub mod prices;
 pub mod usage;

@@ -1,4 +1,4 @@
-//! What models cost and how much they hold, and how to find a model under any spelling of its id.
+//! What models cost and how much they hold.
 
 use std::collections::BTreeMap;
 use std::iter::Sum;
@@ -6,10 +6,19 @@ use std::ops::{Add, AddAssign, Sub};
 
 use serde::{Deserialize, Serialize};
 
+pub use super::names::short_name;
+use super::names::{Region, base_name, is_fast, region_of, version_of};
 use crate::model::pricing::usage::Usage;
 
 /// Above this context a request pays a model's `long_factor`.
 const LONG_CONTEXT: u64 = 100_000;
+const VERY_LONG_CONTEXT: u64 = 200_000;
+/// For input, writes and reads, and for output.
+const VERY_LONG_FACTORS: (f64, f64) = (2.0, 1.5);
+/// Anthropic's price list has this step for these models. Claude Code's own figure leaves it out.
+const WITH_VERY_LONG_PRICE: [&str; 2] = ["sonnet-4-5", "sonnet-4"];
+const REGIONAL_FACTOR: f64 = 1.1;
+const GOVCLOUD_FACTOR: f64 = 1.2;
 const WRITE_5M_FACTOR: f64 = 1.25;
 const WRITE_1H_FACTOR: f64 = 2.0;
 const US_FACTOR: f64 = 1.1;
@@ -57,9 +66,11 @@ pub struct Price {
     pub long_factor: f64,
     /// Multiplies every price in fast mode.
     pub fast_factor: f64,
+    /// Above 200,000 tokens of context, output costs half as much again and the other tokens twice as much.
+    pub has_very_long_price: bool,
 }
 
-/// What a request asked for that makes its tokens dearer.
+/// What a request asked for that makes its tokens more expensive.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Surcharges {
@@ -71,8 +82,17 @@ pub struct Surcharges {
 /// All that decides the price of a model's tokens. Requests with the same tariff can be added up and then priced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tariff {
-    pub is_long: bool,
+    pub length: Length,
     pub surcharges: Surcharges,
+}
+
+/// The steps of a request's context at which some model's price rises.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Length {
+    #[default]
+    Short,
+    Long,
+    VeryLong,
 }
 
 /// A cost, by what was paid for.
@@ -85,24 +105,56 @@ pub struct Dollars {
     pub searches: f64,
 }
 
+impl Tariff {
+    /// Of one request.
+    pub fn of(request: Usage, surcharges: Surcharges) -> Self {
+        let length = match request.context() {
+            ..=LONG_CONTEXT => Length::Short,
+            tokens if tokens <= VERY_LONG_CONTEXT => Length::Long,
+            _ => Length::VeryLong,
+        };
+        Self { length, surcharges }
+    }
+}
+
 impl Price {
-    /// Dollars for requests with no surcharge that were all long, or all not (see [`is_long`]).
-    pub fn cost(self, usage: Usage, is_long: bool) -> f64 {
-        self.dollars(usage, Tariff { is_long, ..Tariff::default() }).total()
+    /// With the same price at any length and speed.
+    pub const fn flat(input: f64, output: f64, read: f64) -> Self {
+        Self { input, output, read, long_factor: 1.0, fast_factor: 1.0, has_very_long_price: false }
     }
 
-    pub fn dollars(self, usage: Usage, Tariff { is_long, surcharges }: Tariff) -> Dollars {
-        let factors =
-            [(is_long, self.long_factor), (surcharges.is_fast, self.fast_factor), (surcharges.is_us, US_FACTOR)];
+    fn built_in(name: &str) -> Option<Self> {
+        let &(_, input, output, read, long_factor, fast_factor, _) = TABLE.iter().find(|row| row.0 == name)?;
+        let has_very_long_price = WITH_VERY_LONG_PRICE.contains(&name);
+        Some(Self { input, output, read, long_factor, fast_factor, has_very_long_price })
+    }
+
+    fn times(self, factor: f64) -> Self {
+        Self { input: self.input * factor, output: self.output * factor, read: self.read * factor, ..self }
+    }
+
+    /// Dollars for one request with no surcharge.
+    pub fn cost(self, request: Usage) -> f64 {
+        self.dollars(request, Tariff::of(request, Surcharges::default())).total()
+    }
+
+    pub fn dollars(self, usage: Usage, Tariff { length, surcharges }: Tariff) -> Dollars {
+        let factors = [
+            (length >= Length::Long, self.long_factor),
+            (surcharges.is_fast, self.fast_factor),
+            (surcharges.is_us, US_FACTOR),
+        ];
         let factor: f64 = factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
+        let is_very_long = length == Length::VeryLong && self.has_very_long_price;
+        let (input_factor, output_factor) = if is_very_long { VERY_LONG_FACTORS } else { (1.0, 1.0) };
         let usd = |tokens: f64, per_million: f64| tokens * per_million * factor / 1e6;
         let write_1h = usage.write_1h.min(usage.write);
         let written = (usage.write - write_1h) as f64 * WRITE_5M_FACTOR + write_1h as f64 * WRITE_1H_FACTOR;
         Dollars {
-            input: usd(usage.input as f64, self.input),
-            output: usd(usage.output as f64, self.output),
-            write: usd(written, self.input),
-            read: usd(usage.read as f64, self.read),
+            input: usd(usage.input as f64, self.input * input_factor),
+            output: usd(usage.output as f64, self.output * output_factor),
+            write: usd(written, self.input * input_factor),
+            read: usd(usage.read as f64, self.read * input_factor),
             searches: usage.searches as f64 * SEARCH_USD,
         }
     }
@@ -152,11 +204,6 @@ impl Sum for Dollars {
     }
 }
 
-/// Whether one request falls in the dearer tier of the models that have one.
-pub fn is_long(request: Usage) -> bool {
-    request.context() > LONG_CONTEXT
-}
-
 /// The built-in table under the user's overrides.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Prices {
@@ -168,13 +215,18 @@ impl Prices {
         self.overrides.insert(short_name(model), price);
     }
 
+    /// A price that was set holds as it is, in any region.
     pub fn of(&self, model: &str) -> Option<Price> {
-        let name = short_name(model);
-        let built_in = || {
-            let &(_, input, output, read, long_factor, fast_factor, _) = TABLE.iter().find(|row| row.0 == name)?;
-            Some(Price { input, output, read, long_factor, fast_factor })
+        if let Some(price) = self.overrides.get(&short_name(model)) {
+            return Some(*price);
+        }
+        let name = base_name(model);
+        let price = match self.overrides.get(&name) {
+            Some(price) => *price,
+            None => Price::built_in(&name)?.times(regional_factor(model, &name)),
         };
-        self.overrides.get(&name).copied().or_else(built_in)
+        // The reply may say that it was fast too, and that must not count again.
+        Some(if is_fast(model) { Price { fast_factor: 1.0, ..price.times(price.fast_factor) } } else { price })
     }
 }
 
@@ -210,53 +262,30 @@ pub fn built_in() -> impl Iterator<Item = &'static str> {
 
 /// A model's usual window, for sessions in which Claude Code cannot be asked.
 pub fn window_of(model: &str) -> Option<u64> {
-    if model.to_lowercase().ends_with("[1m]") {
+    if short_name(model).ends_with("-1m") || model.to_lowercase().ends_with("[1m]") {
         return Some(1_000_000);
     }
-    let name = short_name(model);
+    let name = base_name(model);
     TABLE.iter().find(|row| row.0 == name).map(|row| row.6)
 }
 
-/// `opus-4-6` for `claude-opus-4-6-20260205[1m]`, `us.anthropic.claude-opus-4-6-v1:0` or `claude-opus-4-6@20260205`.
-/// An id that is not Claude's only loses its case.
-pub fn short_name(model: &str) -> String {
-    let lower = model.trim().to_lowercase();
-    let named = lower.rsplit_once("claude-").map_or(lower.as_str(), |(_, name)| name);
-    let is_family = |part: &str| matches!(part, "fable" | "mythos" | "opus" | "sonnet" | "haiku");
-    let parts: Vec<&str> = named.split(['[', '@', ':']).next().unwrap_or_default().split(['-', '.', ' ']).collect();
-    let Some(family) = parts.iter().find(|part| is_family(part)) else {
-        return lower;
-    };
-    let is_suffix = |part: &str| {
-        let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        part == "latest" || (part.len() == 8 && digits(part)) || part.strip_prefix('v').is_some_and(digits)
-    };
-    // Older ids put the version first: `3-5-haiku`.
-    let version = parts.iter().filter(|part| !is_family(part) && !is_suffix(part));
-    let name = std::iter::once(family).chain(version).copied().collect::<Vec<_>>().join("-");
-    name.strip_suffix("-0").unwrap_or(&name).to_owned()
+/// The model that Claude Code takes a family's name for: the latest that has a price.
+pub fn newest_of(family: &str) -> Option<&'static str> {
+    built_in().filter(|name| name.split('-').next() == Some(family)).max_by_key(|name| version_of(name))
+}
+
+/// What the place in a Bedrock id adds. Older models cost the same in every commercial region.
+fn regional_factor(model: &str, base_name: &str) -> f64 {
+    match region_of(model) {
+        Region::GovCloud => GOVCLOUD_FACTOR,
+        Region::Named if version_of(base_name) >= vec![4, 5] => REGIONAL_FACTOR,
+        Region::Named | Region::Anywhere => 1.0,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_spelling_of_an_id_finds_its_model() {
-        for id in [
-            "claude-opus-4-6",
-            "claude-opus-4-6-20260205",
-            "claude-opus-4-6[1m]",
-            "claude-opus-4-6@20260205",
-            "us.anthropic.claude-opus-4-6-20260205-v1:0",
-            "arn:aws:bedrock:eu-west-1:1:inference-profile/eu.anthropic.claude-opus-4-6-v1",
-            "anthropic/claude-opus-4.6",
-            "Opus 4.6",
-        ] {
-            assert_eq!(short_name(id), "opus-4-6", "{id}");
-        }
-        assert_eq!(short_name("claude-3-5-haiku-20241022"), "haiku-3-5");
-    }
 
     #[test]
     fn a_model_that_is_not_listed_borrows_no_price() {
@@ -269,8 +298,8 @@ mod tests {
     fn cache_writes_cost_by_their_lifetime() {
         let price = Prices::default().of("claude-opus-5-5").unwrap();
         let split = Usage { write: 1_000_000, write_1h: 600_000, ..Usage::default() };
-        assert_eq!(price.cost(split, true), 6.8);
-        assert_eq!(price.cost(Usage { write_1h: 0, ..split }, true), 5.0);
+        assert_eq!(price.cost(split), 6.8);
+        assert_eq!(price.cost(Usage { write_1h: 0, ..split }), 5.0);
     }
 
     #[test]
@@ -278,7 +307,7 @@ mod tests {
         let price = Prices::default().of("claude-haiku-5-5").unwrap();
         let cost = |input| {
             let usage = Usage { input, ..Usage::default() };
-            price.cost(usage, is_long(usage))
+            price.cost(usage)
         };
         assert_eq!([cost(100_000), cost(200_000)], [0.01, 0.1]);
     }
@@ -287,7 +316,7 @@ mod tests {
     fn fast_mode_and_us_inference_multiply_tokens_and_searches_cost_a_cent() {
         let cost = |model, is_fast, is_us| {
             let usage = Usage { output: 1_000_000, searches: 3, ..Usage::default() };
-            let tariff = Tariff { is_long: false, surcharges: Surcharges { is_fast, is_us } };
+            let tariff = Tariff::of(usage, Surcharges { is_fast, is_us });
             (Prices::default().of(model).unwrap().dollars(usage, tariff).total() * 100.0).round()
         };
         let costs = [cost("opus-5-5", true, false), cost("opus-4-6", true, true), cost("sonnet-5-6", true, false)];
@@ -296,9 +325,66 @@ mod tests {
 
     #[test]
     fn an_override_wins_under_any_spelling() {
-        let (mut prices, price) =
-            (Prices::default(), Price { input: 1.0, output: 2.0, read: 0.5, long_factor: 1.0, fast_factor: 1.0 });
+        let (mut prices, price) = (Prices::default(), Price::flat(1.0, 2.0, 0.5));
         prices.set("Opus-5.5", price);
         assert_eq!(prices.of("claude-opus-5-5[1m]"), Some(price));
+    }
+
+    fn cents(prices: &Prices, model: &str, usage: Usage, is_fast: bool) -> f64 {
+        let tariff = Tariff::of(usage, Surcharges { is_fast, is_us: false });
+        (prices.of(model).unwrap().dollars(usage, tariff).total() * 100.0).round()
+    }
+
+    #[test]
+    fn sonnet_4_and_4_5_cost_more_above_200_000_tokens() {
+        let at_the_step = Usage { input: 20_000, write: 80_000, read: 100_000, output: 100_000, ..Usage::default() };
+        let both = |model| {
+            [at_the_step, Usage { read: 100_001, ..at_the_step }]
+                .map(|usage| cents(&Prices::default(), model, usage, false))
+        };
+        assert_eq!(both("claude-sonnet-4-5-20250929"), [39.0 + 150.0, 78.0 + 225.0]);
+        assert_eq!(both("claude-sonnet-4-20250514"), [189.0, 303.0]);
+        assert_eq!(both("claude-sonnet-4-6"), [189.0, 189.0]);
+    }
+
+    #[test]
+    fn an_id_can_ask_for_thinking_fast_mode_or_a_region() {
+        let usage = Usage { output: 1_000_000, ..Usage::default() };
+        for (id, usd) in [
+            ("claude-opus-4-6-thinking", 25.0),
+            ("claude-opus-5-5-fast", 40.0),
+            ("anthropic/claude-opus-5.5:fast", 40.0),
+            ("us.anthropic.claude-opus-4-6-v1", 27.5),
+            ("bedrock/apac.anthropic.claude-opus-5-5", 22.0),
+            ("arn:aws:bedrock:eu-west-1:1:inference-profile/eu.anthropic.claude-opus-5", 27.5),
+            ("us-gov.anthropic.claude-sonnet-4-5-20250929-v1:0", 18.0),
+            ("arn:aws-us-gov:bedrock:us-gov-west-1::foundation-model/anthropic.claude-sonnet-4-5-20250929-v1:0", 18.0),
+            ("arn:aws:bedrock:us-east-1:1:inference-profile/global.anthropic.claude-opus-4-6-v1", 25.0),
+            ("anthropic.claude-opus-4-6-v1", 25.0),
+            ("us.anthropic.claude-sonnet-4-20250514-v1:0", 15.0),
+        ] {
+            assert_eq!(cents(&Prices::default(), id, usage, false), usd * 100.0, "{id}");
+        }
+        assert_eq!(cents(&Prices::default(), "claude-opus-5-5-fast", usage, true), 4000.0);
+    }
+
+    #[test]
+    fn a_price_that_was_set_holds_in_any_region_and_one_for_a_variant_only_for_that() {
+        let (mut prices, usage) = (Prices::default(), Usage { output: 1_000_000, ..Usage::default() });
+        prices.set("opus-4-6", Price::flat(1.0, 2.0, 0.1));
+        prices.set("claude-opus-5-5-fast", Price::flat(1.0, 3.0, 0.1));
+        let ids =
+            ["us.anthropic.claude-opus-4-6-v1", "claude-opus-4-6-thinking", "claude-opus-5-5-fast", "claude-opus-5-5"];
+        assert_eq!(ids.map(|id| cents(&prices, id, usage, false)), [200.0, 200.0, 300.0, 2000.0]);
+    }
+
+    #[test]
+    fn the_newest_of_a_family_has_its_highest_version() {
+        for name in built_in() {
+            let family = name.split('-').next().unwrap();
+            assert!(version_of(newest_of(family).unwrap()) >= version_of(name), "{name}");
+        }
+        assert!(version_of("opus-5-10") > version_of("opus-5-6") && version_of("opus-5") > version_of("opus-4-8"));
+        assert_eq!(newest_of("gpt"), None);
     }
 }

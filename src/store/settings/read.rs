@@ -177,7 +177,7 @@ fn price(model: &str, row: &Item) -> Checked<Price> {
             "write {{ input = 4, output = 20, cache_read = 0.2 }}, in dollars per million tokens"
         )
     };
-    let unset = Price { input: f64::NAN, output: f64::NAN, read: f64::NAN, long_factor: 1.0, fast_factor: 1.0 };
+    let unset = Price::flat(f64::NAN, f64::NAN, f64::NAN);
     let mut price = Prices::default().of(model).unwrap_or(unset);
     for (key, cell) in row.as_table_like().ok_or_else(shape)?.iter() {
         let field = match plain_key(key).as_str() {

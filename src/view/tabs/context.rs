@@ -11,7 +11,7 @@ use super::{Scene, call_in_brief};
 use crate::model::books::timeline::Source;
 use crate::model::conversation::insight::{ContextSum, Insight};
 use crate::model::conversation::session::Session;
-use crate::model::pricing::prices::{Prices, Tariff, is_long};
+use crate::model::pricing::prices::{Prices, Tariff};
 use crate::model::pricing::usage::Usage;
 use crate::text::{Lang, money_or_unknown, number, percent_of};
 
@@ -108,7 +108,7 @@ fn cost_of_reading(session: &Session, tokens: u64, prices: &Prices) -> Option<f6
         true => Usage { input: tokens, ..Usage::default() },
         false => Usage { read: tokens, ..Usage::default() },
     };
-    let tariff = Tariff { is_long: is_long(usage), surcharges: latest.map(|one| one.surcharges).unwrap_or_default() };
+    let tariff = Tariff::of(usage, latest.map(|one| one.surcharges).unwrap_or_default());
     Some(prices.of(session.model()?)?.dollars(usage, tariff).total())
 }
 

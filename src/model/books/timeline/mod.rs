@@ -17,7 +17,7 @@ pub use output::OutputSizes;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
-use crate::model::pricing::prices::{self, Dollars, Price, Surcharges, Tariff};
+use crate::model::pricing::prices::{Dollars, Price, Surcharges, Tariff};
 use crate::model::pricing::usage::Usage;
 
 /// One request to the API.
@@ -118,7 +118,7 @@ impl Request {
 
     pub fn tariff(&self) -> Tariff {
         let is_a_sum = matches!(self.kind, RequestKind::Total | RequestKind::Side);
-        Tariff { is_long: !is_a_sum && prices::is_long(self.usage), surcharges: self.surcharges }
+        Tariff::of(if is_a_sum { Usage::default() } else { self.usage }, self.surcharges)
     }
 
     pub fn dollars(&self, price: Price) -> Dollars {

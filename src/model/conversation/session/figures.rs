@@ -183,10 +183,7 @@ impl Session {
     }
 
     pub fn cost_of_pings(&self, prices: &Prices) -> Option<f64> {
-        self.pings
-            .iter()
-            .map(|(_, ping)| Some(prices.of(&ping.model)?.cost(ping.usage, prices::is_long(ping.usage))))
-            .sum()
+        self.pings.iter().map(|(_, ping)| Some(prices.of(&ping.model)?.cost(ping.usage))).sum()
     }
 
     pub fn has_worked(&self) -> bool {
