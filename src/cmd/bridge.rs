@@ -7,8 +7,10 @@ use anyhow::Result;
 use crate::bridge::{self, Options};
 use crate::control::commands::budget;
 use crate::control::sessions::sweep;
+use crate::os::system;
 use crate::records::usage;
 use crate::store::context::Context;
+use crate::store::log;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,14 +35,24 @@ pub struct Args {
 
 pub fn run(context: Context, args: Args) -> Result<()> {
     if args.day {
-        return budget::count_today(&context).map(drop);
+        return logged(&context, budget::count_today(&context).map(drop));
     }
     if args.ledger {
-        return args.conversations.iter().try_for_each(|id| usage::enter(&context.paths, id));
+        let results = args.conversations.iter().map(|id| logged(&context, usage::enter(&context.paths, id)));
+        // One that fails does not keep the others out.
+        return results.fold(Ok(()), Result::and);
     }
     let host = args.host.unwrap_or_else(parent_id);
     match args.after {
         Some(bridge) => sweep::after_bridge(&context, host, bridge, &args.conversations),
         None => bridge::run(context, &Options { host, follow: args.follow }),
     }
+}
+
+/// Nobody sees what a background job prints.
+fn logged(context: &Context, result: Result<()>) -> Result<()> {
+    if let Err(error) = &result {
+        log::write(&context.paths, system::now(), &format!("{error:#}"));
+    }
+    result
 }

@@ -20,7 +20,7 @@ pub fn of_reports(paths: &Paths) -> Vec<Paths> {
         None => {
             let older = paths.settings.ancestors().nth(2).map(|config| at(config.join("claude")));
             let is_used = |older: &Paths| {
-                older.claude.join("projects").is_dir() || ledger::path(older, &older.account()).exists()
+                older.claude.join("projects").is_dir() || ledger::accounts::exists(older, &older.account())
             };
             [paths.clone()].into_iter().chain(older.filter(is_used)).collect()
         }

@@ -1,7 +1,7 @@
-//! An account's whole usage: its ledger, brought up to date from the transcripts and the journals.
+//! An account's usage: its ledger, brought up to date from the transcripts and the journals.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::thread;
 use std::time::Duration;
 
@@ -12,72 +12,100 @@ use super::conversation::Conversation;
 use super::{accounts, repos};
 use crate::claude::decoder::Wants;
 use crate::claude::transcript::scan::{self, Outcome};
+use crate::model::books::archive::Archive;
 use crate::model::books::usage_log::cursor::FileStamp;
 use crate::model::books::usage_log::{ThreadLog, UsageLog};
 use crate::model::conversation::session::Session;
 use crate::model::{Millis, digest};
 use crate::store::journal::{self, Journal};
-use crate::store::ledger::Ledger;
+use crate::store::ledger::{self, ALWAYS, Ledger};
 use crate::store::paths::Paths;
 
 const LOOKS_FOR_TOTALS: u32 = 20;
 const LOOK_EVERY: Duration = Duration::from_millis(150);
+const JOURNALS_AT_ONCE: usize = 256;
 
-#[derive(Default)]
 pub struct Counted {
-    pub log: UsageLog,
-    /// The folders in which transcripts were looked for.
-    pub folders: Vec<PathBuf>,
+    /// Of all the accounts together.
+    pub log: Ledger,
+    pub accounts: Vec<Paths>,
     /// What the scans had to leave out.
     pub scan: Outcome,
-    /// The new names of ledgers that were damaged.
-    pub set_aside: Vec<PathBuf>,
-    /// Why a ledger was not saved, and whether it could not be read either.
-    pub unsaved: Vec<(anyhow::Error, bool)>,
+    /// Why a ledger was not saved.
+    pub unsaved: Vec<anyhow::Error>,
 }
 
-/// Every request of the accounts that reports cover. Only [`Wants::Everything`] is sure to give the sizes of tools'
-/// results. `progress` is told the bytes read so far and the bytes to read.
+/// [`count_period`], for all times.
 pub fn count(paths: &Paths, wants: Wants, now: Millis, progress: impl Fn(u64, u64) + Sync) -> Result<Counted> {
-    let mut counted = Counted::default();
-    for paths in accounts::of_reports(paths) {
-        let (account, projects) = (paths.account(), paths.claude.join("projects"));
-        let (ledger, mut log) = Ledger::load(&paths, &account)?;
-        let outcome = scan::update(&mut log, &projects, wants, now, &progress);
-        let was_unusable = ledger.is_unusable();
-        let has_news = take_journals(&mut log, &paths, &account) | repos::note(&mut log);
-        if has_news || outcome.changed || ledger.needs_saving() {
-            let saved = ledger.save(&mut log, |kept| counted.set_aside.push(kept.to_owned()));
-            counted.unsaved.extend(saved.err().map(|error| (error, was_unusable)));
+    count_period(paths, &ALWAYS, wants, now, progress)
+}
+
+/// The ledgers of the accounts that reports cover, up to date, for selections within these times. Only
+/// [`Wants::Everything`] is sure to give the sizes of tools' results. `progress` is told the bytes read so far and the
+/// bytes to read.
+pub fn count_period(
+    paths: &Paths,
+    times: &Range<Millis>,
+    wants: Wants,
+    now: Millis,
+    progress: impl Fn(u64, u64) + Sync,
+) -> Result<Counted> {
+    let (accounts, mut scan, mut unsaved) = (accounts::of_reports(paths), Outcome::default(), Vec::new());
+    let mut all: Option<Ledger> = None;
+    for paths in &accounts {
+        let mut ledger = Ledger::open(paths, times)?;
+        let was_mended = ledger.is_mended();
+        let mut outcome = update(&mut ledger, paths, wants, now, &progress);
+        if ledger.is_mended() && !was_mended {
+            // Damage came to light halfway, so files that had been passed over may be needed after all.
+            outcome = update(&mut ledger, paths, wants, now, &progress);
         }
-        counted.scan.damaged.extend(outcome.damaged);
-        counted.scan.unreadable.extend(outcome.unreadable);
-        counted.folders.push(projects);
-        match counted.log.threads.is_empty() {
-            true => counted.log = log,
-            false => counted.log.join(log),
+        unsaved.extend(ledger.save(paths).err());
+        scan.damaged.extend(outcome.damaged);
+        scan.unreadable.extend(outcome.unreadable);
+        match &mut all {
+            Some(all) => all.join(ledger),
+            None => all = Some(ledger),
         }
     }
-    Ok(counted)
+    Ok(Counted { log: all.expect("there is always an account"), accounts, scan, unsaved })
+}
+
+/// Takes in the transcripts and the journals that have changed.
+pub fn update(
+    ledger: &mut Ledger,
+    paths: &Paths,
+    wants: Wants,
+    now: Millis,
+    progress: impl Fn(u64, u64) + Sync,
+) -> Outcome {
+    let (projects, was_mended) = (paths.claude.join("projects"), ledger.is_mended());
+    let mut cursors = ledger.progress.cursors.clone();
+    let take = |threads| ledger.take_in(UsageLog { threads, ..UsageLog::default() });
+    let outcome = scan::update(&mut cursors, &projects, wants, now, progress, take);
+    let journals = take_journals(ledger, paths);
+    if ledger.is_mended() == was_mended {
+        (ledger.progress.cursors, ledger.progress.journals) = (cursors, journals);
+    }
+    let in_folder = |folder: &String| ThreadLog { cwd: Some(folder.clone()), ..ThreadLog::default() };
+    let threads = ledger.progress.folders.iter().map(in_folder).collect();
+    let mut found = UsageLog { threads, repos: ledger.repos().clone(), ..UsageLog::default() };
+    repos::note(&mut found);
+    ledger.take_in(UsageLog { repos: found.repos, ..UsageLog::default() });
+    outcome
 }
 
 /// Puts a conversation that has ended into its account's ledger, so that it outlives its transcript and its journal.
 pub fn enter(paths: &Paths, id: &str) -> Result<()> {
     complete_journal(paths, id);
-    let (Some(stamp), session) = (stamp_of(paths, id), replay(paths, id)) else { return Ok(()) };
-    let (Some(account), threads) = (&session.account, session.thread_logs()) else { return Ok(()) };
-    if threads.is_empty() {
+    let session = replay(paths, id);
+    let mut log = UsageLog { threads: session.thread_logs(), ..UsageLog::default() };
+    let Some(account) = session.account.clone().or_else(|| only_account(paths)) else { return Ok(()) };
+    if log.threads.is_empty() {
         return Ok(());
     }
-    let (ledger, mut log) = Ledger::load(paths, account)?;
-    // A report tells the user of a damaged ledger, and then takes this journal in.
-    if ledger.is_unusable() {
-        return Ok(());
-    }
-    log.absorb(threads);
     repos::note(&mut log);
-    log.journals.insert(digest(id), stamp);
-    ledger.save(&mut log, |_| {})
+    ledger::enter(paths, &account, &log)
 }
 
 /// Adds what reaches the transcript only as Claude Code leaves: its last reply, and the totals that alone tell what a
@@ -106,26 +134,28 @@ fn complete_journal(paths: &Paths, id: &str) {
     }
 }
 
-/// Takes in the account's journals that have changed, and says whether any has.
-fn take_journals(log: &mut UsageLog, paths: &Paths, account: &str) -> bool {
+/// Takes in the account's journals that have changed, and returns the stamps of all that there are.
+fn take_journals(ledger: &mut Ledger, paths: &Paths) -> BTreeMap<u64, FileStamp> {
     let stamped: Vec<_> = journal::ids(paths).filter_map(|id| Some((stamp_of(paths, &id)?, id))).collect();
-    let stamps: BTreeMap<u64, FileStamp> = stamped.iter().map(|(stamp, id)| (digest(id), *stamp)).collect();
-    if stamps == log.journals {
-        return false;
+    let has_changed = |(stamp, id): &&(FileStamp, String)| ledger.progress.journals.get(&digest(id)) != Some(stamp);
+    let changed: Vec<_> = stamped.iter().filter(has_changed).collect();
+    for batch in changed.chunks(JOURNALS_AT_ONCE) {
+        let (names, is_only_account) = (ledger::accounts::all_names(paths), only_account(paths).is_some());
+        let is_ours = |session: &Session| match &session.account {
+            Some(account) => names.contains(account),
+            None => is_only_account || ledger.has(&session.id),
+        };
+        let sessions = batch.par_iter().map(|(_, id)| replay(paths, id)).filter(is_ours);
+        let threads = sessions.flat_map_iter(|session| session.thread_logs()).collect();
+        ledger.take_in(UsageLog { threads, ..UsageLog::default() });
     }
-    // Journals of format 1 may name no account.
-    let known: HashSet<&str> = log.threads.iter().map(|thread| thread.session.as_str()).collect();
-    let is_ours =
-        |session: &Session| session.account.as_deref().map_or(known.contains(&*session.id), |its| its == account);
-    let changed = stamped.par_iter().filter(|(stamp, id)| log.journals.get(&digest(id)) != Some(stamp));
-    let threads: Vec<ThreadLog> = changed
-        .map(|(_, id)| replay(paths, id))
-        .filter(is_ours)
-        .flat_map_iter(|session| session.thread_logs())
-        .collect();
-    log.absorb(threads);
-    log.journals = stamps;
-    true
+    stamped.iter().map(|(stamp, id)| (digest(id), *stamp)).collect()
+}
+
+/// This account's name, if pw has met no other. The earliest journals name no account, and can then only be this one's.
+fn only_account(paths: &Paths) -> Option<String> {
+    let met: BTreeSet<String> = &ledger::accounts::names(paths) | &ledger::accounts::with_plugin(paths);
+    met.is_subset(&ledger::accounts::all_names(paths)).then(|| paths.account())
 }
 
 fn stamp_of(paths: &Paths, id: &str) -> Option<FileStamp> {

@@ -47,8 +47,11 @@ impl Paths {
 
     /// A name for the account that is fit for a file, the same by whichever link its folder is reached.
     pub fn account(&self) -> String {
-        let folder = self.claude.canonicalize().unwrap_or_else(|_| self.claude.clone());
-        format!("{:016x}", crate::model::digest(&folder.to_string_lossy()))
+        account_name(&self.real_account_folder())
+    }
+
+    pub fn real_account_folder(&self) -> PathBuf {
+        self.claude.canonicalize().unwrap_or_else(|_| self.claude.clone())
     }
 
     /// Every path under one folder, for tests and the demo.
@@ -59,4 +62,9 @@ impl Paths {
             claude: home.join(".claude"),
         }
     }
+}
+
+/// The name of the account whose folder has this real path.
+pub fn account_name(folder: &path::Path) -> String {
+    format!("{:016x}", crate::model::digest(&folder.to_string_lossy()))
 }

@@ -109,7 +109,7 @@ fn since_takes_a_time_ago_a_weekday_or_the_plans_renewal() {
     assert_eq!(["5h", "7d", "hace 2 semanas", &ago(24 * 5).format("%A").to_string()].map(since), [1, 321, 4321, 321]);
 
     assert_has(&run(&desk, &["--since", "renewal"]).failure(), &["--since", "the plan's week is not known"]);
-    let account = desk.files(desk.state().join("ledger"), "bin")[0].file_stem().unwrap().display().to_string();
+    let account = pw::store::paths::Paths::under(&desk.home).account();
     let read_limits = |renewed_hours_ago: i64| {
         let (read_at, resets_at) =
             (ago(renewed_hours_ago - 1).timestamp_millis(), ago(renewed_hours_ago - 24 * 7).timestamp_millis());

@@ -50,7 +50,7 @@ fn an_export_holds_no_words() {
     let title = Reply(json!({"type": "custom-title", "customTitle": "SECRET"}));
     transcript(&desk, "p/s.jsonl", &[user(json!("SECRET")), call, result, reply("b", 1), title]);
     let exported = String::from_utf8_lossy(&fs::read(export(&desk, &[])).unwrap()).into_owned();
-    assert_has(&exported, &["pw export 2\n", "Bash", "/home/ana/shop"]);
+    assert_has(&exported, &["pw export 3\n", "Bash", "/home/ana/shop"]);
     assert!(!exported.contains("SECRET"));
 }
 

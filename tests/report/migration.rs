@@ -1,4 +1,5 @@
-//! A ledger of format 1. `ledger-1.bin` is what the release at afa515a wrote for the transcripts of `account`.
+//! Ledgers and exports of earlier formats. For the transcripts of `account`, the release at afa515a wrote
+//! `ledger-1.bin`, and the one at 047347a `ledger-2.bin` and `export-2.bin`.
 
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
@@ -6,6 +7,8 @@ use std::os::unix::process::ExitStatusExt;
 use super::*;
 
 const LEDGER_1: &[u8] = include_bytes!("ledger-1.bin");
+const LEDGER_2: &[u8] = include_bytes!("ledger-2.bin");
+const EXPORT_2: &[u8] = include_bytes!("export-2.bin");
 
 /// Returns the transcripts, and the ledger's path.
 fn account(desk: &Desk) -> ([PathBuf; 4], PathBuf) {
@@ -23,9 +26,7 @@ fn account(desk: &Desk) -> ([PathBuf; 4], PathBuf) {
         transcript(desk, "shop/kept.jsonl", &[reply("d", 4_000).at("2026-12-02T12:00:00Z").usage("speed", "fast")]),
         transcript(desk, "shop/gateway.jsonl", &relayed),
     ];
-    report(desk, &[]);
-    let [ledger] = desk.files(desk.state().join("ledger"), "bin").try_into().expect("one ledger");
-    (transcripts, desk.write(ledger, LEDGER_1))
+    (transcripts, desk.write(ledger_folder(desk).with_extension("bin"), LEDGER_1))
 }
 
 fn sessions(desk: &Desk) -> Value {
@@ -43,7 +44,8 @@ fn with_every_transcript_gone_it_gives_the_totals_that_it_gave() {
             sessions(&desk),
             json!([["gateway", shop, 30_000, 0.12], ["old", shop, 1_321, 0.01022], ["kept", shop, 4_000, 0.08]])
         );
-        assert!(fs::read(&ledger).unwrap().starts_with(b"pw ledger 2\n"));
+        // The second round has only the new ledger.
+        fs::remove_file(&ledger).ok();
     }
     assert_eq!(report(&desk, &["agent"])["agents"][1]["agentType"], "Plan");
 }
@@ -75,13 +77,38 @@ fn a_kill_in_the_middle_leaves_the_old_ledger_whole() {
 }
 
 #[test]
-fn what_an_older_pw_saves_during_a_report_is_taken_in() {
+fn a_full_disk_leaves_the_old_ledger_whole_and_no_draft() {
     let desk = english();
     let (transcripts, ledger) = account(&desk);
-    transcripts.iter().chain([&ledger]).for_each(|path| fs::remove_file(path).unwrap());
-    let paths = pw::store::paths::Paths { state: desk.state(), ..pw::store::paths::Paths::under(&desk.home) };
-    let (loaded, mut log) = pw::store::ledger::Ledger::load(&paths, &paths.account()).unwrap();
-    fs::write(&ledger, LEDGER_1).unwrap();
-    loaded.save(&mut log, |_| panic!("nothing is damaged")).unwrap();
+    transcripts.iter().for_each(|path| fs::remove_file(path).unwrap());
+    transcript(&desk, "p/long.jsonl", &Vec::from_iter((0..1000).map(|id| reply(&id.to_string(), 1))));
+    assert_eq!(all_tokens(&on_a_full_disk(&desk, &["--json"]).json()), 36_321);
+    assert_eq!((&fs::read(ledger).unwrap()[..], desk.files(ledger_folder(&desk), "draft")), (LEDGER_1, vec![]));
+    assert_eq!(total(&desk), 36_321);
+}
+
+#[test]
+fn format_2_gives_the_totals_that_it_gave_as_a_ledger_a_backup_and_an_export() {
+    let shop = "/home/ana/shop";
+    let expected = json!([["old", shop, 1_321, 0.01022], ["gateway", shop, 60_000, 0.24], ["kept", shop, 4_000, 0.16]]);
+    let desk = english();
+    for bytes in [LEDGER_2, EXPORT_2] {
+        let file = desk.write("other", bytes);
+        let with = report(&desk, &["session", "--with", file.to_str().unwrap()]);
+        assert_eq!(columns(&with["sessions"], &["sessionId", "project", "totalTokens", "totalCost"]), expected);
+    }
+    desk.write(ledger_folder(&desk).with_extension("bin"), LEDGER_2);
+    assert_eq!(sessions(&desk), expected);
+    let (_, ledger) = account(&desk);
+    fs::write(ledger, LEDGER_2).unwrap();
+    assert_eq!(sessions(&desk), expected);
+}
+
+#[test]
+fn what_an_older_pw_saves_after_the_migration_is_taken_in() {
+    let desk = english();
+    let ledger = desk.write(ledger_folder(&desk).with_extension("bin"), LEDGER_1);
     assert_eq!(total(&desk), 35_321);
+    fs::write(&ledger, LEDGER_2).unwrap();
+    assert_eq!((total(&desk), &fs::read(ledger).unwrap()[..]), (65_321, LEDGER_2));
 }

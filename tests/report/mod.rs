@@ -32,6 +32,11 @@ fn english() -> Desk {
     Desk::builder().env("PW_LANG", "en").build()
 }
 
+/// The folder of the account's ledger.
+fn ledger_folder(desk: &Desk) -> PathBuf {
+    desk.state().join("ledger").join(pw::store::paths::Paths::under(&desk.home).account())
+}
+
 /// One line of a reply, whose only tokens are these of output.
 #[derive(Clone)]
 struct Reply(Value);
@@ -91,6 +96,12 @@ fn append(path: &Path, content: impl AsRef<[u8]>) {
 #[track_caller]
 fn run(desk: &Desk, args: &[&str]) -> Output {
     desk.pw(&[&["report"], args].concat())
+}
+
+/// A report that cannot make a file longer than 1,024 bytes.
+fn on_a_full_disk(desk: &Desk, args: &[&str]) -> Output {
+    let script = "set -o pipefail; (trap '' XFSZ; ulimit -f 1; exec pw report \"$@\") | cat";
+    desk.run(&[&["bash", "-c", script, "-"], args].concat())
 }
 
 /// A report as JSON, and its warnings.

@@ -1,4 +1,4 @@
-//! Brings a usage log up to date with all the transcripts of an account, reading only what changed.
+//! Reads what is new in all the transcripts of an account.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -13,42 +13,42 @@ use super::{find, lines};
 use crate::claude::AgentSketch;
 use crate::claude::decoder::{Decoder, Item, Json, LineInfo, Wants};
 use crate::model::books::timeline::{Detail, Request};
+use crate::model::books::usage_log::ThreadLog;
 use crate::model::books::usage_log::cursor::{LineState, ScanCursor};
-use crate::model::books::usage_log::{ThreadLog, UsageLog};
 use crate::model::{MINUTE, Millis, SECOND};
 
 /// An unfinished last line that has not grown for this long is torn, not being written.
 const PATIENCE: Millis = MINUTE;
+/// The requests of about this many bytes of transcripts are in memory at a time.
+const BATCH: u64 = 256 << 20;
 
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// Whether the log differs from what it was.
-    pub changed: bool,
     /// Transcripts with lines that could not be counted, and how many each has.
     pub damaged: Vec<(PathBuf, u64)>,
     pub unreadable: Vec<(PathBuf, io::Error)>,
 }
 
+/// Hands what is new to `take`, a batch at a time, and moves the cursors, which go by the digest of a transcript's path.
 /// `progress` is told the bytes read so far and the bytes to read, from any thread.
 pub fn update(
-    log: &mut UsageLog,
+    cursors: &mut BTreeMap<u64, ScanCursor>,
     projects: &Path,
     wants: Wants,
     now: Millis,
     progress: impl Fn(u64, u64) + Sync,
+    mut take: impl FnMut(Vec<ThreadLog>),
 ) -> Outcome {
     let Listing { transcripts, unreadable } = listing::transcripts(projects);
     let mut outcome = Outcome { unreadable, ..Outcome::default() };
-    let before = std::mem::take(&mut log.cursors);
+    let before = std::mem::take(cursors);
     let mut stale = Vec::new();
     for transcript in &transcripts {
         let is_enough = |cursor: &&ScanCursor| {
             cursor.has_meta == transcript.has_meta && (cursor.has_sizes || wants == Wants::Requests)
         };
         match before.get(&transcript.key).filter(is_enough) {
-            Some(cursor) if cursor.position.stamp == transcript.stamp => {
-                _ = log.cursors.insert(transcript.key, *cursor)
-            }
+            Some(cursor) if cursor.position.stamp == transcript.stamp => _ = cursors.insert(transcript.key, *cursor),
             cursor => stale.push((transcript, cursor.copied())),
         }
     }
@@ -60,23 +60,31 @@ pub fn update(
         progress(done.fetch_add(transcript.stamp.length, Ordering::Relaxed) + transcript.stamp.length, total);
         result
     };
-    let results: Vec<_> = stale.par_iter().with_max_len(1).map(read_one).collect();
-
-    let mut found = Vec::new();
-    for ((transcript, _), result) in stale.iter().zip(results) {
-        match result {
-            Ok((cursor, threads)) => {
-                log.cursors.insert(transcript.key, cursor);
-                found.extend(threads);
-            }
-            // Deleted since it was listed.
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) => outcome.unreadable.push((transcript.path.clone(), error)),
+    let mut rest = &stale[..];
+    while !rest.is_empty() {
+        let (mut count, mut bytes) = (0, 0);
+        while count < rest.len() && bytes < BATCH {
+            bytes += rest[count].0.stamp.length;
+            count += 1;
         }
+        let batch;
+        (batch, rest) = rest.split_at(count);
+        let results: Vec<_> = batch.par_iter().with_max_len(1).map(read_one).collect();
+        let mut found = Vec::new();
+        for ((transcript, _), result) in batch.iter().zip(results) {
+            match result {
+                Ok((cursor, threads)) => {
+                    cursors.insert(transcript.key, cursor);
+                    found.extend(threads);
+                }
+                // Deleted since it was listed.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => outcome.unreadable.push((transcript.path.clone(), error)),
+            }
+        }
+        take(found);
     }
-    log.absorb(found);
-    outcome.changed = log.cursors != before;
-    outcome.damaged = damage(&transcripts, &log.cursors, now);
+    outcome.damaged = damage(&transcripts, cursors, now);
     outcome
 }
 

@@ -427,7 +427,7 @@ proptest! {
         prop_assert_eq!(parts(session).iter().map(|(_, tokens)| tokens).sum::<u64>(), 10);
         for wants in [Wants::Requests, Wants::Everything] {
             let mut log = UsageLog::default();
-            scan::update(&mut log, &account.path(""), wants, 0, |_, _| {});
+            scan::update(&mut Default::default(), &account.path(""), wants, 0, |_, _| {}, |threads| log.absorb(threads));
             let requests = log.threads.iter().flat_map(|thread| &thread.requests);
             prop_assert_eq!(requests.map(|request| request.usage.spend()).sum::<u64>(), 215);
         }

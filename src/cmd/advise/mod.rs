@@ -2,16 +2,15 @@
 
 mod apply;
 
-use std::mem::ManuallyDrop;
-
 use anyhow::Result;
 
 use self::apply::{apply, chosen};
 use super::report::args::absolute;
 use super::report::{self, when};
-use super::{print, print_lines, warn, warn_of_faults, width};
+use super::{print, print_lines, warn_of_faults, width};
 use crate::claude::decoder::Wants;
 use crate::model::DAY;
+use crate::model::books::archive::Archive;
 use crate::model::report::Scope;
 use crate::model::time::zone::Zone;
 use crate::os::system;
@@ -50,10 +49,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let since = typed.map_or(now - USUAL_DAYS * DAY, |span| span.start);
     let scope = Scope { times: since..i64::MAX, project: args.project.as_deref().map(absolute), repo: None };
     warn_of_faults(context);
-    let (counted, warnings) = report::count(context, Wants::Requests, now)?;
-    warnings.iter().for_each(|warning| warn(warning));
-    // The process is about to end, and need not free each request first.
-    let counted = ManuallyDrop::new(counted);
+    let counted = report::count(context, &scope.times, Wants::Requests, now)?;
     let advice = records::advice::of(context, &scope.select(&counted.log), now);
 
     let flags = [("--since", &args.since), ("--project", &args.project)];

@@ -103,9 +103,16 @@ pub struct Args {
     pub export: Option<PathBuf>,
 
     #[arg(long, value_name = say!("ARCHIVO", "FILE"), help = say!(
-        "Suma lo que exportó otra máquina; se puede repetir", "Add what another machine exported; may be repeated"
+        "Suma lo que exportó otra máquina, o la copia de un libro de cuentas; se puede repetir",
+        "Add what another machine exported, or a backup of a ledger; may be repeated"
     ))]
     pub with: Vec<PathBuf>,
+
+    #[arg(long, value_name = say!("ARCHIVO", "FILE"), exclusive = true, help = say!(
+        "Incorpora para siempre a esta cuenta otro libro de cuentas, una copia o una exportación",
+        "Make another ledger, a backup or an export part of this account for good"
+    ))]
+    pub adopt: Option<PathBuf>,
 
     #[arg(long, help = say!("Cifras cortas, como 1,2M", "Short figures, such as 1.2M"))]
     pub compact: bool,

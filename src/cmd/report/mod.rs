@@ -3,13 +3,14 @@
 pub(super) mod args;
 mod blocks;
 mod kind;
+mod ledger;
 mod notes;
 mod page;
 mod progress;
 pub(super) mod when;
 
 use std::collections::HashMap;
-use std::mem::ManuallyDrop;
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -19,6 +20,7 @@ use self::progress::Progress;
 use super::{print, wants_colour, warn, warn_of_faults, width};
 use crate::claude::decoder::Wants;
 use crate::model::Millis;
+use crate::model::books::archive::Archive;
 use crate::model::report::blocks::BlockReport;
 use crate::model::report::cache::CacheReport;
 use crate::model::report::tools::{ToolOptions, ToolReport};
@@ -27,7 +29,7 @@ use crate::os::system;
 use crate::records::catalog;
 use crate::records::usage::{self, Counted};
 use crate::store::context::Context;
-use crate::store::ledger::export;
+use crate::store::ledger::{ALWAYS, export};
 use crate::text::one_line;
 use crate::view::ansi;
 use crate::view::report::{self as view, Look, ReportView};
@@ -39,17 +41,23 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     if args.single_thread {
         rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     }
+    if let Some(path) = &args.adopt {
+        return ledger::adopt(context, path, now);
+    }
     let imported = args.with.iter().map(|file| export::read(file)).collect::<Result<Vec<_>>>()?;
     warn_of_faults(context);
 
     let is_page = args.html.is_some();
     let needs_sizes = kind == ReportKind::Tools || is_page || args.export.is_some();
     let wants = if needs_sizes { Wants::Everything } else { Wants::Requests };
-    let (Counted { mut log, folders, .. }, mut warnings) = count(context, wants, now)?;
-    imported.into_iter().for_each(|other| log.join(other));
-    // The process is about to end, and freeing each request first would take a quarter of a warm report's time.
-    let log = ManuallyDrop::new(log);
-    let selection = scope.select(&log);
+    // Where a block starts depends on all that came before it.
+    let times = if kind == ReportKind::Blocks { &ALWAYS } else { &scope.times };
+    let (mut counted, mut warnings) = update(context, times, wants, now)?;
+    for other in imported {
+        counted.log.join(other);
+    }
+    let (log, folders) = (&counted.log, Vec::from_iter(counted.accounts.iter().map(|one| one.claude.join("projects"))));
+    let selection = scope.select(log);
 
     let is_for_programs = args.json || args.csv;
     let has_titles =
@@ -68,8 +76,12 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         now,
     };
     let tool_options = ToolOptions { splits_servers: args.breakdown, splits_cost: args.dollars || is_for_programs };
+    let sums;
     let report: Box<dyn ReportView> = match kind {
-        ReportKind::Groups(by) => Box::new(DailySums::new(&selection, |at| zone.day(at)).report(by, ranking, prices)),
+        ReportKind::Groups(by) => {
+            sums = DailySums::new(&selection, |at| zone.day(at));
+            Box::new(sums.report(by, ranking, prices))
+        }
         ReportKind::Blocks => Box::new(BlockReport::new(&selection, block_options, ranking, prices, now)),
         ReportKind::Cache => Box::new(CacheReport::new(&selection, ranking, prices)),
         ReportKind::Tools => Box::new(ToolReport::new(&selection, tool_options, ranking, prices)),
@@ -82,9 +94,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 
     let output = if let Some(file) = &args.export {
         warnings.extend(absence);
-        let exported = selection.to_log();
-        export::write(file, &exported)?;
-        notes::exported(&exported, file, lang)
+        notes::exported(export::write(file, &selection)?, file, lang)
     } else if let Some(file) = &args.html {
         warnings.extend(absence);
         page::write(file, context, &args, &scope, &selection, &look)?;
@@ -99,6 +109,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let printed = print(&output);
     warnings.extend(notes::unpriced(report.spent(), &context.paths.settings, lang));
     warnings.iter().for_each(|warning| warn(warning));
+    ledger::tell_faults(&counted, is_for_programs, lang);
     printed
 }
 
@@ -110,12 +121,18 @@ fn table(report: &dyn ReportView, look: &Look, args: &Args) -> String {
     lines.iter().map(|line| if has_colour { ansi::coloured(line) } else { ansi::plain(line) } + "\n").collect()
 }
 
-/// The account's usage brought up to date, and what went wrong on the way.
-pub(super) fn count(context: &Context, wants: Wants, now: Millis) -> Result<(Counted, Vec<String>)> {
-    let (lang, progress) = (context.lang, Progress::new(context.lang)?);
-    let counted = usage::count(&context.paths, wants, now, |done, total| progress.show(done, total))?;
-    let mut warnings = Vec::from_iter(notes::skipped(&counted.scan, lang));
-    warnings.extend(counted.set_aside.iter().map(|kept| notes::damaged_ledger(kept, lang)));
-    warnings.extend(counted.unsaved.iter().map(|(error, was_unusable)| notes::unsaved(error, *was_unusable, lang)));
+/// The account's usage brought up to date, for selections within these times. It warns of what went wrong on the way.
+pub(super) fn count(context: &Context, times: &Range<Millis>, wants: Wants, now: Millis) -> Result<Counted> {
+    let (counted, warnings) = update(context, times, wants, now)?;
+    warnings.iter().for_each(|warning| warn(warning));
+    ledger::tell_faults(&counted, true, context.lang);
+    Ok(counted)
+}
+
+/// With the warning of what the scan left out.
+fn update(context: &Context, times: &Range<Millis>, wants: Wants, now: Millis) -> Result<(Counted, Vec<String>)> {
+    let progress = Progress::new(context.lang)?;
+    let counted = usage::count_period(&context.paths, times, wants, now, |done, total| progress.show(done, total))?;
+    let warnings = Vec::from_iter(notes::skipped(&counted.scan, context.lang));
     Ok((counted, warnings))
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use chrono::NaiveDate;
 
 use crate::claude::transcript::scan::Outcome;
-use crate::model::books::usage_log::UsageLog;
 use crate::model::report::Tally;
 use crate::text::{Lang, one_line};
 
@@ -52,26 +51,6 @@ pub fn unpriced(total: &Tally, settings: &Path, lang: Lang) -> Option<String> {
     })
 }
 
-pub fn damaged_ledger(kept: &Path, lang: Lang) -> String {
-    tr!(
-        lang,
-        "el libro de cuentas estaba dañado y queda en {}; el nuevo solo tiene las transcripciones que aún existen",
-        "the ledger was damaged and is kept as {}; the new one holds only the transcripts that still exist",
-        kept.display()
-    )
-}
-
-pub fn unsaved(error: &anyhow::Error, was_unusable: bool, lang: Lang) -> String {
-    if was_unusable {
-        return tr!(
-            lang,
-            "el libro de cuentas no se ha podido leer ni guardar, así que solo cuentan las transcripciones que aún existen: {error:#}",
-            "the ledger could be neither read nor saved, so only the transcripts that still exist count: {error:#}"
-        );
-    }
-    tr!(lang, "el libro de cuentas no se ha guardado: {error:#}", "the ledger was not saved: {error:#}")
-}
-
 pub fn empty_account(folders: &[PathBuf], lang: Lang) -> String {
     tr!(
         lang,
@@ -93,8 +72,7 @@ pub fn no_active_block(lang: Lang) -> String {
     tr!(lang, "No hay ningún bloque en curso.", "No block is active.")
 }
 
-pub fn exported(log: &UsageLog, file: &Path, lang: Lang) -> String {
-    let requests = log.threads.iter().map(|thread| thread.requests.len()).sum();
+pub fn exported(requests: usize, file: &Path, lang: Lang) -> String {
     tr!(
         lang,
         "He guardado {} en {}. En la otra máquina: pw report --with ARCHIVO",

@@ -36,9 +36,8 @@ pub fn write(
 
 /// The last 30 days, or if the selection has no usage in them, the last 30 in which it has.
 fn advised<'a>(selection: &Selection<'a>, now: Millis) -> Selection<'a> {
-    let requests = selection.threads.iter().flat_map(|thread| &thread.log.requests);
-    let latest = requests.filter(|request| selection.counts(request)).map(|request| request.at).max();
+    let latest = selection.latest();
     let end = latest.filter(|at| *at < now - ADVISED_SPAN).unwrap_or(now);
     let times = selection.times.start.max(end - ADVISED_SPAN)..selection.times.end;
-    Selection { times, threads: selection.threads.clone(), log: selection.log }
+    selection.during(times)
 }

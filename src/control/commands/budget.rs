@@ -3,10 +3,12 @@
 use anyhow::Result;
 
 use crate::claude::decoder::Wants;
+use crate::model::Millis;
 use crate::model::budget::day::{priced, start_of_day};
 use crate::model::budget::economy::Economy;
 use crate::model::limits::EconomyChoice;
 use crate::model::limits::Limits;
+use crate::model::report::Scope;
 use crate::os::system::now;
 use crate::records::usage;
 use crate::store::context::Context;
@@ -26,12 +28,13 @@ pub fn set_economy(context: &Context, wanted: Option<bool>) -> Result<String> {
 /// Reads the account's transcripts, shares each conversation's cost today with the bridges, and returns the total.
 pub fn count_today(context: &Context) -> Result<f64> {
     let (paths, now) = (&context.paths, now());
-    let (log, midnight) = (usage::count(paths, Wants::Requests, now, |_, _| {})?.log, start_of_day(now));
-    let mut costs = std::collections::BTreeMap::<&str, f64>::new();
-    for thread in log.threads.iter().filter(|thread| thread.last >= midnight) {
-        let today = thread.requests.iter().filter(|request| start_of_day(request.at.max(midnight - 1)) == midnight);
-        *costs.entry(&thread.session).or_default() += priced(today, &context.settings.prices);
-    }
+    let scope = Scope { times: start_of_day(now)..Millis::MAX, ..Scope::default() };
+    let counted = usage::count_period(paths, &scope.times, Wants::Requests, now, |_, _| {})?;
+    let selection = scope.select(&counted.log);
+    let costs = selection.map_conversations(|threads| {
+        let today = selection.requests(threads).filter(|request| start_of_day(request.at) == scope.times.start);
+        (threads[0].log.session.clone(), priced(today, &context.settings.prices))
+    });
     let mut day = shared::day_spend(paths, &paths.account());
     day.update(|day| costs.iter().for_each(|(id, usd)| day.raise(id, *usd, now)));
     Ok(day.value.total(now))

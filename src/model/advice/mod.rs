@@ -101,7 +101,14 @@ pub enum Finding {
 
 impl Advice {
     pub fn of(selection: &Selection, settings: &Settings, claude: &ClaudeSettings, now: Millis) -> Self {
-        Self { since: selection.times.start, ..choice::advise(&Period::of(selection, settings, claude, now), claude) }
+        let logs = selection.map_conversations(|threads| {
+            Vec::from_iter(threads.iter().map(|placed| (placed.log.clone(), placed.project.to_owned())))
+        });
+        let logs = Vec::from_iter(logs.into_iter().flatten());
+        Self {
+            since: selection.times.start,
+            ..choice::advise(&Period::of(selection, &logs, settings, claude, now), claude)
+        }
     }
 
     /// The suggestions that a word names: a number, a kind, an agent type or `all`.

@@ -8,6 +8,7 @@ use super::replay::{Outcome, Replay};
 use super::scenario::Scenario;
 use super::thread::{self, Recorded, ReplayThread};
 use crate::model::Millis;
+use crate::model::books::usage_log::ThreadLog;
 use crate::model::report::Selection;
 use crate::model::settings::Settings;
 
@@ -25,8 +26,14 @@ pub struct Period<'a> {
 }
 
 impl<'a> Period<'a> {
-    pub fn of(selection: &Selection<'a>, settings: &'a Settings, claude: &ClaudeSettings, now: Millis) -> Self {
-        let (recorded, mut threads) = thread::gather(selection, &settings.prices, now);
+    pub fn of(
+        selection: &Selection,
+        logs: &'a [(ThreadLog, String)],
+        settings: &'a Settings,
+        claude: &ClaudeSettings,
+        now: Millis,
+    ) -> Self {
+        let (recorded, mut threads) = thread::gather(selection, logs, &settings.prices, now);
         let habits = Habits::learn(&mut threads, settings, claude);
         let unrecorded = |thread| {
             Replay::run(thread, &Scenario::default(), &habits, &settings.prices).upkeep_usd - thread.upkeep_usd

@@ -29,7 +29,13 @@ fn climb(peak: u64) -> Vec<Request> {
 /// What a scenario adds to the recorded cost, in cents, with its outcome.
 fn replayed(requests: Vec<Request>, scenario: &Scenario) -> (i64, Outcome) {
     let (now, log, settings) = (requests[requests.len() - 1].at, log(requests), Settings::default());
-    let period = Period::of(&Scope::default().select(&log), &settings, &ClaudeSettings::default(), now);
+    let period = Period::of(
+        &Scope::default().select(&log),
+        logs_of(&Scope::default().select(&log)),
+        &settings,
+        &ClaudeSettings::default(),
+        now,
+    );
     let outcome = period.replay(scenario);
     (((outcome.usd - period.recorded.usd) * 100.0).round() as i64, outcome)
 }
@@ -124,10 +130,17 @@ proptest! {
         }
         let (log, settings, claude) = (log(requests), Settings { keep_cache, ..Settings::default() }, ClaudeSettings::default());
         let selection = Scope::default().select(&log);
-        let period = Period::of(&selection, &settings, &claude, now + DAY);
+        let period = Period::of(&selection, logs_of(&selection), &settings, &claude, now + DAY);
         let (recorded, again) = (period.recorded.usd, period.replay(&Scenario::default()).usd);
         prop_assert!((again - recorded).abs() < 1e-6, "{again} for {recorded}");
         let advice = Advice::of(&selection, &settings, &claude, now + DAY);
         prop_assert!(advice.thresholds.iter().all(|row| row.cost_usd >= 0.0) && advice.together.usd <= advice.current.usd);
     }
+}
+
+fn logs_of(selection: &crate::model::report::Selection) -> &'static [(ThreadLog, String)] {
+    let logs = selection.map_conversations(|threads| {
+        Vec::from_iter(threads.iter().map(|placed| (placed.log.clone(), placed.project.to_owned())))
+    });
+    logs.concat().leak()
 }

@@ -139,11 +139,16 @@ impl<'a> Step<'a> {
     }
 }
 
-pub fn gather<'a>(selection: &Selection<'a>, prices: &Prices, now: Millis) -> (Recorded, Vec<ReplayThread<'a>>) {
+pub fn gather<'a>(
+    selection: &Selection,
+    logs: &'a [(ThreadLog, String)],
+    prices: &Prices,
+    now: Millis,
+) -> (Recorded, Vec<ReplayThread<'a>>) {
     let (mut recorded, mut threads, mut conversations) = (Recorded::default(), Vec::new(), HashSet::new());
     let mut prices = PriceCache::new(prices);
-    for placed in &selection.threads {
-        let (log, mut open) = (placed.log, None::<ReplayThread>);
+    for (log, project) in logs {
+        let mut open = None::<ReplayThread>;
         let start = log.requests.iter().find(|request| request.is_reply()).map_or(0, |first| first.context);
         let (counted_before, threads_before) = (recorded.requests, threads.len());
         for (index, request) in log.requests.iter().enumerate().filter(|(_, request)| selection.counts(request)) {
@@ -161,7 +166,7 @@ pub fn gather<'a>(selection: &Selection<'a>, prices: &Prices, now: Millis) -> (R
                         // Nearly every log is one thread.
                         let room = if threads.len() == threads_before { log.requests.len() - index } else { 0 };
                         let steps = Vec::with_capacity(room);
-                        ReplayThread { log, project: placed.project, start, steps, upkeep_usd: 0.0 }
+                        ReplayThread { log, project, start, steps, upkeep_usd: 0.0 }
                     };
                     let steps = &mut open.get_or_insert_with(empty).steps;
                     let step = Step::new(&log.requests, index, price, steps.last());

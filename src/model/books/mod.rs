@@ -1,5 +1,6 @@
 //! The requests that have been made, each counted once: a conversation's, and a whole account's.
 
+pub mod archive;
 pub mod bill;
 pub mod cache;
 pub mod spend;

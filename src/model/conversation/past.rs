@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
+use crate::model::books::archive::{Archive, Depth};
 use crate::model::books::cache::{self, CachePrices};
 use crate::model::books::timeline::{Request, RequestKind};
-use crate::model::books::usage_log::UsageLog;
 use crate::model::pricing::prices::{PriceCache, Prices};
 use crate::text::search::{SearchWords, WordsFound};
 
@@ -70,9 +70,10 @@ pub fn names_id(typed: &str, id: &str) -> bool {
 }
 
 /// By session id.
-pub fn costs(log: &UsageLog, prices: &Prices) -> HashMap<String, PastCost> {
+pub fn costs(archive: &dyn Archive, prices: &Prices) -> HashMap<String, PastCost> {
     let (mut costs, mut prices) = (HashMap::<String, PastCost>::new(), PriceCache::new(prices));
-    for thread in &log.threads {
+    let keys = archive.keys_in(&(Millis::MIN..Millis::MAX));
+    for thread in keys.into_iter().flat_map(|key| archive.conversation(key, Depth::Counts)) {
         let cost = costs.entry(thread.session.clone()).or_insert(PastCost { usd: Some(0.0), resume_usd: None });
         let own: Option<f64> =
             thread.requests.iter().map(|request| Some(request.dollars(prices.of(&request.setup.model)?).total())).sum();

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::ranking::{Measures, Ranking, SortKey};
-use super::scope::Selection;
-use super::tally::{Cost, Tally};
+use super::scope::{PlacedThread, Selection};
+use super::tally::{Cost, Sums, Tally};
+use crate::model::books::archive::Depth;
 use crate::model::books::timeline::{Cause, Miss, misses};
-use crate::model::books::usage_log::ThreadLog;
 use crate::model::pricing::prices::{PriceCache, Prices};
 
-#[derive(Clone, Copy)]
-pub struct PricedMiss<'a> {
-    pub thread: &'a ThreadLog,
-    pub project: &'a str,
+#[derive(Clone)]
+pub struct PricedMiss {
+    pub session: String,
+    pub agent: Option<String>,
+    pub project: String,
     pub miss: Miss,
     /// What writing the lost tokens cost, less what reading them would have.
     pub cost: Cost,
@@ -31,21 +32,21 @@ pub struct MissSum {
     pub written_usd: f64,
 }
 
-pub struct CacheReport<'a> {
+pub struct CacheReport {
     pub causes: Vec<(Cause, MissSum)>,
     /// The causes that the ranking left out, and their sum.
     pub omitted: (usize, MissSum),
     pub total: MissSum,
     /// The dearest first.
-    pub misses: Vec<PricedMiss<'a>>,
+    pub misses: Vec<PricedMiss>,
     /// Of every request, missed or not.
     pub spent: Tally,
 }
 
 impl MissSum {
-    fn of<'a>(misses: impl IntoIterator<Item = &'a PricedMiss<'a>>) -> Self {
+    fn of<'a>(misses: impl IntoIterator<Item = &'a PricedMiss>) -> Self {
         misses.into_iter().fold(Self::default(), |sum, one| {
-            let in_main = u64::from(one.thread.agent.is_none());
+            let in_main = u64::from(one.agent.is_none());
             Self {
                 count: sum.count + 1,
                 tokens: sum.tokens + one.miss.tokens,
@@ -63,19 +64,16 @@ impl MissSum {
     }
 }
 
-impl<'a> CacheReport<'a> {
-    pub fn new(selection: &Selection<'a>, ranking: Ranking, prices: &Prices) -> Self {
-        let (mut all, mut price_cache) = (Vec::new(), PriceCache::new(prices));
-        for thread in &selection.threads {
-            for miss in misses(&thread.log.requests).filter(|miss| selection.times.contains(&miss.at)) {
-                let request = &thread.log.requests[miss.index];
-                let price = price_cache.of(&request.setup.model);
-                let cost = price.map_or(Cost::Unknown, |price| Cost::Exact(miss.usd(request, price)));
-                let share = miss.tokens as f64 / request.usage.write as f64;
-                let written_usd = price.map_or(0.0, |price| request.dollars(price).write * share);
-                all.push(PricedMiss { thread: thread.log, project: thread.project, miss, cost, written_usd });
-            }
-        }
+impl CacheReport {
+    pub fn new(selection: &Selection, ranking: Ranking, prices: &Prices) -> Self {
+        let of_conversation =
+            |threads: &[PlacedThread]| (misses_of(threads, selection, prices), Sums::of(selection.requests(threads)));
+        let (mut all, mut spent) = (Vec::new(), Sums::default());
+        selection.gather(Depth::Whole, of_conversation, |(misses, used)| {
+            all.extend(misses);
+            spent.join(used);
+        });
+        let spent = spent.tally(&mut PriceCache::new(prices));
         all.sort_by(|a, b| b.cost.or_zero().total_cmp(&a.cost.or_zero()).then(a.miss.at.cmp(&b.miss.at)));
         let mut by_cause: BTreeMap<Cause, Vec<&PricedMiss>> = BTreeMap::new();
         all.iter().for_each(|one| by_cause.entry(one.miss.cause).or_default().push(one));
@@ -88,6 +86,22 @@ impl<'a> CacheReport<'a> {
             at: latest(*cause),
         });
         let omitted = (omitted.len(), MissSum::of(omitted.iter().flat_map(|(cause, _)| &by_cause[cause]).copied()));
-        Self { causes, omitted, total: MissSum::of(&all), misses: all, spent: selection.total(prices) }
+        Self { causes, omitted, total: MissSum::of(&all), misses: all, spent }
     }
+}
+
+fn misses_of(threads: &[PlacedThread], selection: &Selection, prices: &Prices) -> Vec<PricedMiss> {
+    let (mut all, mut prices) = (Vec::new(), PriceCache::new(prices));
+    for PlacedThread { log, project, .. } in threads {
+        for miss in misses(&log.requests).filter(|miss| selection.counts(&log.requests[miss.index])) {
+            let request = &log.requests[miss.index];
+            let price = prices.of(&request.setup.model);
+            let cost = price.map_or(Cost::Unknown, |price| Cost::Exact(miss.usd(request, price)));
+            let share = miss.tokens as f64 / request.usage.write as f64;
+            let written_usd = price.map_or(0.0, |price| request.dollars(price).write * share);
+            let (session, agent, project) = (log.session.clone(), log.agent.clone(), project.to_string());
+            all.push(PricedMiss { session, agent, project, miss, cost, written_usd });
+        }
+    }
+    all
 }

@@ -8,7 +8,8 @@ use super::calendar::Period;
 use super::ranking::{Measures, Ranking, SortKey};
 use super::scope::{PlacedThread, Selection};
 use super::tally::Tally;
-use crate::model::books::usage_log::UsageLog;
+use crate::model::books::archive::Depth;
+use crate::model::books::usage_log::ThreadLog;
 use crate::model::pricing::prices::{PriceCache, Prices, Tariff, short_name};
 use crate::model::pricing::usage::Usage;
 use crate::model::{MINUTE, Millis};
@@ -65,10 +66,9 @@ pub struct Report<'a> {
 }
 
 /// What one thread spent on one model and tariff in one day.
-struct DailySum<'a> {
+struct DailySum {
     day: NaiveDate,
-    thread: PlacedThread<'a>,
-    model: &'a str,
+    model: String,
     tariff: Tariff,
     usage: Usage,
     first: Millis,
@@ -76,50 +76,86 @@ struct DailySum<'a> {
 }
 
 /// One agent's work.
-#[derive(Clone, Copy)]
-struct Run<'a> {
-    agent_type: Option<&'a str>,
+#[derive(Clone)]
+struct Run {
+    agent_type: Option<String>,
     first: Millis,
     last: Millis,
 }
 
-/// All that any grouping needs to know of the requests.
-pub struct DailySums<'a> {
-    sums: Vec<DailySum<'a>>,
-    /// By the agent's id.
-    runs: HashMap<&'a str, Run<'a>>,
+struct ThreadSums {
+    agent: Option<String>,
+    sums: Vec<DailySum>,
 }
 
-impl<'a> DailySums<'a> {
+struct ConversationSums {
+    session: String,
+    project: String,
+    folder: String,
+    repo: String,
+    threads: Vec<ThreadSums>,
+}
+
+/// A sum, and whose it is.
+#[derive(Clone, Copy)]
+struct PlacedSum<'a> {
+    conversation: &'a ConversationSums,
+    agent: Option<&'a str>,
+    sum: &'a DailySum,
+}
+
+/// All that any grouping needs to know of the requests.
+pub struct DailySums {
+    conversations: Vec<ConversationSums>,
+    /// By the agent's id. An agent that outlives `/clear` has a thread in each conversation, and is one run.
+    runs: HashMap<String, Run>,
+}
+
+impl DailySums {
     /// `day_of` gives an instant's date in the reader's zone.
-    pub fn new(selection: &Selection<'a>, day_of: impl Fn(Millis) -> NaiveDate) -> Self {
-        let mut sums: Vec<DailySum> = Vec::new();
-        for &thread in &selection.threads {
-            let own = sums.len();
-            // A zone is slow to ask, and its days begin on quarters of an hour.
-            let quarter = |at: Millis| at.div_euclid(15 * MINUTE);
-            for together in thread.log.requests.chunk_by(|a, b| quarter(a.at) == quarter(b.at)) {
-                let day = day_of(together[0].at);
-                for request in together.iter().filter(|request| selection.counts(request)) {
-                    let (at, model, tariff, usage) =
-                        (request.at, request.setup.model.as_str(), request.tariff(), request.usage);
-                    let mut of_day = sums[own..].iter_mut().rev().take_while(|sum| sum.day == day);
-                    match of_day.find(|sum| (sum.tariff, sum.model) == (tariff, model)) {
-                        Some(sum) => {
-                            (sum.usage, sum.first, sum.last) = (sum.usage + usage, sum.first.min(at), sum.last.max(at))
-                        }
-                        None => sums.push(DailySum { day, thread, model, tariff, usage, first: at, last: at }),
-                    }
-                }
+    pub fn new(selection: &Selection, day_of: impl Fn(Millis) -> NaiveDate + Sync) -> Self {
+        let of_conversation = |threads: &[PlacedThread]| {
+            let sums = |placed: &PlacedThread| ThreadSums {
+                agent: placed.log.agent.clone(),
+                sums: sums_of(placed.log, selection, &day_of),
+            };
+            let run = |placed: &PlacedThread| {
+                let ThreadLog { agent, agent_type, first, last, .. } = placed.log;
+                Some((agent.clone()?, Run { agent_type: agent_type.clone(), first: *first, last: *last }))
+            };
+            let PlacedThread { log, project, folder, repo } = threads[0];
+            let conversation = ConversationSums {
+                session: log.session.clone(),
+                project: project.to_owned(),
+                folder: folder.to_owned(),
+                repo: repo.to_owned(),
+                threads: threads.iter().map(sums).collect(),
+            };
+            (conversation, threads.iter().filter_map(run).collect::<Vec<_>>())
+        };
+        let mut all = Self { conversations: Vec::new(), runs: HashMap::new() };
+        selection.gather(Depth::Counts, of_conversation, |(conversation, runs)| {
+            all.conversations.push(conversation);
+            for (agent, part) in runs {
+                all.runs.entry(agent).and_modify(|run| run.join(&part)).or_insert(part);
             }
-        }
-        Self { sums, runs: runs(selection.log) }
+        });
+        all.conversations.sort_unstable_by(|one, other| one.session.cmp(&other.session));
+        all
     }
 
-    pub fn report(&self, grouping: Grouping, ranking: Ranking, prices: &Prices) -> Report<'a> {
+    fn sums(&self) -> impl Iterator<Item = PlacedSum<'_>> {
+        self.conversations.iter().flat_map(|conversation| {
+            conversation.threads.iter().flat_map(move |thread| {
+                thread.sums.iter().map(move |sum| PlacedSum { conversation, agent: thread.agent.as_deref(), sum })
+            })
+        })
+    }
+
+    pub fn report(&self, grouping: Grouping, ranking: Ranking, prices: &Prices) -> Report<'_> {
         let mut prices = PriceCache::new(prices);
-        let mut groups: BTreeMap<Subject, Vec<&DailySum<'a>>> = BTreeMap::new();
-        for sum in &self.sums {
+        let mut groups: BTreeMap<Subject, Vec<PlacedSum>> = BTreeMap::new();
+        for sum in self.sums() {
             groups.entry(self.subject(sum, grouping)).or_default().push(sum);
         }
         let mut rows: Vec<Row> =
@@ -134,63 +170,78 @@ impl<'a> DailySums<'a> {
             tokens: row.tally.amount.tokens(),
             at: row.last,
         });
-        Report { grouping, rows, omitted, total: tally(self.sums.iter(), &mut prices) }
+        Report { grouping, rows, omitted, total: tally(self.sums(), &mut prices) }
     }
 
-    fn subject(&self, sum: &DailySum<'a>, grouping: Grouping) -> Subject<'a> {
-        let (thread, dated) =
-            (sum.thread, |period: Period, folder| Subject::Period { folder, start: period.start(sum.day) });
+    fn subject<'a>(&'a self, placed: PlacedSum<'a>, grouping: Grouping) -> Subject<'a> {
+        let PlacedSum { conversation, agent, sum } = placed;
+        let dated = |period: Period, folder| Subject::Period { folder, start: period.start(sum.day) };
         match grouping {
             Grouping::Period(period) => dated(period, None),
-            Grouping::PeriodAndFolder(period) => dated(period, Some(thread.folder)),
-            Grouping::Session => Subject::Session(&thread.log.session),
-            Grouping::Project => Subject::Project(thread.project),
-            Grouping::Repo => Subject::Repo(thread.repo),
-            Grouping::Model => Subject::Model(short_name(sum.model)),
-            Grouping::Agent => match thread.log.agent.as_deref() {
-                Some(agent) => Subject::Agents(self.runs[agent].agent_type),
+            Grouping::PeriodAndFolder(period) => dated(period, Some(&conversation.folder)),
+            Grouping::Session => Subject::Session(&conversation.session),
+            Grouping::Project => Subject::Project(&conversation.project),
+            Grouping::Repo => Subject::Repo(&conversation.repo),
+            Grouping::Model => Subject::Model(short_name(&sum.model)),
+            Grouping::Agent => match agent {
+                Some(agent) => Subject::Agents(self.runs[agent].agent_type.as_deref()),
                 None => Subject::MainThreads,
             },
         }
     }
 
-    fn row(&self, subject: Subject<'a>, sums: &[&DailySum<'a>], prices: &mut PriceCache) -> Row<'a> {
-        let distinct = |name: fn(PlacedThread<'a>) -> Option<&'a str>| {
-            sums.iter().filter_map(|sum| name(sum.thread)).collect::<BTreeSet<_>>()
-        };
-        let agents = distinct(|thread| thread.log.agent.as_deref());
-        let earliest = sums.iter().min_by_key(|sum| sum.first).expect("a group has a sum");
+    fn row<'a>(&self, subject: Subject<'a>, sums: &[PlacedSum<'a>], prices: &mut PriceCache) -> Row<'a> {
+        let distinct =
+            |name: fn(&PlacedSum<'a>) -> Option<&'a str>| sums.iter().filter_map(name).collect::<BTreeSet<_>>();
+        let agents = distinct(|placed| placed.agent);
+        let earliest = sums.iter().min_by_key(|placed| placed.sum.first).expect("a group has a sum");
         Row {
             subject,
             tally: tally(sums.iter().copied(), prices),
-            first: earliest.first,
-            last: sums.iter().map(|sum| sum.last).max().unwrap_or_default(),
-            project: earliest.thread.project,
-            folder: earliest.thread.folder,
-            projects: distinct(|thread| Some(thread.project)).len(),
-            sessions: distinct(|thread| Some(&thread.log.session)).len(),
+            first: earliest.sum.first,
+            last: sums.iter().map(|placed| placed.sum.last).max().unwrap_or_default(),
+            project: &earliest.conversation.project,
+            folder: &earliest.conversation.folder,
+            projects: distinct(|placed| Some(&placed.conversation.project)).len(),
+            sessions: distinct(|placed| Some(&placed.conversation.session)).len(),
             runs: agents.len(),
             median_duration: median(
-                agents.iter().map(|agent| self.runs[agent]).map(|run| run.last - run.first).collect(),
+                agents.iter().map(|agent| &self.runs[*agent]).map(|run| run.last - run.first).collect(),
             ),
         }
     }
 }
 
-fn tally<'a>(sums: impl Iterator<Item = &'a DailySum<'a>>, prices: &mut PriceCache) -> Tally {
-    Tally::new(sums.map(|sum| (sum.model, sum.tariff, sum.usage)), prices)
+impl Run {
+    fn join(&mut self, part: &Self) {
+        self.agent_type = self.agent_type.take().max(part.agent_type.clone());
+        (self.first, self.last) = (self.first.min(part.first), self.last.max(part.last));
+    }
 }
 
-/// An agent that outlives `/clear` has a thread in each conversation, and is one run.
-fn runs(log: &UsageLog) -> HashMap<&str, Run<'_>> {
-    let mut runs = HashMap::new();
-    for (agent, thread) in log.threads.iter().filter_map(|thread| Some((thread.agent.as_deref()?, thread))) {
-        let part = Run { agent_type: thread.agent_type.as_deref(), first: thread.first, last: thread.last };
-        let run = runs.entry(agent).or_insert(part);
-        run.agent_type = run.agent_type.max(part.agent_type);
-        (run.first, run.last) = (run.first.min(part.first), run.last.max(part.last));
+fn sums_of(thread: &ThreadLog, selection: &Selection, day_of: impl Fn(Millis) -> NaiveDate) -> Vec<DailySum> {
+    let mut sums: Vec<DailySum> = Vec::new();
+    // A zone is slow to ask, and its days begin on quarters of an hour.
+    let quarter = |at: Millis| at.div_euclid(15 * MINUTE);
+    for together in thread.requests.chunk_by(|a, b| quarter(a.at) == quarter(b.at)) {
+        let day = day_of(together[0].at);
+        for request in together.iter().filter(|request| selection.counts(request)) {
+            let (at, model, tariff, usage) = (request.at, &request.setup.model, request.tariff(), request.usage);
+            let mut of_day = sums.iter_mut().rev().take_while(|sum| sum.day == day);
+            match of_day.find(|sum| sum.tariff == tariff && sum.model == *model) {
+                Some(sum) => {
+                    (sum.usage, sum.first, sum.last) = (sum.usage + usage, sum.first.min(at), sum.last.max(at))
+                }
+                None => sums.push(DailySum { day, model: model.clone(), tariff, usage, first: at, last: at }),
+            }
+        }
     }
-    runs
+    sums.shrink_to_fit();
+    sums
+}
+
+fn tally<'a>(sums: impl Iterator<Item = PlacedSum<'a>>, prices: &mut PriceCache) -> Tally {
+    Tally::new(sums.map(|PlacedSum { sum, .. }| (sum.model.as_str(), sum.tariff, sum.usage)), prices)
 }
 
 fn median(mut values: Vec<Millis>) -> Option<Millis> {

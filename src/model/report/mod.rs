@@ -12,4 +12,4 @@ pub mod tools;
 pub use group::{DailySums, Grouping, Report, Row, Subject};
 pub use ranking::{Ranking, SortKey};
 pub use scope::{PlacedThread, Scope, Selection, last_part};
-pub use tally::{Amount, Cost, Share, Tally};
+pub use tally::{Amount, Cost, Share, Sums, Tally};

@@ -1,17 +1,19 @@
 //! Which of an account's requests a report covers.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::tally::Tally;
+use super::tally::{Sums, Tally};
 use crate::model::Millis;
+use crate::model::books::archive::{Archive, Depth};
 use crate::model::books::timeline::Request;
-use crate::model::books::usage_log::repos::Repos;
-use crate::model::books::usage_log::{ThreadLog, UsageLog};
+use crate::model::books::usage_log::ThreadLog;
 use crate::model::pricing::prices::{PriceCache, Prices};
 use crate::text::fold;
+
+/// The results of this many conversations wait to be gathered at a time.
+const CONVERSATIONS_AT_ONCE: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Scope {
@@ -38,11 +40,14 @@ pub struct PlacedThread<'a> {
     pub repo: &'a str,
 }
 
-/// The threads of a scope's projects, whole, and the times of the requests that count.
+/// The conversations of a scope's projects that were active in its times, whole, and the times of the requests that count.
+#[derive(Clone)]
 pub struct Selection<'a> {
-    pub log: &'a UsageLog,
-    pub threads: Vec<PlacedThread<'a>>,
+    archive: &'a dyn Archive,
     pub times: Range<Millis>,
+    /// As [`fold`] makes them.
+    project: Option<String>,
+    repo: Option<String>,
 }
 
 /// A folder's own name.
@@ -51,66 +56,75 @@ pub fn last_part(path: &str) -> &str {
 }
 
 impl Scope {
-    pub fn select<'a>(&self, log: &'a UsageLog) -> Selection<'a> {
-        let mut openers: HashMap<&str, &ThreadLog> = HashMap::new();
-        let rank = |thread: &'a ThreadLog| (thread.agent.is_some(), thread.first, &thread.agent);
-        for thread in &log.threads {
-            let opener = openers.entry(&thread.session).or_insert(thread);
-            if rank(thread) < rank(opener) {
-                *opener = thread;
-            }
-        }
-        let placed = log.threads.iter().map(|thread| {
-            let opener = openers[thread.session.as_str()];
-            let project = opener.cwd.as_deref().unwrap_or(&opener.folder);
-            PlacedThread { log: thread, project, folder: &opener.folder, repo: log.repos.root_of(project) }
-        });
+    pub fn select<'a>(&self, archive: &'a dyn Archive) -> Selection<'a> {
         let [project, repo] =
             [&self.project, &self.repo].map(|typed| Some(typed.as_ref()?.trim().trim_end_matches('/')));
-        let (project, repo) = (project.map(fold), repo.map(|typed| fold(log.repos.root_of(typed))));
-        let is_named = |wanted: &Option<String>, names: &[&str]| {
-            wanted.as_ref().is_none_or(|wanted| names.iter().any(|name| fold(name) == *wanted))
-        };
-        let threads = placed.filter(|thread| {
-            is_named(&project, &[thread.project, last_part(thread.project), thread.folder])
-                && is_named(&repo, &[thread.repo, last_part(thread.repo)])
-        });
-        Selection { log, threads: threads.collect(), times: self.times.clone() }
+        let (project, repo) = (project.map(fold), repo.map(|typed| fold(archive.repos().root_of(typed))));
+        Selection { archive, times: self.times.clone(), project, repo }
     }
 }
 
-impl<'a> Selection<'a> {
-    /// What `work` makes of each conversation's threads, in a fixed order. It sees one conversation at a time, on any core.
-    pub fn map_conversations<T: Send>(&self, work: impl Fn(&[PlacedThread]) -> T + Sync) -> Vec<T> {
-        let mut threads = self.threads.clone();
-        threads.sort_by_key(|thread| &thread.log.session);
-        threads.par_chunk_by(|one, next| one.log.session == next.log.session).map(&work).collect()
+impl Selection<'_> {
+    /// The same projects at other times.
+    pub fn during(&self, times: Range<Millis>) -> Self {
+        Self { times, ..self.clone() }
     }
 
     pub fn counts(&self, request: &Request) -> bool {
-        self.times.contains(&request.at)
+        self.times.contains(&request.at) && !request.usage.is_empty()
+    }
+
+    /// What `work` makes of each conversation's threads, in a fixed order. It sees one conversation at a time, on any core.
+    pub fn map_conversations<T: Send>(&self, work: impl Fn(&[PlacedThread]) -> T + Sync) -> Vec<T> {
+        let mut results = Vec::new();
+        self.gather(Depth::Whole, work, |result| results.push(result));
+        results
+    }
+
+    /// As [`Self::map_conversations`], but each result goes to `take` rather than being kept.
+    pub fn gather<T: Send>(&self, depth: Depth, work: impl Fn(&[PlacedThread]) -> T + Sync, mut take: impl FnMut(T)) {
+        let of_key = |key: &u64| {
+            let threads = self.archive.conversation(*key, depth);
+            Some(work(&self.place(&threads)?))
+        };
+        for keys in self.archive.keys_in(&self.times).chunks(CONVERSATIONS_AT_ONCE) {
+            let results: Vec<Option<T>> = keys.par_iter().map(of_key).collect();
+            results.into_iter().flatten().for_each(&mut take);
+        }
+    }
+
+    /// `None` if the conversation is in another project.
+    fn place<'t>(&'t self, threads: &'t [ThreadLog]) -> Option<Vec<PlacedThread<'t>>> {
+        let opener = threads.iter().min_by_key(|thread| (thread.agent.is_some(), thread.first, &thread.agent))?;
+        let (project, folder) = (opener.cwd.as_deref().unwrap_or(&opener.folder), opener.folder.as_str());
+        let repo = self.archive.repos().root_of(project);
+        let is_named = |wanted: &Option<String>, names: &[&str]| {
+            wanted.as_ref().is_none_or(|wanted| names.iter().any(|name| fold(name) == *wanted))
+        };
+        if !is_named(&self.project, &[project, last_part(project), folder])
+            || !is_named(&self.repo, &[repo, last_part(repo)])
+        {
+            return None;
+        }
+        Some(threads.iter().map(|log| PlacedThread { log, project, folder, repo }).collect())
+    }
+
+    /// The requests of a conversation that count.
+    pub fn requests<'t>(&self, threads: &[PlacedThread<'t>]) -> impl Iterator<Item = &'t Request> {
+        threads.iter().flat_map(|thread| &thread.log.requests).filter(|request| self.counts(request))
+    }
+
+    /// The time of the last request that counts.
+    pub fn latest(&self) -> Option<Millis> {
+        let mut latest = None;
+        let of_conversation = |threads: &[PlacedThread]| self.requests(threads).map(|request| request.at).max();
+        self.gather(Depth::Counts, of_conversation, |last| latest = latest.max(last));
+        latest
     }
 
     pub fn total(&self, prices: &Prices) -> Tally {
-        let requests = self.threads.iter().flat_map(|thread| &thread.log.requests);
-        tally_of(requests.filter(|request| self.counts(request)), &mut PriceCache::new(prices))
+        let mut all = Sums::default();
+        self.gather(Depth::Counts, |threads| Sums::of(self.requests(threads)), |sums| all.join(sums));
+        all.tally(&mut PriceCache::new(prices))
     }
-
-    /// A log of these requests alone, with nothing of how this machine's files were read.
-    pub fn to_log(&self) -> UsageLog {
-        let (mut threads, mut repos) = (Vec::new(), Repos::default());
-        for placed in &self.threads {
-            let mut thread = placed.log.clone();
-            thread.requests.retain(|request| self.counts(request));
-            if !thread.requests.is_empty() {
-                threads.push(thread);
-                repos.learn((placed.project != placed.repo).then(|| (placed.project.into(), placed.repo.into())));
-            }
-        }
-        UsageLog { threads, repos, ..UsageLog::default() }
-    }
-}
-
-pub(super) fn tally_of<'a>(requests: impl Iterator<Item = &'a Request>, prices: &mut PriceCache) -> Tally {
-    Tally::new(requests.map(|request| (request.setup.model.as_str(), request.tariff(), request.usage)), prices)
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::Sum;
 
+use crate::model::books::timeline::Request;
 use crate::model::pricing::prices::{Dollars, PriceCache, Tariff};
 use crate::model::pricing::usage::Usage;
 
@@ -136,5 +137,36 @@ impl Tally {
     pub fn unpriced(&self) -> BTreeSet<&str> {
         let unpriced = self.shares.iter().filter(|share| share.amount.cost == Cost::Unknown);
         unpriced.map(|share| share.model.as_str()).collect()
+    }
+}
+
+/// Requests' tokens, added up as far as they can be before they are priced.
+#[derive(Debug, Default)]
+pub struct Sums(Vec<(String, Tariff, Usage)>);
+
+impl Sums {
+    pub fn of<'a>(requests: impl IntoIterator<Item = &'a Request>) -> Self {
+        let mut sums = Self::default();
+        for request in requests {
+            sums.add(&request.setup.model, request.tariff(), request.usage);
+        }
+        sums
+    }
+
+    fn add(&mut self, model: &str, tariff: Tariff, usage: Usage) {
+        match self.0.iter_mut().rfind(|known| known.1 == tariff && known.0 == model) {
+            Some(known) => known.2 += usage,
+            None => self.0.push((model.to_owned(), tariff, usage)),
+        }
+    }
+
+    pub fn join(&mut self, other: Self) {
+        for (model, tariff, usage) in other.0 {
+            self.add(&model, tariff, usage);
+        }
+    }
+
+    pub fn tally(&self, prices: &mut PriceCache) -> Tally {
+        Tally::new(self.0.iter().map(|(model, tariff, usage)| (model.as_str(), *tariff, *usage)), prices)
     }
 }

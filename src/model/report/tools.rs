@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::ranking::{Measures, Ranking, SortKey};
-use super::scope::Selection;
-use super::tally::{Cost, Tally};
+use super::scope::{PlacedThread, Selection};
+use super::tally::{Cost, Sums, Tally};
 use crate::model::Millis;
+use crate::model::books::archive::Depth;
 use crate::model::books::timeline::attribution::{Attribution, Carried};
 use crate::model::books::timeline::{Request, Source};
 use crate::model::pricing::prices::{Price, PriceCache, Prices};
@@ -89,17 +88,20 @@ impl Filler {
 
 impl ToolReport {
     pub fn new(selection: &Selection, options: ToolOptions, ranking: Ranking, prices: &Prices) -> Self {
-        let by_thread: Vec<_> = (selection.threads.par_iter())
-            .map_init(
-                || PriceCache::new(prices),
-                |prices, thread| loads(&thread.log.requests, selection, options, prices),
-            )
-            .collect();
-        let mut sums: BTreeMap<Filler, Load> = BTreeMap::new();
-        for (source, load) in by_thread.into_iter().flatten() {
-            let sum = sums.entry(Filler::of(source, options)).or_default();
-            *sum = sum.plus(load);
-        }
+        let of_conversation = |threads: &[PlacedThread]| {
+            let mut prices = PriceCache::new(prices);
+            let of_thread = |thread: &PlacedThread| loads(&thread.log.requests, selection, options, &mut prices);
+            (threads.iter().flat_map(of_thread).collect::<Vec<_>>(), Sums::of(selection.requests(threads)))
+        };
+        let (mut sums, mut spent) = (BTreeMap::<Filler, Load>::new(), Sums::default());
+        selection.gather(Depth::Whole, of_conversation, |(loads, used)| {
+            for (source, load) in loads {
+                let sum = sums.entry(Filler::of(source, options)).or_default();
+                *sum = sum.plus(load);
+            }
+            spent.join(used);
+        });
+        let spent = spent.tally(&mut PriceCache::new(prices));
         let (mut others, mut tools): (Vec<_>, Vec<_>) =
             sums.into_iter().partition(|(filler, _)| matches!(filler, Filler::Other(_)));
         let measures =
@@ -107,7 +109,7 @@ impl ToolReport {
         let all_tools = Load::sum(&tools);
         let omitted = ranking.apply(&mut tools, Some(SortKey::Cost), measures);
         Ranking::default().apply(&mut others, Some(SortKey::Cost), measures);
-        Self { tools, omitted: (omitted.len(), Load::sum(&omitted)), all_tools, others, spent: selection.total(prices) }
+        Self { tools, omitted: (omitted.len(), Load::sum(&omitted)), all_tools, others, spent }
     }
 
     /// Everything that filled the context.

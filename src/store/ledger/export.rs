@@ -1,42 +1,93 @@
-//! A usage log as a file to take to another machine: the ledger's bytes under another first line.
+//! Requests as a file to take to another machine, and reading such a file or a backup of a ledger.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::format::{self, EXPORT, Fault, VERSION};
-use crate::model::books::usage_log::UsageLog;
+use super::{Ledger, file, frame, older};
+use crate::model::books::usage_log::repos::Repos;
+use crate::model::report::{PlacedThread, Selection};
 use crate::store::files::{cannot_read, cannot_write};
 
-pub fn write(path: &Path, log: &UsageLog) -> Result<()> {
-    fs::write(path, format::encode_as(EXPORT, log)?).with_context(|| cannot_write(path))
+/// Writes the requests that a selection counts, and returns how many they are.
+pub fn write(path: &Path, selection: &Selection) -> Result<usize> {
+    let encode = |conversation: &[PlacedThread]| {
+        let mut threads = Vec::from_iter(conversation.iter().map(|placed| placed.log.clone()));
+        for thread in &mut threads {
+            // What a fork inherited costs nothing, and explains its first request.
+            thread.requests.retain(|request| selection.counts(request) || request.usage.is_empty());
+        }
+        let count =
+            threads.iter().flat_map(|thread| &thread.requests).filter(|request| selection.counts(request)).count();
+        let PlacedThread { project, repo, .. } = conversation[0];
+        (count > 0).then(|| (count, file::frames_of(&threads), (project.to_owned(), repo.to_owned())))
+    };
+    let (mut parts, mut repos, mut total) = (vec![frame::title(frame::EXPORT)], Repos::default(), 0);
+    for (count, frames, (project, repo)) in selection.map_conversations(encode).into_iter().flatten() {
+        total += count;
+        parts.push(frames);
+        repos.learn((project != repo).then_some((project, repo)));
+    }
+    parts.push(file::ending(&repos));
+    replace(path, &parts).with_context(|| cannot_write(path))?;
+    Ok(total)
 }
 
-pub fn read(path: &Path) -> Result<UsageLog> {
-    let (name, mut bytes) = (path.display(), Vec::new());
-    let mut file = File::open(path).with_context(|| cannot_read(path))?;
-    // Any other file is refused before it is read whole.
-    file.by_ref().take(EXPORT.len() as u64).read_to_end(&mut bytes).with_context(|| cannot_read(path))?;
-    ensure!(
-        bytes == EXPORT.as_bytes(),
+/// An earlier export stays until the new one is whole.
+fn replace(path: &Path, parts: &[Vec<u8>]) -> io::Result<()> {
+    let write = |mut file: &File| parts.iter().try_for_each(|part| file.write_all(part));
+    let permissions = match fs::metadata(path) {
+        // A pipe or a device cannot be replaced.
+        Ok(existing) if !existing.is_file() => return write(&File::create(path)?),
+        Ok(existing) => existing.permissions(),
+        Err(_) => Permissions::from_mode(0o666),
+    };
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let draft = tempfile::Builder::new().permissions(permissions).tempfile_in(path.parent().unwrap_or(&path))?;
+    write(draft.as_file())?;
+    draft.as_file().sync_data()?;
+    draft.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Reads an export, or a backup of a ledger: its folder, or a file of it. A damaged export is refused, since it can be
+/// made again. Of a damaged backup it takes what is sound, and [`Ledger::damage`] tells.
+pub fn read(path: &Path) -> Result<Ledger> {
+    let name = path.display();
+    let is_neither = || {
         say!(
-            "{name} no es una exportación de pw; se crean con pw report --export",
-            "{name} is not an export of pw; pw report --export makes one"
+            "{name} no es una exportación de pw ni la copia de un libro de cuentas; se crean con pw report --export",
+            "{name} is not an export of pw, nor a copy of a ledger; pw report --export makes one"
         )
-    );
+    };
+    if path.is_dir() {
+        return Ledger::of_backup(path)?.with_context(is_neither);
+    }
+    let (mut file, mut bytes) = (File::open(path).with_context(|| cannot_read(path))?, Vec::new());
+    // Any other file is refused before it is read whole.
+    (&file).take(frame::LONGEST_TITLE as u64).read_to_end(&mut bytes).with_context(|| cannot_read(path))?;
+    let is_export = bytes.starts_with(frame::EXPORT.as_bytes());
+    ensure!(is_export || bytes.starts_with(frame::LEDGER.as_bytes()), is_neither());
+    frame::refuse_newer(path, &bytes)?;
     file.read_to_end(&mut bytes).with_context(|| cannot_read(path))?;
-    format::open_as(EXPORT, &bytes).and_then(|sound| sound.decode()).map_err(|fault| {
-        anyhow::Error::msg(match fault {
-            Fault::Newer(version) => say!(
-                "la exportación {name} tiene el formato {version} y este pw solo conoce hasta el {VERSION}: actualiza pw",
-                "the export {name} has format {version}, and this pw knows formats up to {VERSION}: update pw"
-            ),
-            Fault::Damaged => say!(
-                "la exportación {name} está dañada: vuelve a copiarla o a exportarla",
-                "the export {name} is damaged: copy or export it again"
-            ),
-        })
-    })
+
+    let mut ledger = Ledger::empty(path);
+    if let Some(log) = older::decode(&bytes) {
+        ledger.take_in(log);
+        return Ok(ledger);
+    }
+    let is_whole = frame::is_whole(&bytes);
+    file::read(&bytes, |log| ledger.take_in(log));
+    if !is_whole && (is_export || ledger.is_empty()) {
+        bail!(say!(
+            "{name} está dañado, o no tiene peticiones: vuelve a copiarlo o a exportarlo",
+            "{name} is damaged, or holds no requests: copy or export it again"
+        ));
+    }
+    if !is_whole {
+        ledger.note_unreadable(path);
+    }
+    Ok(ledger)
 }

@@ -3,6 +3,7 @@
 //! Each kind has a file for each week, with a line for each note: a checksum, the time and the note as JSON. A line is
 //! added in one write, so writers need no lock, and damage costs only the lines that it hits.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Write};
 use std::ops::Range;
@@ -12,10 +13,12 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::accounts;
 use crate::model::{DAY, Millis};
 use crate::store::files::{self, cannot_read, cannot_write};
 use crate::store::paths::Paths;
 
+const NOTES: &str = "notes";
 const WEEK: Millis = 7 * DAY;
 
 /// Every time there is.
@@ -57,7 +60,16 @@ pub fn latest<N: Note>(paths: &Paths, before: Millis) -> Result<Option<(Millis, 
 }
 
 fn folder_of<N: Note>(paths: &Paths) -> PathBuf {
-    paths.state.join("ledger").join(paths.account()).join("notes").join(N::KIND)
+    accounts::folder(paths, &paths.account()).join(NOTES).join(N::KIND)
+}
+
+/// Adds all the notes of one ledger's folder to another's.
+pub(super) fn copy_all(from: &Path, to: &Path) -> Result<()> {
+    for week in files::entries(&from.join(NOTES)).flat_map(|kind| files::entries(&kind)) {
+        let (lines, path) = (fs::read(&week).with_context(|| cannot_read(&week))?, to.join(week.strip_prefix(from)?));
+        files::appendable(&path)?.write_all(&lines).with_context(|| cannot_write(&path))?;
+    }
+    Ok(())
 }
 
 /// The files that may hold notes of these times, oldest first.
@@ -75,8 +87,9 @@ fn read_week<N: Note>(path: &Path, times: &Range<Millis>) -> Result<Vec<(Millis,
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
         result => result.with_context(|| cannot_read(path))?,
     };
-    let mut notes = Vec::new();
-    for (at, json) in bytes.split(|byte| *byte == b'\n').filter_map(sound) {
+    let (mut notes, mut seen) = (Vec::new(), HashSet::new());
+    // A line is there twice if the adoption of a ledger was interrupted.
+    for (at, json) in bytes.split(|byte| *byte == b'\n').filter_map(sound).filter(|note| seen.insert(*note)) {
         // One that does not parse was written by a later pw.
         if times.contains(&at)
             && let Ok(note) = serde_json::from_str(json)

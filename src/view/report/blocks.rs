@@ -14,7 +14,7 @@ use crate::view::table::Column;
 /// The projected share of the limit above which its status is a warning.
 const WARNING: f64 = 80.0;
 
-impl ReportView for BlockReport<'_> {
+impl ReportView for BlockReport {
     fn lines(&self, look: &Look) -> Vec<Line<'static>> {
         let (lang, rows) = (look.lang, without_gaps(self).map(|block| (block, &block.tally)));
         let entries = Entries::of_tallies(rows, self.omitted.iter().map(|block| &block.tally), &self.total, look);
@@ -58,7 +58,7 @@ impl ReportView for BlockReport<'_> {
     }
 }
 
-fn without_gaps<'a>(report: &'a BlockReport) -> impl Iterator<Item = &'a Block<'a>> {
+fn without_gaps(report: &BlockReport) -> impl Iterator<Item = &Block> {
     report.blocks.iter().filter(|block| block.used.is_some())
 }
 

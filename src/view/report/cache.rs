@@ -19,7 +19,7 @@ const DEAREST: usize = 5;
 const FIGURES: [&str; 8] =
     ["misses", "tokens", "mainMisses", "mainTokens", "totalCost", "pricedCost", "cacheCreationCost", "costIfRead"];
 
-impl ReportView for CacheReport<'_> {
+impl ReportView for CacheReport {
     fn lines(&self, look: &Look) -> Vec<Line<'static>> {
         let lang = look.lang;
         let mut lines = look.wrapped(&summary(self, look), "");
@@ -43,8 +43,8 @@ impl ReportView for CacheReport<'_> {
         let miss = |one: &PricedMiss| {
             json!({
                 "at": instant(one.miss.at),
-                "sessionId": one.thread.session,
-                "agentId": one.thread.agent,
+                "sessionId": one.session,
+                "agentId": one.agent,
                 "cause": one.miss.cause.key(),
                 "pauseSeconds": one.miss.pause / 1000,
                 "tokens": one.miss.tokens,
@@ -114,14 +114,12 @@ fn causes(report: &CacheReport, look: &Look) -> Vec<Line<'static>> {
 }
 
 fn dearest(misses: &[PricedMiss], look: &Look) -> Vec<Line<'static>> {
-    let (lang, project_name) = (look.lang, folder_names(misses.iter().map(|one| one.project)));
+    let (lang, project_name) = (look.lang, folder_names(misses.iter().map(|one| one.project.as_str())));
     let cells = |cell: &dyn Fn(&PricedMiss) -> String| misses.iter().map(cell).collect::<Vec<_>>();
-    let project = |one: &PricedMiss| look.alias(&[one.project]).unwrap_or_else(|| project_name(one.project));
+    let project = |one: &PricedMiss| look.alias(&[&one.project]).unwrap_or_else(|| project_name(&one.project));
     let columns = [
         Column::text(lang.pick("Cuándo", "When"), cells(&|one| look.date_and_time(one.miss.at))),
-        Column::text(lang.pick("Título", "Title"), cells(&|one| look.title(&one.thread.session)))
-            .within(16, 40)
-            .rank(TOKENS),
+        Column::text(lang.pick("Título", "Title"), cells(&|one| look.title(&one.session))).within(16, 40).rank(TOKENS),
         Column::path(lang.pick("Proyecto", "Project"), cells(&project)).rank(DETAIL),
         Column::text(lang.pick("Causa", "Cause"), cells(&|one| one.miss.cause.name(lang).to_owned())).rank(NEEDED),
         Column::figure(lang.pick("Pausa", "Pause"), cells(&|one| duration(one.miss.pause))).rank(PLACE),

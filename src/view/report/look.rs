@@ -29,7 +29,7 @@ pub struct Look<'a> {
     /// The one project that was asked for, as it was named.
     pub project: Option<&'a str>,
     /// An instant in the reader's zone.
-    pub local: &'a dyn Fn(Millis) -> NaiveDateTime,
+    pub local: &'a (dyn Fn(Millis) -> NaiveDateTime + Sync),
     pub now: Millis,
 }
 

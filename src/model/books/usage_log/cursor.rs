@@ -1,12 +1,14 @@
-//! How far a file has been read.
+//! How far a file has been read. The ledger's index keeps these, so a change to a field needs a new edition of it.
 
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::Millis;
 
 /// What changes when a file does.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FileStamp {
     pub length: u64,
     pub inode: u64,
@@ -21,7 +23,7 @@ impl From<&Metadata> for FileStamp {
 }
 
 /// Where the reading of a file stopped.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FilePosition {
     pub stamp: FileStamp,
     /// The end of the last finished line.
@@ -31,7 +33,7 @@ pub struct FilePosition {
 }
 
 /// Where a report stopped in a transcript.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScanCursor {
     pub position: FilePosition,
     /// The offset and the order of the last reply. Going on from there finds what leads up to the next.
@@ -46,7 +48,7 @@ pub struct ScanCursor {
     pub ending: LineState,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum LineState {
     #[default]
     Sound,
