@@ -8,7 +8,7 @@ use crate::bridge::{self, Options};
 use crate::control::commands::budget;
 use crate::control::sessions::sweep;
 use crate::os::system;
-use crate::records::usage;
+use crate::records::{tools, usage};
 use crate::store::context::Context;
 use crate::store::log;
 
@@ -29,6 +29,9 @@ pub struct Args {
     /// Only count what the account has spent today.
     #[arg(long, conflicts_with = "host")]
     day: bool,
+    /// Only choose the week's fitted tools.
+    #[arg(long, conflicts_with = "host")]
+    tools: bool,
     /// The ids of the conversations to clear up after, or for the ledger.
     conversations: Vec<String>,
 }
@@ -36,6 +39,9 @@ pub struct Args {
 pub fn run(context: Context, args: Args) -> Result<()> {
     if args.day {
         return logged(&context, budget::count_today(&context).map(drop));
+    }
+    if args.tools {
+        return logged(&context, tools::choose_for_the_week(&context, system::now()));
     }
     if args.ledger {
         let results = args.conversations.iter().map(|id| logged(&context, usage::enter(&context.paths, id)));

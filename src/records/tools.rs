@@ -74,8 +74,9 @@ struct Survey {
 
 fn survey(context: &Context, now: Millis) -> Result<Survey> {
     let (paths, prices) = (&context.paths, &context.settings.prices);
-    let counted = usage::count(paths, Wants::Requests, now, |_, _| {})?;
-    let selection = Scope { times: now - LOOKS_BACK..Millis::MAX, ..Scope::default() }.select(&counted.log);
+    let times = now - LOOKS_BACK..Millis::MAX;
+    let counted = usage::count_period(paths, &times, Wants::Requests, now, |_, _| {})?;
+    let selection = Scope { times: times.clone(), ..Scope::default() }.select(&counted.log);
     let conversations = selection.map_conversations(|threads| {
         let used = ToolUse::of_conversation(threads.iter().map(|thread| thread.log), prices, now - PERIOD);
         let main = threads.iter().map(|thread| thread.log).find(|log| log.agent.is_none());
@@ -95,7 +96,7 @@ fn survey(context: &Context, now: Millis) -> Result<Survey> {
     offer.used_skills.extend(used.skills.iter().cloned());
     offer.forget_unlisted(now);
 
-    let fitted = fitted(paths, now - LOOKS_BACK..Millis::MAX);
+    let fitted = fitted(paths, times);
     let unfitted = starts.iter().rev().filter(|start| !fitted.contains_key(&start.session));
     let mut sightings = unfitted.filter_map(|start| start.sighting(paths)).take(MOST_PROJECTS);
     let latest = sightings.find(|sighting| sighting.placement != Placement::default());

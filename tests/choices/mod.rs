@@ -13,6 +13,7 @@ mod routes_table;
 mod routing;
 mod team;
 mod threshold;
+mod tools;
 mod weekly_limit;
 
 use std::path::PathBuf;

@@ -2,5 +2,6 @@
 
 mod demo;
 mod install;
+mod layers;
 mod manual;
 mod marketplace;
