@@ -1,10 +1,8 @@
-//! The picker of past conversations, and the same list as JSON.
+//! The picker of past conversations.
 
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
-use serde_json::{Value, json};
 
-use super::json::{dollars, instant};
 use super::table::{Column, Table};
 use crate::model::Millis;
 use crate::model::conversation::past::{PastConversation, PastCost};
@@ -160,22 +158,6 @@ fn date(at: Millis, now: Millis, lang: Lang) -> String {
         1..7 => moment(at, now, lang),
         _ => day.to_string(),
     }
-}
-
-/// What `pw resume --json` prints. Scripts rely on these keys.
-pub fn json(listed: &[Listed]) -> Value {
-    let one = |Listed { conversation: PastConversation { id, outline }, cost, is_open, .. }: &Listed| {
-        json!({
-            "session_id": id,
-            "title": outline.title,
-            "project": outline.project,
-            "last_activity": outline.last_activity.and_then(instant),
-            "cost_usd": dollars(cost.and_then(|cost| cost.usd)),
-            "resume_cost_usd": dollars(cost.and_then(|cost| cost.resume_usd)),
-            "is_open": is_open,
-        })
-    };
-    listed.iter().map(one).collect()
 }
 
 #[cfg(test)]

@@ -23,7 +23,8 @@ use crate::text::one_line;
 use crate::text::search::SearchWords;
 use crate::tmux::windows::Destination;
 use crate::tmux::{self, Launcher, Tmux};
-use crate::view::resume::{Listed, json};
+use crate::view::json;
+use crate::view::resume::Listed;
 
 pub fn list(context: &Context, typed: &str) -> Result<()> {
     let (catalog, words, said) = (Catalog::read(&context.paths), SearchWords::new(typed), Mutex::new(HashMap::new()));
@@ -40,7 +41,7 @@ pub fn list(context: &Context, typed: &str) -> Result<()> {
         is_open: open.contains(&conversation.id),
         passage: None,
     });
-    print(&format!("{:#}", json(&listed.collect::<Vec<_>>())))
+    print(&format!("{:#}", json::past_conversations(&listed.collect::<Vec<_>>())))
 }
 
 pub fn pick(context: &Context, typed: &str) -> Result<()> {

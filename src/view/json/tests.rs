@@ -1,7 +1,12 @@
+use serde_json::json;
+
 use super::*;
 use crate::model::conversation::event::{Cache, Event};
-use crate::model::conversation::session::Cost;
-use crate::model::live::card::{Card, PaneRef, Server};
+use crate::model::conversation::insight::Insight;
+use crate::model::conversation::session::{Cost, Session};
+use crate::model::live::card::{Card, ListedSession, PaneRef, Server, State};
+use crate::model::pricing::prices::Prices;
+use crate::model::settings::Settings;
 use crate::model::{HOUR, MINUTE};
 use crate::view::history::sample;
 
