@@ -2,6 +2,7 @@
 
 import type { EngineInterface } from 'claude-code'
 import { ignore, speakFor, tell } from './link.ts'
+import { isHalted } from './stops.ts'
 import { idleCompactionFrom, reassert } from './variables.ts'
 import type { Fact, Reading } from './wire.ts'
 
@@ -53,6 +54,8 @@ export async function hello($: EngineInterface, interactive: boolean): Promise<F
     at,
     interactive,
     canStop: true,
+    tellsOfTyping: true,
+    isHalted: isHalted(),
     transcriptPath,
     state,
     cwd,

@@ -5,7 +5,7 @@ import { setFallbackRoutes } from './agents.ts'
 import { measure } from './facts.ts'
 import { keep } from './keeper.ts'
 import { hangUp, ignore } from './link.ts'
-import { halt, stopAgent } from './stops.ts'
+import { goOn, halt, stopAgent } from './stops.ts'
 import { holdIdleCompaction, restoreAll, setWindow } from './variables.ts'
 import type { Command, Order } from './wire.ts'
 
@@ -45,7 +45,10 @@ export async function obey($: EngineInterface, order: Order): Promise<void> {
       void stopAgent($, order.agentId, order.reason).catch(ignore)
       break
     case 'halt':
-      void halt($, order.since, order.reason, order.parting).catch(ignore)
+      void halt($, order).catch(ignore)
+      break
+    case 'go_on':
+      goOn()
       break
     case 'stand_down':
       await restoreAll($)

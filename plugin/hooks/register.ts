@@ -9,7 +9,20 @@ import { NO_BRIDGE, ask, close, connect, ignore, record, runPw, tell } from './l
 import type { Peer } from './link.ts'
 import { ensureCommands, obey } from './orders.ts'
 import { PLAN_SECTION, PLAN_TOOL, isPlanOffered, offerPlan, planLine } from './plan.ts'
-import { PARTING_COMMAND, notePrompt, noteTurnEnd, noteTurnStart, partingText, reportOfStopped } from './stops.ts'
+import {
+  PARTING_COMMAND,
+  admit,
+  checkCaps,
+  goOn,
+  isTurnTyped,
+  noteCommand,
+  onAgentTurn,
+  onMainTurn,
+  onTurnEnd,
+  partingText,
+  reportOfStopped,
+  takeNotes,
+} from './stops.ts'
 import { fitTools, fittedSkills, placed } from './tools.ts'
 import { holdIdleCompaction, restoreAll } from './variables.ts'
 
@@ -20,7 +33,6 @@ const PLAN_MS = 500
 const END_MS = 600
 /** More of a prompt than pw ever shows. */
 const PROMPT_CHARACTERS = 2000
-const FROM_A_PERSON = new Set(['composer', 'bridge', 'sdk'])
 
 let isInteractive = false
 
@@ -30,17 +42,22 @@ async function start($: EngineInterface): Promise<void> {
   const peer: Peer = {
     hello: () => hello($, isInteractive),
     obey: order => obey($, order),
-    onLost: () => holdIdleCompaction($, false),
+    onLost: () => {
+      goOn()
+      return holdIdleCompaction($, false)
+    },
   }
   const welcome = await connect($, peer, HELLO_MS)
   await Promise.all([ensureCommands($), offerPlan($, welcome?.offerPlan === true)])
   await fitTools($, welcome)
+  if (welcome?.hasCaps === true) await checkCaps($, isInteractive)
 }
 
 async function follow($: EngineInterface): Promise<void> {
   const welcome = await ask($, await hello($, isInteractive), HELLO_MS)
   await offerPlan($, welcome?.offerPlan ?? isPlanOffered())
   await fitTools($, welcome)
+  if (welcome?.hasCaps === true) await checkCaps($, isInteractive)
   void measure($, true)
 }
 
@@ -91,7 +108,9 @@ export const register: Register = on => {
 
   on('prompt.submit', async ($, e, next) => {
     const at = Date.now()
-    const notes = FROM_A_PERSON.has(e.origin.kind) ? notePrompt() : []
+    const refusal = await admit($, e)
+    if (refusal !== undefined) return { drop: refusal }
+    const notes = takeNotes()
     const result = await next(notes.length === 0 ? e : { ...e, context: [...(e.context ?? []), ...notes] })
     // A prompt typed over a running turn gets its id later, and the transcript tells of it.
     if (e.turnId === undefined && result.drop === undefined) {
@@ -102,14 +121,16 @@ export const register: Register = on => {
     return result
   })
 
-  on('turn.start', ($, e, next) => {
-    const isTyped = e.agentId === undefined && noteTurnStart(e.turnId)
+  on('turn.start', async ($, e, next) => {
+    const isTyped = e.agentId === undefined && isTurnTyped()
+    const checked = e.agentId === undefined ? onMainTurn($, e.turnId) : onAgentTurn($, e.agentId)
     record($, { type: 'turn_start', turnId: e.turnId, agentId: e.agentId, isTyped })
+    await checked.catch(ignore)
     return next(e)
   })
 
   on('turn.complete', async ($, e, next) => {
-    noteTurnEnd($, e.turnId)
+    onTurnEnd($, e)
     record($, { type: 'turn_end', turnId: e.turnId, agentId: e.agentId, reason: e.reason, usage: e.usage })
     // `claude -p` ends its children before `session.end`, so this may be the last chance to send the cost.
     if (!isInteractive && e.agentId === undefined) await measure($, false)
@@ -119,7 +140,7 @@ export const register: Register = on => {
   on('agent.spawn', async ($, e, next) => {
     const at = Date.now()
     const isFixed = e.fork || e.workflow !== undefined || e.resume !== undefined
-    const launch = { agentType: e.subagentType, model: e.model, parentModel: e.parentModel }
+    const launch = { agentType: e.subagentType, model: e.model, parentModel: e.parentModel, resumes: e.resume?.agentId }
     const route = await routeFor($, launch)
     if (route.refusal !== undefined) return { deny: route.refusal }
     const model = isFixed ? undefined : route.model
@@ -161,6 +182,11 @@ export const register: Register = on => {
   })
 
   on('command.run', { command: PARTING_COMMAND }, () => ({ text: partingText(), isTextDisplayOnly: true }))
+
+  on('command.run', (_$, e, next) => {
+    noteCommand(e.command, e.origin)
+    return next(e)
+  })
 
   on('tool.describe', { provider: { plugin: 'engine' } }, async (_$, e, next) => placed(e, await next(e)))
 

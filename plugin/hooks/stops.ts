@@ -1,40 +1,110 @@
-// Stopping agents and turns when the bridge orders it, and telling the model why.
+// Stopping agents and turns when the bridge orders it, keeping them from starting again, and telling the model why.
 
-import type { AgentReportResult, EngineInterface } from 'claude-code'
-import { ignore } from './link.ts'
+import type { AgentReportResult, EngineInterface, PromptSubmitInput, TurnCompleteInput } from 'claude-code'
+import { ask, ignore, record } from './link.ts'
+import type { Halt } from './wire.ts'
 
 /** `claude -p` prints no notice, but it does print the answer of a command. */
 export const PARTING_COMMAND = 'pw-stopped'
 
+/** A little longer than the bridge waits for the day to be counted. */
+const VERDICT_MS = 6000
+/** How many refused messages are kept for the model, besides the reason for the stop. */
+const MOST_HELD = 20
+
+/** The order that keeps everything stopped, while it holds. */
+let halted: Halt | undefined
+/** Settles once the bridge knows whether a cap was spent before the session began. */
+let verdict: Promise<unknown> = Promise.resolve()
 let parting = ''
-let isPartingDue = false
+let hasParted = false
+let runningTurn: string | undefined
+/** Claude Code does not list a workflow's agents, so they are known by their turns. */
+const runningAgents = new Set<string>()
 /** What to do with the report of each agent that was stopped for a reason. */
 const reports = new Map<string, (text: string) => AgentReportResult>()
-let runningTurn: string | undefined
-let hasNewPrompt = false
-let typedTurnAt = 0
+let typedAt = 0
+let isNextTurnTyped = false
+let typedCommand: string | undefined
 /** Why everything was stopped, until the model is told. */
 let untold: string | undefined
+/** The messages that were refused during a stop, until the model is given them. */
+let held: string[] = []
 
-/** A person has sent a prompt. Returns what the model should read with it. */
-export function notePrompt(): string[] {
-  const notes = untold === undefined ? [] : [untold]
-  ;[hasNewPrompt, untold] = [true, undefined]
+/** Whether a person sent it, at the terminal or from Remote Control. The SDK's prompts may be a script's. */
+function isFromAPerson(origin: PromptSubmitInput['origin']): boolean {
+  return origin.kind === 'composer' || origin.kind === 'bridge'
+}
+
+export function isHalted(): boolean {
+  return halted !== undefined
+}
+
+/** Asks whether a cap is spent already. With nobody at the prompt it waits, and prints why the first turn will stop. */
+export async function checkCaps($: EngineInterface, isInteractive: boolean): Promise<void> {
+  verdict = ask($, { type: 'may_start' }, VERDICT_MS)
+  if (isInteractive) return
+  await verdict
+  if (halted !== undefined) void printParting($)
+}
+
+/** A person's prompt lifts a stop. Any other is refused during one, and this returns why. */
+export async function admit($: EngineInterface, prompt: PromptSubmitInput): Promise<string | undefined> {
+  await verdict
+  if (isFromAPerson(prompt.origin) && prompt.isMeta !== true) {
+    noteTyped($)
+    // One that is typed over a running turn may join that turn, and begin none.
+    isNextTurnTyped = prompt.turnId === undefined
+    return undefined
+  }
+  // A refused prompt would end `claude -p` with status 0, and a turn that is stopped as it starts ends it with 1.
+  if (halted?.refusal === undefined) return undefined
+  if (prompt.origin.kind !== 'scheduled-trigger') held = [...held, prompt.text].slice(-MOST_HELD)
+  return halted.refusal
+}
+
+/** What the model should read with the first prompt after a stop. */
+export function takeNotes(): string[] {
+  if (halted !== undefined) return []
+  const notes = held.map(text => `This arrived during the stop, and not from the user:\n${text}`)
+  if (untold !== undefined) notes.unshift(untold)
+  untold = undefined
+  held = []
   return notes
 }
 
-/** Says whether a person's prompt began the main thread's turn. */
-export function noteTurnStart(turnId: string): boolean {
-  const isTyped = hasNewPrompt
-  ;[runningTurn, hasNewPrompt] = [turnId, false]
-  if (isTyped) typedTurnAt = Date.now()
-  return isTyped
+export function noteCommand(name: string, origin: PromptSubmitInput['origin']): void {
+  typedCommand = isFromAPerson(origin) ? `/${name}` : undefined
 }
 
-export function noteTurnEnd($: EngineInterface, turnId: string): void {
-  if (runningTurn === turnId) runningTurn = undefined
-  if (isPartingDue) void $.command.run({ command: PARTING_COMMAND }).catch(ignore)
-  isPartingDue = false
+/** Whether a person's prompt began the main thread's turn that is starting. */
+export function isTurnTyped(): boolean {
+  return isNextTurnTyped
+}
+
+/** A teammate's message and a queued prompt start a turn with no prompt to refuse. */
+export async function onMainTurn($: EngineInterface, turnId: string): Promise<void> {
+  runningTurn = turnId
+  isNextTurnTyped = false
+  // Nothing may be awaited before this: the turn's first request does not wait for hooks.
+  if (halted !== undefined) await $.turn.abort({ turnId })
+}
+
+/** An agent's first request waits for this. */
+export async function onAgentTurn($: EngineInterface, agentId: string): Promise<void> {
+  runningAgents.add(agentId)
+  const order = halted
+  if (order === undefined) return
+  // A skill that runs as a fork raises no prompt, and its agent is named after the command.
+  const agent = (await $.agent.list()).find(({ id }) => id === agentId)
+  if (typedCommand !== undefined && agent?.description === typedCommand) noteTyped($)
+  else await stopInSilence($, agentId, order.reason)
+}
+
+export function onTurnEnd($: EngineInterface, turn: TurnCompleteInput): void {
+  if (turn.agentId !== undefined) runningAgents.delete(turn.agentId)
+  if (runningTurn === turn.turnId) runningTurn = undefined
+  if (turn.reason === 'aborted' && runningTurn === undefined) void endWithFailure($).catch(ignore)
 }
 
 export function partingText(): string {
@@ -46,19 +116,24 @@ export async function stopAgent($: EngineInterface, agentId: string, reason?: st
   await $.tool.call({ tool: 'TaskStop', task_id: agentId })
 }
 
-export async function halt($: EngineInterface, since: number, reason: string, partingWords?: string): Promise<void> {
-  if (typedTurnAt > since) return
-  if (partingWords !== undefined && untold === undefined) {
-    parting = partingWords
-    isPartingDue = true
-    await $.command.register({ name: PARTING_COMMAND, description: 'pw', isHidden: true }).catch(ignore)
-  }
-  untold = reason
+export async function halt($: EngineInterface, order: Halt): Promise<void> {
+  if (typedAt > order.since) return
+  const isNew = halted === undefined
+  halted = order
+  untold = order.reason
+  isNextTurnTyped = false
+  if (isNew) typedCommand = undefined
   if (runningTurn !== undefined) await $.turn.abort({ turnId: runningTurn }).catch(ignore)
-  const running = (await $.agent.list()).filter(agent => ['pending', 'running', 'waiting'].includes(agent.status))
-  // A report would start another turn.
-  for (const { id } of running) reports.set(id, () => ({ consumed: reason }))
-  await Promise.all(running.map(({ id }) => stopAgent($, id).catch(ignore)))
+  const listed = (await $.agent.list()).filter(agent => ['pending', 'running', 'waiting'].includes(agent.status))
+  if (halted === undefined) return
+  const running = new Set([...runningAgents, ...listed.map(agent => agent.id)])
+  await Promise.all([...running].map(id => stopInSilence($, id, order.reason)))
+}
+
+/** The stop is over, or there is no bridge to say when it is. */
+export function goOn(): void {
+  halted = undefined
+  hasParted = false
 }
 
 /** What its parent gets instead of an agent's own report, if pw stopped it. */
@@ -66,4 +141,32 @@ export function reportOfStopped(agentId: string, text: string): AgentReportResul
   const report = reports.get(agentId)?.(text)
   reports.delete(agentId)
   return report
+}
+
+function noteTyped($: EngineInterface): void {
+  typedAt = Date.now()
+  typedCommand = undefined
+  goOn()
+  record($, { type: 'typed', at: typedAt })
+}
+
+/** A report would start another turn. */
+async function stopInSilence($: EngineInterface, agentId: string, reason: string): Promise<void> {
+  reports.set(agentId, () => ({ consumed: reason }))
+  await stopAgent($, agentId).catch(ignore)
+}
+
+/** Says whether it printed, which it does once, and only with nobody at the prompt. */
+async function printParting($: EngineInterface): Promise<boolean> {
+  if (halted?.parting === undefined || hasParted) return false
+  hasParted = true
+  parting = halted.parting
+  await $.command.register({ name: PARTING_COMMAND, description: 'pw', isHidden: true }).catch(ignore)
+  await $.command.run({ command: PARTING_COMMAND }).catch(ignore)
+  return true
+}
+
+/** `claude -p` exits with the status of its last turn or command, so a turn that stops as it starts follows the words. */
+async function endWithFailure($: EngineInterface): Promise<void> {
+  if ((await printParting($)) && halted !== undefined) await $.prompt.submit({ text: halted.reason })
 }

@@ -30,6 +30,8 @@ export type Hello = {
   type: 'hello'
   interactive: boolean
   canStop: true
+  tellsOfTyping: true
+  isHalted: boolean
   transcriptPath: string
   state: Maybe<SessionState>
   cwd: string
@@ -39,7 +41,7 @@ export type Hello = {
 }
 
 /** An agent that is about to start, with what its call asks for. */
-export type Launch = { agentType: string; model?: Maybe<string>; effort?: Maybe<string>; parentModel?: string }
+export type Launch = { agentType: string; model?: Maybe<string>; effort?: Maybe<string>; parentModel?: string; resumes?: Maybe<string> }
 
 /** A fact is of the current conversation and of this moment, unless it says otherwise. */
 export type Fact = { session?: string; at?: number } & (
@@ -48,6 +50,9 @@ export type Fact = { session?: string; at?: number } & (
   | { type: 'state'; state: SessionState }
   | { type: 'measure'; reading: Reading }
   | { type: 'prompt'; promptId: Maybe<string>; text: string; origin: string; isCommand: boolean }
+  | { type: 'typed' }
+  | { type: 'may_start' }
+  | { type: 'denied'; variable: string; reason: string }
   | { type: 'turn_start'; turnId: string; agentId: Maybe<string>; isTyped: boolean }
   | { type: 'turn_end'; turnId: string; agentId: Maybe<string>; reason: string; usage: Maybe<ModelUsage> }
   | ({ type: 'spawn'; routedFrom: Maybe<string> } & AgentSketch)
@@ -92,9 +97,19 @@ export type Ack = {
   readonly text?: string
   readonly error?: string
   readonly offerPlan?: boolean
+  readonly hasCaps?: boolean
   readonly route?: Route
   readonly fitsTools?: boolean
   readonly fit?: Fit
+}
+
+/** The model reads the `reason`, the user a `refusal`, and a run with nobody at the prompt prints the `parting`. */
+export type Halt = {
+  readonly type: 'halt'
+  readonly since: number
+  readonly reason: string
+  readonly refusal?: string
+  readonly parting?: string
 }
 
 export type Order =
@@ -104,7 +119,8 @@ export type Order =
   | { readonly type: 'ping' | 'compact'; readonly before: number }
   | { readonly type: 'idle_compaction'; readonly isHeld: boolean }
   | { readonly type: 'stop_agent'; readonly agentId: string; readonly reason?: string }
-  | { readonly type: 'halt'; readonly since: number; readonly reason: string; readonly parting?: string }
+  | Halt
+  | { readonly type: 'go_on' }
   | { readonly type: 'stand_down' }
   /** The fact has arrived but is not on record yet, so it stays among the unacknowledged. */
   | { readonly type: 'unsaved'; readonly seq: number }

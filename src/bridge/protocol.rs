@@ -81,6 +81,7 @@ pub enum Input {
     /// The text of `/usage`.
     Usage(Result<String, String>),
     SampleUnsettled,
+    DayCounted,
     ToolsFitted {
         seq: u64,
         fit: ToolFit,
@@ -152,7 +153,7 @@ pub enum Effect {
         session: String,
         usd: f64,
     },
-    /// Have the account's transcripts counted into its day, in the background.
+    /// Have the account's transcripts counted into its day, in the background. Answered by `DayCounted`.
     CountDay,
     /// Run `/usage`, unless another session just has. Answered by `Usage`.
     AskUsage,

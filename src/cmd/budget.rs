@@ -5,17 +5,20 @@ use ratatui::style::Stylize;
 use ratatui::text::Line;
 use toml_edit::Value;
 
-use super::{print, print_lines, warn_of_faults};
-use crate::control::commands::budget::{count_today, set_economy};
+use super::{AlreadySaid, print, print_lines, warn, warn_of_faults};
+use crate::control::commands::budget::set_economy;
+use crate::control::commands::caps;
 use crate::control::screen::subject::Origin;
-use crate::model::budget::allowance::Allowance;
 use crate::model::live::slash::Request;
-use crate::model::settings::budget::{parse_at_cap, parse_dollars, parse_percent};
+use crate::model::settings::budget::{
+    CapScope, Unit, parse_at_cap, parse_cap, parse_dollars, parse_percent, parse_points,
+};
 use crate::os::system::now;
 use crate::store::context::Context;
-use crate::store::{settings, shared};
-use crate::text::{UNKNOWN, fold, money, one_line};
-use crate::view::budget::{self, Spent};
+use crate::store::settings;
+use crate::text::{fold, one_line};
+use crate::view::budget::scope_word;
+use crate::view::{budget_json, budget_overview};
 
 const KEYS: &str = "agent, session, day, at_cap, economy_at, economy, threshold";
 
@@ -25,13 +28,19 @@ pub struct Args {
     key: Option<String>,
 
     #[arg(value_name = say!("VALOR", "VALUE"), allow_negative_numbers = true, help = say!(
-        "Dólares para un tope; warn o stop; un porcentaje; on u off; tokens. Con off se quita",
-        "Dollars for a cap; warn or stop; a percentage; on or off; tokens. With off it is removed"
+        "Para un tope, dólares (20) o puntos de la semana (15%); warn o stop; un porcentaje; on u off; tokens. Con off se quita",
+        "For a cap, dollars (20) or points of the week (15%); warn or stop; a percentage; on or off; tokens. With off it is removed"
     ))]
     value: Vec<String>,
 
     #[arg(long, help = say!("Escribe JSON", "Print JSON"))]
     json: bool,
+
+    #[arg(long, conflicts_with = "key", help = say!(
+        "Sale con 1 si está gastado el tope del día, o el de la sesión de esta ventana",
+        "Exit with 1 if the day's cap is spent, or that of this window's session"
+    ))]
+    check: bool,
 }
 
 pub fn run(mut context: Context, args: &Args) -> Result<()> {
@@ -40,55 +49,40 @@ pub fn run(mut context: Context, args: &Args) -> Result<()> {
         change(&context, key, format!("{inline} {}", args.value.join(" ")).trim_start_matches([' ', '=']))?;
         context.reload();
     }
-    let (lang, now, settings) = (context.lang, now(), &context.settings.budget);
-    let limits = shared::limits(&context.paths, &context.paths.account()).value;
     // The session only adds to the answer, so a tmux that does not reply is no obstacle.
     let card = Origin::from_env(None).ok().flatten().and_then(|origin| origin.card(&context.paths));
-    let spent = Spent { session: card.and_then(|card| Some(card.cost?.usd)), day: count_today(&context).ok() };
+    let (overview, lang) = (caps::overview(&context, card, now()), context.lang);
     if args.json {
-        print(&format!("{:#}", budget::json(settings, &limits, spent, now)))?;
+        print(&serde_json::to_string_pretty(&budget_json::Budget::new(&overview))?)?;
+    } else if args.check {
+        overview.spent_caps().try_for_each(|used| print(&budget_overview::spent_cap(used, lang)))?;
     } else {
-        let allowance = Allowance::at(&limits, now).map(|allowance| budget::allowance(&allowance, lang));
-        let today = spent.day.map(|usd| say!("{} a precios de API", "{} at API prices", money(usd, lang)));
-        let facts = [(lang.pick("Semana", "Week"), allowance), (lang.pick("Hoy", "Today"), today)];
-        let facts = facts.map(|(label, value)| (label, value.unwrap_or_else(|| UNKNOWN.to_owned())));
-        let rows = facts.into_iter().chain(budget::standing(settings, &limits, spent, false, lang, now));
-        let mut lines: Vec<_> =
-            rows.map(|(label, value)| Line::from(vec![format!("{label:13}").dim(), value.into()])).collect();
+        let mut lines = budget_overview::lines(&overview, lang);
         if args.key.is_none() {
-            let examples = "`pw budget economy_at 85`, `pw budget day 100`, `pw budget at_cap stop`";
+            let examples = "`pw budget day 100`, `pw budget day 15%`, `pw budget at_cap stop`";
             lines
                 .extend([Line::default(), say!("Para cambiarlo: {examples}", "To change it: {examples}").dim().into()]);
         }
         print_lines(&lines)?;
     }
+    overview.problems.iter().for_each(|problem| warn(problem));
     warn_of_faults(&context);
+    if args.check && overview.spent_caps().next().is_some() {
+        bail!(AlreadySaid);
+    }
     Ok(())
 }
 
 fn change(context: &Context, key: &str, typed: &str) -> Result<()> {
-    let number = |amount: Option<f64>| amount.map(|n| if n.fract() == 0.0 { Value::from(n as i64) } else { n.into() });
-    let cap = |key| ("budget", key, parse_dollars(typed).map(number));
-    let (table, key, value) = match fold(key).replace('-', "_").trim_end_matches("_usd") {
-        "agent" | "agente" => cap("agent_usd"),
-        "session" | "sesion" => cap("session_usd"),
-        "day" | "dia" => cap("day_usd"),
-        "at_cap" => {
-            ("budget", "at_cap", parse_at_cap(typed).map(|stops| Some(if stops { "stop" } else { "warn" }.into())))
-        }
-        "economy_at" => ("budget", "economy_at", parse_percent(typed).map(number)),
-        "threshold" | "umbral" => (
-            "economy",
-            "threshold",
-            settings::parse_economy_threshold(typed).map(|tokens| tokens.map(|n| (n as i64).into())),
-        ),
-        "economy" | "ahorro" => {
-            let Ok(Request::Economy(wanted)) = Request::parse(&format!("economy {typed}")) else {
-                bail!(say!("«{}» no vale; valen: on, off", "\"{}\" is not valid; valid: on, off", one_line(typed)));
-            };
-            return set_economy(context, wanted).map(drop);
-        }
-        _ => bail!(say!("no entiendo «{}»; valen: {KEYS}", "\"{}\" is not known; valid: {KEYS}", one_line(key))),
+    let key = fold(key).replace('-', "_");
+    if matches!(key.as_str(), "economy" | "ahorro") {
+        let Ok(Request::Economy(wanted)) = Request::parse(&format!("economy {typed}")) else {
+            bail!(say!("«{}» no vale; valen: on, off", "\"{}\" is not valid; valid: on, off", one_line(typed)));
+        };
+        return set_economy(context, wanted).map(drop);
+    }
+    let Some(changes) = changes(&key, typed) else {
+        bail!(say!("no entiendo «{}»; valen: {KEYS}", "\"{}\" is not known; valid: {KEYS}", one_line(&key)));
     };
     // A shell turns an unquoted `$5` into nothing.
     ensure!(
@@ -98,6 +92,59 @@ fn change(context: &Context, key: &str, typed: &str) -> Result<()> {
             "the value of {key} is missing; write dollars without $"
         )
     );
-    let value = value.map_err(Error::msg)?;
-    settings::edit(&context.paths, |file| file.set_in(table, key, value))
+    let changes = changes.map_err(Error::msg)?;
+    settings::edit(&context.paths, |file| {
+        for Change { table, key, value } in changes {
+            file.set_in(table, &key, value);
+        }
+    })
+}
+
+/// A setting to write, or with no value to remove.
+struct Change {
+    table: &'static str,
+    key: String,
+    value: Option<Value>,
+}
+
+/// `None` for a key that is not known.
+fn changes(key: &str, typed: &str) -> Option<Result<Vec<Change>, String>> {
+    let one = |table, key: &str, value| vec![Change { table, key: key.to_owned(), value }];
+    Some(match key {
+        "at_cap" => {
+            parse_at_cap(typed).map(|stops| one("budget", key, Some(if stops { "stop" } else { "warn" }.into())))
+        }
+        "economy_at" => parse_percent(typed).map(|percent| one("budget", key, percent.map(number))),
+        "threshold" | "umbral" => settings::parse_economy_threshold(typed)
+            .map(|tokens| one("economy", "threshold", tokens.map(|tokens| (tokens as i64).into()))),
+        _ => return cap_changes(key, typed),
+    })
+}
+
+/// `day` takes either unit, and `off` removes both. `day_usd` and `day_points` are one each.
+fn cap_changes(key: &str, typed: &str) -> Option<Result<Vec<Change>, String>> {
+    let (scope, unit) = key.split_once('_').unwrap_or((key, ""));
+    let scope = match scope {
+        "agent" | "agente" => CapScope::Agent,
+        "session" | "sesion" => CapScope::Session,
+        "day" | "dia" => CapScope::Day,
+        _ => return None,
+    };
+    let change = |unit: Unit, value: Option<f64>| {
+        let key = format!("{}_{}", scope_word(scope), if unit == Unit::Points { "points" } else { "usd" });
+        Change { table: "budget", key, value: value.map(number) }
+    };
+    Some(match unit {
+        "" => parse_cap(typed).map(|cap| match cap {
+            Some(cap) => vec![change(cap.unit, Some(cap.value))],
+            None => vec![change(Unit::Dollars, None), change(Unit::Points, None)],
+        }),
+        "usd" => parse_dollars(typed).map(|usd| vec![change(Unit::Dollars, usd)]),
+        "points" | "puntos" => parse_points(typed).map(|points| vec![change(Unit::Points, points)]),
+        _ => return None,
+    })
+}
+
+fn number(amount: f64) -> Value {
+    if amount.fract() == 0.0 { Value::from(amount as i64) } else { amount.into() }
 }

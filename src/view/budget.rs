@@ -1,31 +1,29 @@
 //! The budget in words: where it stands, and each thing that it does, with why and how to go on.
 
-use serde_json::{Value, json};
-
-use super::json::{dollars, instant};
 use crate::model::budget::allowance::Allowance;
-use crate::model::budget::caps::CapUse;
-use crate::model::budget::caps::{BudgetAction, CapAction};
+use crate::model::budget::caps::{BudgetAction, CapAction, CapUse};
 use crate::model::budget::economy::Economy;
 use crate::model::conversation::session::Session;
 use crate::model::limits::{Limits, Window};
-use crate::model::settings::budget::Budget;
-use crate::model::settings::budget::CapScope;
+use crate::model::live::card::Card;
+use crate::model::settings::budget::{Amount, Budget, CapScope, Unit};
 use crate::model::{DAY, Millis};
 use crate::text::{Lang, UNKNOWN, cut, minutes, moment, money, number, one_line, percent};
 
-/// What has been spent against each cap, where it is known.
-#[derive(Clone, Copy, Default)]
+/// What is known of the caps in one conversation, or outside any.
+#[derive(Default)]
 pub struct Spent {
-    pub session: Option<f64>,
-    pub day: Option<f64>,
+    /// The first for each cap is shown.
+    pub uses: Vec<CapUse>,
+    /// The conversation's own cap.
+    pub own_cap: Option<Amount>,
 }
 
 /// Where the budget stands, as labels and values. With `is_brief`, what is off is left out.
 pub fn standing(
     budget: &Budget,
     limits: &Limits,
-    spent: Spent,
+    spent: &Spent,
     is_brief: bool,
     lang: Lang,
     now: Millis,
@@ -49,22 +47,90 @@ pub fn standing(
         )),
         (None, None) => None,
     };
-    let cap = |scope, spent: Option<f64>| {
-        let cap = money(budget.cap(scope)?, lang);
-        Some(spent.map_or(cap.clone(), |usd| tr!(lang, "{} de {cap}", "{} of {cap}", money(usd, lang))))
-    };
-    let has_caps = budget.agent_usd.or(budget.session_usd).or(budget.day_usd).is_some();
-    let at_cap = if budget.stops { lang.pick("para", "stop") } else { lang.pick("avisa", "warn") };
+    let cap = |scope| caps_of(scope, budget, spent, lang);
+    let has_caps = budget.has_caps() || spent.own_cap.is_some();
+    let at_cap = if budget.stops { lang.pick("detener el trabajo", "stop") } else { lang.pick("solo avisar", "warn") };
     let rows = [
         (lang.pick("Ahorro", "Economy"), economy),
         (lang.pick("  umbral", "  threshold"), budget.economy_threshold.map(|tokens| number(tokens, lang))),
-        (lang.pick("Por agente", "Agent cap"), cap(CapScope::Agent, None)),
-        (lang.pick("Por sesión", "Session cap"), cap(CapScope::Session, spent.session)),
-        (lang.pick("Por día", "Day cap"), cap(CapScope::Day, spent.day)),
-        (lang.pick("Al tope", "At a cap"), (has_caps || !is_brief).then(|| at_cap.to_owned())),
+        (lang.pick("Por agente", "Agent cap"), cap(CapScope::Agent)),
+        (lang.pick("Por sesión", "Session cap"), cap(CapScope::Session)),
+        (lang.pick("Por día", "Day cap"), cap(CapScope::Day)),
+        (lang.pick("En un tope", "At a cap"), (has_caps || !is_brief).then(|| at_cap.to_owned())),
     ];
     let off = || (!is_brief).then(|| lang.pick("no", "off").to_owned());
     rows.into_iter().filter_map(|(label, value)| Some((label, value.or_else(off)?))).collect()
+}
+
+/// `$4.34 of $8.00 (the cap is $4.00)`
+pub fn caps_of(scope: CapScope, budget: &Budget, spent: &Spent, lang: Lang) -> Option<String> {
+    let own = spent.own_cap.filter(|_| scope == CapScope::Session);
+    let mut parts = Vec::new();
+    for cap in own.map_or_else(|| budget.caps(scope), |own| vec![own]) {
+        let is_its_use = |used: &&CapUse| (used.scope, used.unit, used.cap) == (scope, cap.unit, cap.value);
+        let size = amount(cap.value, cap.unit, lang);
+        parts.push(match spent.uses.iter().find(is_its_use) {
+            Some(used) if used.up_to.is_some() => {
+                tr!(lang, "{} (el tope es de {size})", "{} (the cap is {size})", spent_of(*used, lang))
+            }
+            Some(used) => spent_of(*used, lang),
+            None => size,
+        });
+    }
+    if own.is_some() {
+        parts.push(tr!(lang, "solo en esta conversación", "for this conversation only"));
+    }
+    (!parts.is_empty()).then(|| parts.join(" · "))
+}
+
+/// `$4.34 of $8.00`, or `≈12.5 of 15 points`, against the cap in force.
+pub fn spent_of(used: CapUse, lang: Lang) -> String {
+    let spent = match used.unit {
+        Unit::Dollars => money(used.spent, lang),
+        Unit::Points => format!("≈{}", tenths(used.spent, lang)),
+    };
+    tr!(lang, "{spent} de {}", "{spent} of {}", amount(used.in_force(), used.unit, lang))
+}
+
+pub fn amount(value: f64, unit: Unit, lang: Lang) -> String {
+    match unit {
+        Unit::Dollars => money(value, lang),
+        Unit::Points if value == 1.0 => tr!(lang, "1 punto", "1 point"),
+        Unit::Points => tr!(lang, "{} puntos", "{} points", tenths(value, lang)),
+    }
+}
+
+fn tenths(value: f64, lang: Lang) -> String {
+    ((value * 10.0).round() / 10.0).to_string().replace('.', lang.pick(",", "."))
+}
+
+/// What is unusual about the caps of a live session, if anything is.
+pub fn session_note(card: &Card, budget: &Budget, lang: Lang) -> Option<String> {
+    let is_meant_to_stop = budget.stops && (budget.has_caps() || card.own_cap.is_some());
+    let lifted = card.caps.iter().find(|used| used.up_to.is_some());
+    let note = if card.is_stopped {
+        tr!(lang, "está parada en un tope", "is stopped at a cap")
+    } else if card.read_only && is_meant_to_stop {
+        tr!(lang, "no tiene el plugin, y ningún tope la detiene", "has no plugin, so no cap stops it")
+    } else if (card.can_stop.is_none() && budget.has_caps()) || (card.can_stop == Some(false) && is_meant_to_stop) {
+        tr!(
+            lang,
+            "usa un pw anterior, que puede no aplicar los topes: escribe /reload-plugins en ella",
+            "runs an older pw, which may not enforce the caps: type /reload-plugins there"
+        )
+    } else if let Some(used) = lifted {
+        tr!(lang, "sigue tras un mensaje tuyo: {}", "goes on after your prompt: {}", spent_of(*used, lang))
+    } else {
+        let own = amount(card.own_cap?.value, card.own_cap?.unit, lang);
+        tr!(lang, "tiene su propio tope, de {own}", "has its own cap of {own}")
+    };
+    let title = card.title.as_deref().map(|title| format!("{}, ", cut(&one_line(title), 30))).unwrap_or_default();
+    let (name, pid) = (one_line(card.name()), card.host);
+    Some(tr!(
+        lang,
+        "La sesión de {name} ({title}pid {pid}) {note}.",
+        "The session in {name} ({title}pid {pid}) {note}."
+    ))
 }
 
 /// `15% left · 4 days · 3.7% a day; today 6%`
@@ -96,8 +162,8 @@ pub fn economy_state(economy: &Economy, lang: Lang, now: Millis) -> String {
 pub fn economy_began(economy: &Economy, lang: Lang, now: Millis) -> String {
     tr!(
         lang,
-        "Ahorro: {}. Los agentes nuevos salen más baratos; /agentes ahorro no lo termina.",
-        "Economy: {}. New agents run cheaper; /agentes economy off ends it.",
+        "Ahorro: {}. Los agentes nuevos salen más baratos; /pw ahorro no lo termina.",
+        "Economy: {}. New agents run cheaper; /pw economy off ends it.",
         economy_state(economy, lang, now)
     )
 }
@@ -107,6 +173,16 @@ pub fn action(action: &BudgetAction, session: &Session, lang: Lang) -> String {
     match action {
         BudgetAction::Cap(done) => what_happened(done, session, lang),
         BudgetAction::WentOn => tr!(lang, "Seguiste con un mensaje.", "You went on with a prompt."),
+        BudgetAction::StopEnded => {
+            tr!(lang, "Terminó la parada: ningún tope la pide ya.", "The stop has ended: no cap calls for it now.")
+        }
+        BudgetAction::OwnCap(Some(cap)) => {
+            let size = amount(cap.value, cap.unit, lang);
+            tr!(lang, "Esta conversación tiene un tope de {size}.", "This conversation has a cap of {size}.")
+        }
+        BudgetAction::OwnCap(None) => {
+            tr!(lang, "Esta conversación ya no tiene tope propio.", "This conversation no longer has its own cap.")
+        }
         BudgetAction::EconomyBegan { .. } => tr!(lang, "Empezó el ahorro.", "Economy began."),
         BudgetAction::EconomyEnded => {
             tr!(
@@ -120,9 +196,15 @@ pub fn action(action: &BudgetAction, session: &Session, lang: Lang) -> String {
 
 /// What happened and how to go on.
 pub fn cap_notice(done: &CapAction, session: &Session, is_interactive: bool, lang: Lang) -> String {
-    let command = format!("`pw budget {} N`", scope_word(done.used.scope));
-    let next = money(done.used.next_multiple(), lang);
-    let way_on = match (done.is_stop, done.used.scope) {
+    let CapUse { scope, unit, .. } = done.used;
+    let size = if unit == Unit::Points { "N%" } else { "N" };
+    let command = if scope == CapScope::Session && session.budget.own_cap().is_some() {
+        format!("`/pw cap {size}`")
+    } else {
+        format!("`pw budget {} {size}`", scope_word(scope))
+    };
+    let next = amount(done.used.next_multiple(), unit, lang);
+    let way_on = match (done.is_stop, scope) {
         (true, CapScope::Session | CapScope::Day) if is_interactive => tr!(
             lang,
             "Escribe un mensaje para seguir hasta {next}, o sube el tope con {command}.",
@@ -136,8 +218,17 @@ pub fn cap_notice(done: &CapAction, session: &Session, is_interactive: bool, lan
     format!("{} {way_on}", what_happened(done, session, lang))
 }
 
+/// For a cap that was spent before the prompt that the user has just typed.
+pub fn lift_notice(done: &CapAction, session: &Session, lang: Lang) -> String {
+    let (what, next) = (what_happened(done, session, lang), amount(done.used.next_multiple(), done.used.unit, lang));
+    tr!(
+        lang,
+        "{what} Con tu mensaje, el trabajo sigue hasta {next}.",
+        "{what} With your prompt, work goes on up to {next}."
+    )
+}
+
 fn what_happened(done: &CapAction, session: &Session, lang: Lang) -> String {
-    let (spent, cap) = (money(done.used.spent_usd, lang), money(done.used.cap_usd, lang));
     let who = match done.used.scope {
         CapScope::Agent => {
             let facts = session.agents.get(&done.subject).map(|agent| &agent.facts);
@@ -157,14 +248,15 @@ fn what_happened(done: &CapAction, session: &Session, lang: Lang) -> String {
         (false, 0) => lang.pick("Cerca del tope (80%)", "Near the cap (80%)"),
         (false, _) => lang.pick("Tope alcanzado", "Cap reached"),
     };
-    tr!(lang, "{headline}: {who} {spent} de {cap}.", "{headline}: {who} {spent} of {cap}.")
+    let of_what = if done.used.unit == Unit::Points { lang.pick(" de la semana", " of the week") } else { "" };
+    format!("{headline}: {who} {}{of_what}.", spent_of(done.used, lang))
 }
 
 /// For the model, which reads English whatever the user's language.
 pub fn reason_for_model(used: CapUse) -> String {
-    let (scope, spent, cap) = (scope_word(used.scope), money(used.spent_usd, Lang::En), money(used.cap_usd, Lang::En));
+    let (scope, spent) = (scope_word(used.scope), spent_of(used, Lang::En));
     format!(
-        "pw stopped this work: it reached the user's {scope} budget cap ({spent} spent, cap {cap}). \
+        "pw stopped this work: it reached the user's {scope} budget cap ({spent} spent). \
          Do not resume it or start it again unless the user asks."
     )
 }
@@ -178,31 +270,36 @@ pub fn has_no_price(model: &str, lang: Lang) -> String {
     )
 }
 
+pub fn plugin_cannot_stop(lang: Lang) -> String {
+    tr!(
+        lang,
+        "Aquí los topes solo avisan, porque el plugin de pw es anterior. Escribe /reload-plugins.",
+        "Caps only warn here, because pw's plugin is an older one. Type /reload-plugins."
+    )
+}
+
+pub fn agents_are_not_counted(lang: Lang) -> String {
+    tr!(
+        lang,
+        "El tope por agente no se aplica aquí, porque esta sesión no guarda transcripciones.",
+        "The agent cap is not enforced here, because this session keeps no transcripts."
+    )
+}
+
+/// pw applies the threshold and the keeper's hold through Claude Code's variables.
+pub fn variable_is_denied(variable: &str, reason: &str, lang: Lang) -> String {
+    let (variable, reason) = (one_line(variable), cut(&one_line(reason), 200));
+    tr!(
+        lang,
+        "Claude Code no deja que pw fije sus variables, así que compacta según sus propios ajustes: {variable}, {reason}",
+        "Claude Code does not let pw set its variables, so it compacts by its own settings: {variable}, {reason}"
+    )
+}
+
 pub fn scope_word(scope: CapScope) -> &'static str {
     match scope {
         CapScope::Agent => "agent",
         CapScope::Session => "session",
         CapScope::Day => "day",
     }
-}
-
-pub fn json(budget: &Budget, limits: &Limits, spent: Spent, now: Millis) -> Value {
-    let economy = Economy::at(budget, limits, now);
-    let allowance = Allowance::at(limits, now).map(|it| {
-        json!({"percent_left": it.left, "renews_at": instant(now + it.renews_in), "percent_a_day": it.per_day, "percent_today": it.today})
-    });
-    json!({
-        "economy_at": budget.economy_at,
-        "agent_usd": budget.agent_usd,
-        "session_usd": budget.session_usd,
-        "day_usd": budget.day_usd,
-        "at_cap": if budget.stops { "stop" } else { "warn" },
-        "economy": {
-            "is_on": economy.is_some(),
-            "until": economy.and_then(|economy| instant(economy.until?)),
-            "threshold": budget.economy_threshold,
-        },
-        "today_usd": dollars(spent.day),
-        "allowance": allowance,
-    })
 }

@@ -12,6 +12,7 @@ use crate::model::live::card::{PermissionWait, State};
 use crate::model::live::slash::Request;
 use crate::model::saving::keeper;
 use crate::model::saving::tools::Placement;
+use crate::view::budget;
 
 /// A turn's last reply reaches the transcript a little after the turn ends.
 const HISTORY_AFTER: Millis = 300;
@@ -28,6 +29,7 @@ impl Bridge {
             Ok(Fact::Tools { front, behind }) => return self.on_tools(seq, session, Placement { front, behind }, seen),
             Ok(Fact::Skills(told)) => Effect::Answer(seq, self.answer_skills(session, &told, seen)),
             Ok(Fact::Route(launch)) => Effect::Answer(seq, self.answer_launch(&launch, seen)),
+            Ok(Fact::MayStart) => return self.budget.on_question(seq, seen.now),
             Ok(Fact::End { reason }) => {
                 self.on_end(session, at, &reason);
                 Effect::Answer(seq, Answer::default())
@@ -68,7 +70,16 @@ impl Bridge {
             Fact::State { state } => self.set_state(state.state(), state.waiting_for(), at),
             Fact::Measure { reading } if session == self.card.session_id => self.on_measure(at, &reading, seen),
             Fact::Prompt { origin, .. } if origin == "composer" => self.emit(Effect::MarkUsed(at)),
-            Fact::TurnStart { agent_id: None, is_typed } => self.on_main_turn(at, is_typed, seen),
+            Fact::Typed => self.budget.on_typed(at),
+            Fact::TurnStart { agent_id, is_typed } => {
+                if is_typed && self.card.interactive && !self.budget.tells_of_typing {
+                    self.budget.on_typed(at);
+                }
+                self.budget.on_turn_start(agent_id.is_none());
+            }
+            Fact::Denied { variable, reason } => {
+                self.trouble(&budget::variable_is_denied(&variable, &reason, seen.context.lang))
+            }
             Fact::Permission(asked) => {
                 let target = asked.target();
                 let wait = PermissionWait { agent: asked.agent_id, tool: asked.tool, target, since: at };
@@ -79,7 +90,10 @@ impl Bridge {
             Fact::TurnEnd { agent_id, .. } => {
                 self.write_history_soon(seen);
                 self.card.permissions.retain(|wait| wait.agent != agent_id);
-                self.has_answered |= agent_id.is_none();
+                if agent_id.is_none() {
+                    self.has_answered = true;
+                    self.budget.on_main_turn_end();
+                }
                 // The end of a turn and the change of state come in either order.
                 if self.card.state == State::Idle {
                     self.check_sight();

@@ -4,7 +4,6 @@
 //! `on_journal_read` answers the plugin, and `on_past_read` opens the conversation.
 
 use super::Bridge;
-use super::budget::BudgetWatch;
 use super::misses::MissWatch;
 use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Snapshot};
@@ -49,7 +48,8 @@ impl Bridge {
 
     fn switch_to(&mut self, id: String, greeting: Greeting) {
         self.card.session_id.clone_from(&id);
-        self.budget = BudgetWatch::new(greeting.hello.can_stop);
+        self.budget.greet(&greeting.hello);
+        self.day.forget_costs();
         self.emit(Effect::SwitchTo { id, transcript: greeting.hello.transcript_path.clone() });
         (self.greeting, self.misses) = (Some(greeting), MissWatch::default());
     }
@@ -73,9 +73,12 @@ impl Bridge {
         let last_request = session.pings.last().map(|(at, _)| *at).max(replied_at);
         let is_warm = last_request.is_some_and(|at| seen.now < at + HOUR);
         let offer_plan = Some(if is_warm { had_it && hello.interactive } else { wants_plan_tool(hello, seen) });
+        let has_caps = self.has_stopping_caps(session, seen).then_some(true);
         let fits_tools = seen.context.settings.saving.fit_tools.then_some(true);
-        self.effects
-            .extend([Effect::Answer(seq, Answer { offer_plan, fits_tools, ..Answer::default() }), Effect::Flush]);
+        self.effects.extend([
+            Effect::Answer(seq, Answer { offer_plan, has_caps, fits_tools, ..Answer::default() }),
+            Effect::Flush,
+        ]);
     }
 
     pub(super) fn on_past_read(&mut self, has_twin: bool, seen: &Snapshot) {

@@ -1,7 +1,10 @@
 //! The bridge's decisions. Nothing here reads a file, a process or a clock.
 
 mod budget;
+mod cap_uses;
+mod caps;
 mod chores;
+mod day;
 mod facts;
 mod gauges;
 mod greeting;
@@ -24,7 +27,8 @@ use crate::model::live::card::{Card, State};
 use crate::store::live::InboxMessage;
 use crate::text::one_line;
 use crate::view::notice;
-use budget::BudgetWatch;
+use caps::CapWatch;
+use day::DayWatch;
 use gauges::Readings;
 use greeting::Greeting;
 use keeper::Keeper;
@@ -45,7 +49,8 @@ pub struct Bridge {
     greeting: Option<Greeting>,
     readings: Readings,
     keeper: Keeper,
-    budget: BudgetWatch,
+    budget: CapWatch,
+    day: DayWatch,
     misses: MissWatch,
     /// A summary from the transcript that waits for the plugin's word: its conversation, time and message.
     read_summary: Option<(String, Millis, String)>,
@@ -89,17 +94,21 @@ impl Bridge {
             Input::SummaryRead { at, message } => self.on_summary_read(at, message, seen),
             Input::LastChance => {
                 self.save_read_summary(seen);
-                seen.current.and_then(|current| self.share_day(current, seen));
+                seen.current.and_then(|current| self.day_usd(current, seen));
             }
             Input::LinesSkipped(count) => self.trouble(&notice::lines_skipped(count, seen.context.lang)),
             Input::Trouble(text) => self.trouble(&text),
-            Input::Time => self.run_timers(seen),
+            Input::Time => {
+                self.run_timers(seen);
+                self.follow_typed_prompt(seen);
+            }
+            Input::DayCounted => self.day.on_counted(),
             Input::Refresh => self.refresh(seen),
             Input::JournalRead => self.on_journal_read(seen),
             Input::PastRead { has_twin } => self.on_past_read(has_twin, seen),
             Input::TwinLookedFor { has_twin } => self.give_keeper_order(has_twin, seen),
             Input::SettingsChanged => {
-                self.budget.forget_costs();
+                self.day.forget_costs();
                 self.apply_policy(seen);
             }
             Input::CommandDone { seq, outcome } => self.emit(Effect::Answer(seq, outcome.into())),

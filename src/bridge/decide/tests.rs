@@ -273,9 +273,9 @@ fn a_model_with_no_price_is_named_and_stops_nothing() {
 #[test]
 fn a_first_prompt_goes_through_though_the_day_turns_out_to_be_spent() {
     let mut rig = capped(Budget { day_usd: Some(5.0), ..Budget::default() });
-    rig.bridge.card.opened_at = rig.now;
+    rig.tell(json!({"type": "typed"}));
     rig.day.raise("this morning", 6.0, rig.now);
-    rig.feed(Input::Time);
+    rig.feed(Input::DayCounted);
     rig.spend("opus-5-5");
     assert_eq!((rig.halts(), rig.bridge.card.today_usd), (0, Some(7.0)));
 

@@ -63,7 +63,8 @@ impl Runtime {
             Effect::ShareDaySpend { session, usd } => self.day.update(|day| day.raise(&session, usd, now())),
             Effect::CountDay => {
                 self.day.update(|day| day.counted_at = now());
-                sweep::in_background(["--day"]);
+                let wakeups = self.wakeups.clone();
+                sweep::in_background(["--day"], move || _ = wakeups.send(Wakeup::Input(Input::DayCounted.into())));
             }
             Effect::AskUsage => self.ask_usage(),
             Effect::ClaimSample => self.claim_sample(),
@@ -276,7 +277,7 @@ impl Runtime {
         }
     }
 
-    fn on_tmux_thread(&self, job: impl FnOnce() + Send + 'static) {
+    pub(super) fn on_tmux_thread(&self, job: impl FnOnce() + Send + 'static) {
         if let Some(tmux) = &self.tmux {
             tmux.run(job);
         }

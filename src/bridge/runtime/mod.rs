@@ -173,7 +173,8 @@ impl Runtime {
                 self.settle();
             }
             if self.bridge.card.interactive && !std::mem::replace(&mut has_pruned, true) {
-                sweep::prune(&self.context);
+                let context = self.context.clone();
+                self.on_tmux_thread(move || sweep::prune(&context));
             }
             // Waits are short, since they do not follow the wall clock.
             let longest = if watch.is_blind() { BLIND_EVERY } else { SAMPLE_EVERY };

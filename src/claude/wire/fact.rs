@@ -33,9 +33,18 @@ pub enum Fact {
         #[serde(default)]
         is_command: bool,
     },
+    /// A person has sent a prompt, which may yet wait for a running turn.
+    Typed,
+    /// The session is about to begin its work: is a cap spent already?
+    MayStart,
+    /// Claude Code would not let the plugin set this variable.
+    Denied {
+        variable: String,
+        reason: String,
+    },
     TurnStart {
         agent_id: Option<String>,
-        /// A person has sent a prompt since the main thread's last turn began.
+        /// A person's prompt began the turn.
         #[serde(default)]
         is_typed: bool,
     },
@@ -168,6 +177,8 @@ pub struct Launch {
     pub model: Option<String>,
     pub effort: Option<String>,
     pub parent_model: Option<String>,
+    /// The agent that is taken up again, if it is no new one.
+    pub resumes: Option<String>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -190,6 +201,10 @@ pub struct Hello {
     pub interactive: bool,
     /// Whether the plugin knows the orders that stop work.
     pub can_stop: bool,
+    /// Whether it sends [`Fact::Typed`].
+    pub tells_of_typing: bool,
+    /// Whether it is obeying a halt.
+    pub is_halted: bool,
     pub transcript_path: Option<PathBuf>,
     pub state: Option<Activity>,
     pub cwd: String,

@@ -46,15 +46,20 @@ pub enum Order {
         #[serde(skip_serializing_if = "Option::is_none")]
         reason: Option<String>,
     },
-    /// Stop the turn and every agent, unless the user has begun a turn since this time. The model reads the reason
-    /// with the next prompt.
+    /// Stop the turn and every agent, and start no other, unless the user has typed a prompt since this time. The
+    /// model reads the reason with the next prompt.
     Halt {
         since: Millis,
         reason: String,
+        /// What the user reads for each prompt that is refused.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        refusal: Option<String>,
         /// What a run with nobody at the prompt prints as it ends.
         #[serde(skip_serializing_if = "Option::is_none")]
         parting: Option<String>,
     },
+    /// The halt is over.
+    GoOn,
     /// Give Claude Code its own settings back, end this bridge and start no other.
     StandDown,
 }
@@ -68,6 +73,9 @@ pub struct Answer {
     pub error: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offer_plan: Option<bool>,
+    /// A cap may stop this conversation, so the plugin should ask before work begins.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub has_caps: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub route: Option<RouteOrder>,
     /// The plugin should ask for the conversation's [`FitOrder`].

@@ -1,6 +1,7 @@
 //! Commands that do the same from Claude Code, a key, the pane and the shell.
 
 pub mod budget;
+pub mod caps;
 pub mod drag;
 pub mod slash;
 pub mod threshold;

@@ -88,18 +88,22 @@ fn close(context: &Context, card: &Card, id: &str, at: Option<Millis>) -> Result
 pub fn enter_in_ledger<'s>(sessions: impl IntoIterator<Item = &'s Session>) {
     let ids: Vec<_> = sessions.into_iter().filter(|one| one.total_spend() > 0).map(|one| one.id.as_str()).collect();
     if !ids.is_empty() {
-        in_background(["--ledger", "--"].into_iter().chain(ids));
+        in_background(["--ledger", "--"].into_iter().chain(ids), || {});
     }
 }
 
 /// Runs `pw bridge` with these arguments, for work that loads the ledger: a bridge has to stay small, and Claude Code
 /// may be waiting for it.
-pub fn in_background<'a>(args: impl IntoIterator<Item = &'a str>) {
+pub fn in_background<'a>(args: impl IntoIterator<Item = &'a str>, on_end: impl FnOnce() + Send + 'static) {
     let mut command = Command::new(system::own_program());
     command.arg("bridge").args(args).process_group(0);
-    if let Ok(mut child) = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
-        thread::spawn(move || child.wait());
-    }
+    let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    thread::spawn(move || {
+        if let Ok(mut child) = child {
+            child.wait().ok();
+        }
+        on_end();
+    });
 }
 
 /// Removes what has been kept for long enough.

@@ -1,19 +1,29 @@
-//! When a cap warns or stops. It goes by what the journal says was done, so a new bridge neither forgets nor repeats.
+//! When a cap warns or stops.
+//!
+//! A cap that is spent holds work back until a person types a prompt, which lets it go on to the cap's next multiple.
+//! Whether it holds is worked out from the figure and the journal, so a new bridge neither forgets nor repeats.
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Millis;
-use crate::model::settings::budget::CapScope;
+use crate::model::settings::budget::{Amount, Budget, CapScope, Unit};
+use crate::model::{Millis, is_default};
 
 /// The share of a cap at which the user is first told.
 const NEAR: f64 = 0.8;
 
-/// Dollars spent against a cap.
+/// What has been spent against a cap.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CapUse {
     pub scope: CapScope,
-    pub spent_usd: f64,
-    pub cap_usd: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unit: Unit,
+    #[serde(rename = "spent_usd")]
+    pub spent: f64,
+    #[serde(rename = "cap_usd")]
+    pub cap: f64,
+    /// The multiple of the cap up to which a typed prompt has let the work go on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub up_to: Option<f64>,
 }
 
 /// Something that the budget did in a conversation. The journal stores it as it is spelled here.
@@ -21,8 +31,12 @@ pub struct CapUse {
 #[serde(rename_all = "snake_case")]
 pub enum BudgetAction {
     Cap(CapAction),
-    /// The user typed a prompt after a stop.
+    /// The user typed a prompt, which lifts the caps that were reached before it.
     WentOn,
+    /// The session's stop ended with no prompt: its cap was raised, or a new day began.
+    StopEnded,
+    /// The user gave this conversation a cap of its own, or took that away.
+    OwnCap(Option<Amount>),
     EconomyBegan {
         until: Option<Millis>,
     },
@@ -41,9 +55,13 @@ pub struct CapAction {
 }
 
 impl CapUse {
+    pub fn new(scope: CapScope, cap: Amount, spent: f64) -> Self {
+        Self { scope, unit: cap.unit, spent, cap: cap.value, up_to: None }
+    }
+
     pub fn share(self) -> f64 {
         // Five requests of twenty cents are a dollar on paper, and must not fall just short in floating point.
-        self.spent_usd / self.cap_usd + 1e-9
+        self.spent / self.cap + 1e-9
     }
 
     pub fn is_near(self) -> bool {
@@ -54,8 +72,33 @@ impl CapUse {
         self.share() >= 1.0
     }
 
+    /// Where the next stop is, or the present one was.
+    pub fn in_force(self) -> f64 {
+        self.up_to.unwrap_or(self.cap)
+    }
+
+    pub fn share_in_force(self) -> f64 {
+        Self { cap: self.in_force(), ..self }.share()
+    }
+
+    /// Whether no typed prompt has allowed this much.
+    pub fn holds_work_back(self) -> bool {
+        self.share_in_force() >= 1.0
+    }
+
     pub fn next_multiple(self) -> f64 {
-        (self.share().floor() + 1.0) * self.cap_usd
+        (self.share().floor() + 1.0) * self.cap
+    }
+}
+
+impl CapAction {
+    pub fn new(used: CapUse, subject: &str, is_stop: bool) -> Self {
+        Self { used, subject: subject.to_owned(), times: used.share() as u32, is_stop }
+    }
+
+    fn is_of(&self, used: CapUse, subject: &str) -> bool {
+        let own = self.used;
+        (own.scope, own.unit, own.cap, self.subject.as_str()) == (used.scope, used.unit, used.cap, subject)
     }
 }
 
@@ -64,27 +107,72 @@ impl CapUse {
 pub struct BudgetLog(pub Vec<(Millis, BudgetAction)>);
 
 impl BudgetLog {
-    /// What is due and has not been done yet: a warning at 80% and at the cap, or a stop at each multiple of it.
-    pub fn due(&self, used: CapUse, subject: &str, stops: bool) -> Option<CapAction> {
-        let times = if stops { used.share() as u32 } else { u32::from(used.is_past()) };
-        let is_stop = stops && times > 0;
-        let covers = |done: &CapAction| {
-            (done.used.scope, done.used.cap_usd, &*done.subject) == (used.scope, used.cap_usd, subject)
-                && done.times >= times
-                && (done.is_stop || !is_stop)
-        };
-        let is_due = used.is_near() && !self.caps().any(|(_, done)| covers(done));
-        is_due.then(|| CapAction { used, subject: subject.to_owned(), times, is_stop })
+    /// The caps of a scope in this conversation: its own takes the place of the settings' session caps.
+    pub fn caps(&self, budget: &Budget, scope: CapScope) -> Vec<Amount> {
+        match self.own_cap() {
+            Some(own) if scope == CapScope::Session => vec![own],
+            _ => budget.caps(scope),
+        }
     }
 
-    /// The stop of the whole session that no typed prompt has followed.
-    pub fn halt(&self) -> Option<(Millis, &CapAction)> {
-        let since_prompt = self.0.iter().rev().take_while(|(_, action)| *action != BudgetAction::WentOn);
-        since_prompt.filter_map(as_cap).find(|(_, done)| done.is_stop && done.used.scope != CapScope::Agent)
+    pub fn own_cap(&self) -> Option<Amount> {
+        self.0.iter().rev().find_map(|(_, action)| match action {
+            BudgetAction::OwnCap(cap) => Some(*cap),
+            _ => None,
+        })?
     }
 
-    pub fn last_stop_of(&self, agent: &str) -> Option<(Millis, &CapAction)> {
-        self.caps().rfind(|(_, done)| done.is_stop && done.subject == agent)
+    /// The same use, with how far the prompts typed since `from` let the work go.
+    pub fn lifted(&self, used: CapUse, subject: &str, from: Millis) -> CapUse {
+        let (mut reached, mut lifted) = (0, 0);
+        for (at, action) in &self.0 {
+            match action {
+                // A figure can fall, as when a mistyped price is mended, and what was lifted above it no longer counts.
+                BudgetAction::Cap(done) if done.is_of(used, subject) && f64::from(done.times) <= used.share() => {
+                    reached = done.times;
+                }
+                BudgetAction::WentOn if *at >= from => lifted = lifted.max(std::mem::take(&mut reached)),
+                BudgetAction::StopEnded if used.scope != CapScope::Agent => reached = 0,
+                _ => {}
+            }
+        }
+        CapUse { up_to: (lifted > 0).then(|| (f64::from(lifted) + 1.0) * used.cap), ..used }
+    }
+
+    /// The warning that is due and has not been given: one at 80%, and one at the cap.
+    pub fn warning(&self, used: CapUse, subject: &str) -> Option<CapAction> {
+        let times = u32::from(used.is_past());
+        let is_given = self.0.iter().any(|(_, action)| match action {
+            BudgetAction::Cap(done) => done.is_of(used, subject) && done.times >= times,
+            _ => false,
+        });
+        (used.is_near() && !is_given).then(|| CapAction { times, ..CapAction::new(used, subject, false) })
+    }
+
+    /// The stops that have been said and that nothing has ended, the latest first.
+    pub fn open_stops(&self) -> Vec<(Millis, &CapAction)> {
+        let (mut stops, mut has_ended) = (Vec::new(), false);
+        for (at, action) in self.0.iter().rev() {
+            match action {
+                BudgetAction::WentOn => break,
+                BudgetAction::StopEnded => has_ended = true,
+                BudgetAction::Cap(done) if done.is_stop && (done.used.scope == CapScope::Agent || !has_ended) => {
+                    stops.push((*at, done));
+                }
+                _ => {}
+            }
+        }
+        stops
+    }
+
+    /// The open stop at this cap.
+    pub fn open_stop(&self, used: CapUse, subject: &str) -> Option<(Millis, &CapAction)> {
+        self.open_stops().into_iter().find(|(_, done)| done.is_of(used, subject))
+    }
+
+    /// When the whole session was stopped, if it still is.
+    pub fn stopped_at(&self) -> Option<Millis> {
+        self.open_stops().iter().find(|(_, done)| done.used.scope != CapScope::Agent).map(|(at, _)| *at)
     }
 
     pub fn is_in_economy(&self) -> bool {
@@ -95,36 +183,49 @@ impl BudgetLog {
         };
         self.0.iter().rev().find_map(turn).unwrap_or_default()
     }
-
-    fn caps(&self) -> impl DoubleEndedIterator<Item = (Millis, &CapAction)> {
-        self.0.iter().filter_map(as_cap)
-    }
-}
-
-fn as_cap((at, action): &(Millis, BudgetAction)) -> Option<(Millis, &CapAction)> {
-    if let BudgetAction::Cap(done) = action { Some((*at, done)) } else { None }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// For each amount in turn against a cap of a dollar: what is done, as (times, is a stop).
-    fn acts(amounts: &[f64], stops: bool) -> Vec<Option<(u32, bool)>> {
-        let mut log = BudgetLog::default();
-        let act = |spent_usd: &f64| {
-            let due = log.due(CapUse { scope: CapScope::Session, spent_usd: *spent_usd, cap_usd: 1.0 }, "", stops)?;
-            log.0.push((0, BudgetAction::Cap(due.clone())));
-            Some((due.times, due.is_stop))
-        };
-        amounts.iter().map(act).collect()
+    fn of_a_dollar(spent: f64) -> CapUse {
+        CapUse::new(CapScope::Session, Amount { value: 1.0, unit: Unit::Dollars }, spent)
+    }
+
+    fn stopped_then_typed(spent: f64) -> BudgetLog {
+        BudgetLog(vec![(1, BudgetAction::Cap(CapAction::new(of_a_dollar(spent), "", true))), (2, BudgetAction::WentOn)])
     }
 
     #[test]
-    fn it_warns_twice_or_stops_at_each_multiple() {
-        let amounts = [0.7, 0.8, 0.9, 0.7 + 0.1 + 0.1 + 0.1, 1.9, 2.0];
-        assert_eq!(acts(&amounts, false), [None, Some((0, false)), None, Some((1, false)), None, None]);
-        assert_eq!(acts(&amounts, true), [None, Some((0, false)), None, Some((1, true)), None, Some((2, true))]);
-        assert_eq!(acts(&[3.5, 3.6], true), [Some((3, true)), None]);
+    fn it_warns_once_near_the_cap_and_once_at_it() {
+        let mut log = BudgetLog::default();
+        let warnings = [0.7, 0.8, 0.9, 0.7 + 0.1 + 0.1 + 0.1, 1.9, 2.0].map(|spent| {
+            let due = log.warning(of_a_dollar(spent), "")?;
+            log.0.push((0, BudgetAction::Cap(due.clone())));
+            Some(due.times)
+        });
+        assert_eq!(warnings, [None, Some(0), None, Some(1), None, None]);
+    }
+
+    #[test]
+    fn a_typed_prompt_lifts_a_cap_to_its_next_multiple() {
+        let log = stopped_then_typed(3.5);
+        let holds = |spent, from| log.lifted(of_a_dollar(spent), "", from).holds_work_back();
+        assert_eq!([holds(3.9, 0), holds(4.0, 0), holds(3.9, 3)], [false, true, true]);
+        assert_eq!(log.lifted(of_a_dollar(3.9), "", 0).in_force(), 4.0);
+    }
+
+    #[test]
+    fn a_lift_at_a_mistaken_figure_does_not_outlast_the_mistake() {
+        assert!(stopped_then_typed(100.0).lifted(of_a_dollar(1.2), "", 0).holds_work_back());
+    }
+
+    #[test]
+    fn a_stop_is_read_as_an_earlier_version_wrote_it() {
+        let line = r#"{"cap":{"scope":"session","spent_usd":1.2,"cap_usd":1.0,"subject":"","times":1,"is_stop":true}}"#;
+        let stop = BudgetAction::Cap(CapAction::new(of_a_dollar(1.2), "", true));
+        assert_eq!(serde_json::from_str::<BudgetAction>(line).unwrap(), stop);
+        assert_eq!(serde_json::to_string(&stop).unwrap(), line);
     }
 }

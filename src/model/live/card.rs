@@ -6,6 +6,7 @@ use crate::model::budget::caps::CapUse;
 use crate::model::conversation::event::Cache;
 use crate::model::conversation::session::Cost;
 use crate::model::saving::keeper::Intent;
+use crate::model::settings::budget::Amount;
 use crate::model::{Millis, digest};
 
 /// One run of one tmux server. Pane ids repeat between servers and after a restart, so a socket alone is not enough.
@@ -99,6 +100,14 @@ pub struct Card {
     pub today_usd: Option<f64>,
     /// The cap that is most used, once one is at 80%.
     pub near_cap: Option<CapUse>,
+    /// The session's and the day's caps whose figures are known.
+    pub caps: Vec<CapUse>,
+    /// The cap that this conversation has in place of the session's.
+    pub own_cap: Option<Amount>,
+    /// A cap holds all its work back, until the user types a prompt.
+    pub is_stopped: bool,
+    /// Whether its plugin can stop it. `None` from an older bridge.
+    pub can_stop: Option<bool>,
     /// It finished a turn out of sight, and has not been looked at since.
     pub unseen: bool,
 }

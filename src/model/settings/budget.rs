@@ -15,6 +15,27 @@ pub enum CapScope {
     Day,
 }
 
+impl CapScope {
+    pub const ALL: [Self; 3] = [Self::Agent, Self::Session, Self::Day];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    /// At API prices.
+    #[default]
+    Dollars,
+    /// Percentage points of the weekly limit.
+    Points,
+}
+
+/// The size of a cap.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Amount {
+    pub value: f64,
+    pub unit: Unit,
+}
+
 /// The user's choices. `None` is off.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Budget {
@@ -23,6 +44,9 @@ pub struct Budget {
     pub agent_usd: Option<f64>,
     pub session_usd: Option<f64>,
     pub day_usd: Option<f64>,
+    pub agent_points: Option<f64>,
+    pub session_points: Option<f64>,
+    pub day_points: Option<f64>,
     /// Whether a cap stops the work, or only warns.
     pub stops: bool,
     pub economy_threshold: Option<u64>,
@@ -31,12 +55,49 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn cap(&self, scope: CapScope) -> Option<f64> {
-        match scope {
-            CapScope::Agent => self.agent_usd,
-            CapScope::Session => self.session_usd,
-            CapScope::Day => self.day_usd,
-        }
+    /// A scope can have a cap in each unit, and then both hold.
+    pub fn caps(&self, scope: CapScope) -> Vec<Amount> {
+        let (usd, points) = match scope {
+            CapScope::Agent => (self.agent_usd, self.agent_points),
+            CapScope::Session => (self.session_usd, self.session_points),
+            CapScope::Day => (self.day_usd, self.day_points),
+        };
+        let in_dollars = usd.map(|value| Amount { value, unit: Unit::Dollars });
+        let in_points = points.map(|value| Amount { value, unit: Unit::Points });
+        in_dollars.into_iter().chain(in_points).collect()
+    }
+
+    pub fn has_caps(&self) -> bool {
+        CapScope::ALL.iter().any(|scope| !self.caps(*scope).is_empty())
+    }
+}
+
+/// The ways to write that a number is in points, the longest first.
+const POINTS: [&str; 6] = ["points", "puntos", "point", "punto", "pts", "%"];
+
+/// Reads a cap in either unit: `20` is dollars, and `5%` points.
+pub fn parse_cap(typed: &str) -> Result<Option<Amount>, String> {
+    let folded = fold(typed);
+    let (value, unit) = if POINTS.iter().any(|word| folded.contains(word)) {
+        (parse_points(typed)?, Unit::Points)
+    } else {
+        (parse_dollars(typed)?, Unit::Dollars)
+    };
+    Ok(value.map(|value| Amount { value, unit }))
+}
+
+/// Reads `15`, `15%` or `2,5 puntos`. `0` and `off` are no cap.
+pub fn parse_points(typed: &str) -> Result<Option<f64>, String> {
+    let bare = POINTS.iter().fold(fold(typed), |text, word| text.replace(word, ""));
+    match amount(bare.trim()) {
+        Some(None) => Ok(None),
+        // A limit is read in whole points, so a smaller cap could not be kept.
+        Some(Some(points)) if (1.0..=100.0).contains(&points) => Ok(Some(points)),
+        _ => Err(say!(
+            "«{}» no vale: un tope en puntos va del 1% al 100% de la semana, como 15%, o bien off",
+            "\"{}\" is not valid: a cap in points is from 1% to 100% of the week, such as 15%, or off",
+            one_line(typed.trim())
+        )),
     }
 }
 
@@ -111,6 +172,18 @@ mod tests {
         }
         assert_eq!(["1,200.50", "1.200,50"].map(parse_dollars), [Ok(Some(1200.5)), Ok(Some(1200.5))]);
         assert_eq!(["0", "Off", "0.125"].map(parse_dollars), [Ok(None), Ok(None), Ok(Some(0.125))]);
+    }
+
+    #[test]
+    fn a_cap_is_in_points_only_if_it_says_so() {
+        for typed in ["2.5%", "2,5 %", "%2.5", "2.5 Points", "2,5 puntos", "2.5pts"] {
+            assert_eq!(parse_cap(typed), Ok(Some(Amount { value: 2.5, unit: Unit::Points })), "{typed}");
+        }
+        assert_eq!(parse_cap("20"), Ok(Some(Amount { value: 20.0, unit: Unit::Dollars })));
+        assert_eq!(["0%", "off"].map(parse_cap), [Ok(None), Ok(None)]);
+        for typed in ["0.15%", "101%", "-5%", "$5%", "%"] {
+            assert!(parse_cap(typed).unwrap_err().contains("from 1% to 100%"), "{typed}");
+        }
     }
 
     #[test]

@@ -4,7 +4,7 @@ use toml_edit::{Item, TableLike};
 
 use super::read::{route, written};
 use super::spelling::plain_key;
-use crate::model::settings::budget::{Budget, is_off, parse_at_cap, parse_dollars, parse_percent};
+use crate::model::settings::budget::{Budget, is_off, parse_at_cap, parse_dollars, parse_percent, parse_points};
 use crate::model::settings::routes::Routes;
 use crate::model::settings::threshold;
 use crate::text::one_line;
@@ -32,6 +32,9 @@ pub fn read(
             ("budget", "agent_usd") => set!(agent_usd, parse_dollars(&typed)),
             ("budget", "session_usd") => set!(session_usd, parse_dollars(&typed)),
             ("budget", "day_usd") => set!(day_usd, parse_dollars(&typed)),
+            ("budget", "agent_points") => set!(agent_points, parse_points(&typed)),
+            ("budget", "session_points") => set!(session_points, parse_points(&typed)),
+            ("budget", "day_points") => set!(day_points, parse_points(&typed)),
             ("budget", "at_cap") => set!(stops, parse_at_cap(&typed)),
             ("economy", "threshold") => set!(economy_threshold, parse_threshold(&typed)),
             ("economy", "routes") => set!(economy_routes, routes(item).map(Some)),

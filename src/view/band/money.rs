@@ -8,6 +8,7 @@ use super::parts::{BOTTOM, BOTTOM_FIRST, Slot, Wordings, worded};
 use crate::model::saving::keeper::Intent;
 use crate::model::settings::budget::CapScope;
 use crate::text::{UNKNOWN, minutes, money, percent};
+use crate::view::budget::spent_of;
 
 pub fn is_cache_cold(facts: &Facts) -> bool {
     facts.card.is_some_and(|card| card.is_cache_cold(facts.now))
@@ -57,10 +58,13 @@ pub fn cap(facts: &Facts) -> Wordings {
         CapScope::Session => lang.pick("tope de sesión", "session cap"),
         CapScope::Day => lang.pick("tope diario", "day cap"),
     };
-    let (share, [spent, most]) =
-        (percent(cap.spent_usd * 100.0 / cap.cap_usd), [cap.spent_usd, cap.cap_usd].map(|usd| money(usd, lang)));
-    let words =
-        [tr!(lang, "tope {share}", "cap {share}"), tr!(lang, "{name}: {spent} de {most}", "{name}: {spent} of {most}")];
-    let colour = if cap.spent_usd >= cap.cap_usd { RED } else { ORANGE };
+    let (is_stopped, spent) = (facts.card.is_some_and(|card| card.is_stopped), spent_of(cap, lang));
+    let words = if is_stopped {
+        [tr!(lang, "parada", "stopped"), tr!(lang, "parada en el {name}: {spent}", "stopped at the {name}: {spent}")]
+    } else {
+        let share = percent(cap.share_in_force() * 100.0);
+        [tr!(lang, "tope {share}", "cap {share}"), format!("{name}: {spent}")]
+    };
+    let colour = if cap.holds_work_back() { RED } else { ORANGE };
     worded(Slot::Cap, BOTTOM_FIRST, Style::new().fg(colour).bold(), Some(words))
 }

@@ -130,7 +130,8 @@ fn a_cold_cache_a_near_cap_economy_and_turns_that_ended_unseen_are_told() {
     );
     assert!(!text(&Card { has_switched_model: false, ..cold }, 180).contains("1.56"));
 
-    let near_cap = Some(CapUse { scope: CapScope::Day, spent_usd: 84.0, cap_usd: 100.0 });
+    let near_cap =
+        Some(CapUse { scope: CapScope::Day, unit: Default::default(), spent: 84.0, cap: 100.0, up_to: None });
     let careful = Card { in_economy: true, near_cap, ..card() };
     assert!(text(&careful, 180).contains("economy on · day cap: $84.00 of $100.00"));
     assert!(text(&careful, 64).contains("economy on · cap 84%"));

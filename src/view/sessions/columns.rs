@@ -8,7 +8,7 @@ use crate::model::Millis;
 use crate::model::live::card::{Card, ListedSession, State};
 use crate::model::pricing::prices::short_name;
 use crate::text::{Lang, UNKNOWN, duration, minutes, number, number_or_unknown, one_line};
-use crate::view::band::{GREEN, ORANGE, YELLOW, context_colour, cost};
+use crate::view::band::{GREEN, ORANGE, RED, YELLOW, context_colour, cost};
 use crate::view::table::Column;
 
 /// From left to right.
@@ -48,6 +48,7 @@ pub fn state(ListedSession { card, awaited, .. }: &ListedSession, lang: Lang) ->
         State::Waiting if awaited.is_empty() => lang.pick("espera", "waiting").fg(ORANGE).bold(),
         State::Waiting => tr!(lang, "espera: {}", "waits: {}", awaited.join(" · ")).fg(ORANGE).bold(),
         State::Working => lang.pick("trabajando", "working").fg(YELLOW),
+        State::Idle if card.is_stopped => lang.pick("parada en un tope", "stopped at a cap").fg(RED).bold(),
         State::Idle if card.unseen => lang.pick("terminó, sin ver", "done, unseen").fg(GREEN).bold(),
         State::Idle => lang.pick("en reposo", "idle").dim(),
     }

@@ -5,6 +5,8 @@ use ratatui::style::Stylize;
 use super::Scene;
 use super::sheet::Sheet;
 use crate::model::budget::allowance::Allowance;
+use crate::model::budget::caps::CapUse;
+use crate::model::settings::budget::{CapScope, Unit};
 use crate::text::clock_minutes;
 use crate::view::budget::{self, Spent};
 
@@ -13,9 +15,7 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
     if let Some(allowance) = Allowance::at(scene.limits, now) {
         sheet.field(lang.pick("Margen", "Allowance"), [budget::allowance(&allowance, lang).into()]);
     }
-    let session = scene.session.and_then(|session| Some(session.cost(&scene.settings.prices)?.usd));
-    let spent = Spent { session, day: scene.card.and_then(|card| card.today_usd) };
-    let rows = budget::standing(&scene.settings.budget, scene.limits, spent, true, lang, now);
+    let rows = budget::standing(&scene.settings.budget, scene.limits, &spent(scene), true, lang, now);
     if rows.is_empty() {
         return;
     }
@@ -24,4 +24,16 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
     if let Some((session, (at, action))) = scene.session.and_then(|session| Some((session, session.budget.0.last()?))) {
         sheet.hang(format!("{} ", clock_minutes(*at)).dim(), [budget::action(action, session, lang).yellow()]);
     }
+}
+
+/// A live session's card has every figure. One that has ended has only its cost.
+fn spent(scene: &Scene) -> Spent {
+    let mut uses = scene.card.map(|card| card.caps.clone()).unwrap_or_default();
+    let Some(session) = scene.session else { return Spent { uses, own_cap: None } };
+    for cap in session.budget.caps(&scene.settings.budget, CapScope::Session) {
+        if let (Unit::Dollars, Some(cost)) = (cap.unit, session.cost(&scene.settings.prices)) {
+            uses.push(session.budget.lifted(CapUse::new(CapScope::Session, cap, cost.usd), "", 0));
+        }
+    }
+    Spent { uses, own_cap: session.budget.own_cap() }
 }
