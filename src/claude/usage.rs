@@ -21,6 +21,9 @@ pub struct ApiUsage {
     pub(super) cache_creation: Option<CacheCreation>,
     /// Where plugin events put what the API has in `cache_creation`.
     pub(super) ephemeral_1h_input_tokens: Option<u64>,
+    /// The part of the output that was thinking, or 0 if it is not told. Only transcripts have it.
+    #[serde(skip)]
+    pub(super) thinking_tokens: u32,
     pub(super) server_tool_use: Option<ServerToolUse>,
     pub(super) speed: Option<Cow<'static, str>>,
     pub(super) inference_geo: Option<Cow<'static, str>>,

@@ -121,7 +121,8 @@ impl Thread {
         let output = if dice.one_in(1_000) { dice.text(100_000, 1_000_000) } else { dice.text(200, 30_000) };
         self.now += dice.skewed(50, 20_000) as i64;
         let body = format!(
-            r#""message":{{"role":"user","content":[{{"tool_use_id":"toolu_{call}","type":"tool_result","content":"{output}"}}]}},"toolUseResult":{{"stdout":"{output}","stderr":"","interrupted":false}}"#
+            r#""message":{{"role":"user","content":[{{"tool_use_id":"toolu_{call}","type":"tool_result","content":"{output}"}}]}},"toolUseResult":{{"stdout":"{output}","stderr":"","interrupted":false}},"sourceToolAssistantUUID":{}"#,
+            self.parent
         );
         self.line("user", &body, dice);
     }

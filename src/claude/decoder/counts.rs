@@ -21,6 +21,14 @@ fn pass(usage: &mut ApiUsage, json: &mut Skimmer, is_iteration: bool) -> Option<
             b"web_search_requests",
             json,
         ),
+        // It only shares out the output, so one of the wrong shape costs no reply.
+        b"output_tokens_details" => json.object(|json, key| {
+            let count = json.value()?;
+            if key == b"thinking_tokens" && count.raw() != b"0" {
+                usage.thinking_tokens = count.parse().unwrap_or_default();
+            }
+            Some(())
+        }),
         b"speed" => json.value().map(|speed| usage.speed = speed.is("fast").then_some("fast".into())),
         b"inference_geo" => json.value().map(|place| usage.inference_geo = place.is("us").then_some("us".into())),
         b"type" => json.value().map(|kind| usage.kind = kind.text().map(String::from)),

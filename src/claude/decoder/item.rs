@@ -5,6 +5,7 @@ use super::schema::ToolInput;
 use crate::claude::kept;
 use crate::model::Millis;
 use crate::model::books::timeline::Request;
+use crate::model::books::usage_log::PullRequest;
 use crate::model::pricing::usage::Usage;
 
 /// Whose line an item is from, and when.
@@ -86,11 +87,17 @@ pub enum Item<'a> {
         text: &'a str,
         is_users: bool,
     },
+    PullRequest(PullRequest),
     AgentTypes(Vec<String>),
     /// Claude Code's own figure, in dollars.
     Cost(f64),
     /// Claude Code's own count of the conversation's tokens by model, which it writes as it leaves.
-    Totals(Vec<(String, Usage)>),
+    Totals {
+        /// When it began to count.
+        since: Option<Millis>,
+        usd: Option<f64>,
+        by_model: Vec<(String, Usage)>,
+    },
 }
 
 /// What a tool's call is about: its file, command or pattern.

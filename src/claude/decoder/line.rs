@@ -6,12 +6,11 @@ use super::branches::Branches;
 use super::item::{Item, LineInfo, target_of};
 use super::json::Json;
 use super::messages;
-use super::schema::{Attachment, Content, Message, TranscriptLine};
-use super::thread::{ReplyLine, ThreadState};
+use super::schema::{Attachment, Content, Message, ToolInput, TranscriptLine};
+use super::thread::{ReplyLine, ThreadState, plain_name};
 use crate::claude::kept;
 use crate::claude::usage::SYNTHETIC;
-use crate::model::books::timeline::{CompactionReason, Detail, LeadUp, Source};
-use crate::model::pricing::usage::Usage;
+use crate::model::books::timeline::{Detail, Source};
 
 /// The decoding of one line, once its thread is known.
 pub struct LineDecoder<'d, 'a, Take> {
@@ -59,6 +58,11 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
             {
                 has_calls = true;
                 self.thread.call(&id, &name, (self.detail == Detail::Sizes).then(|| target_of(block.input)).flatten());
+                if name == "Skill"
+                    && let Some(skill) = block.input.view::<ToolInput>().and_then(|input| input.skill.text())
+                {
+                    self.thread.lead_up.use_skill(&plain_name(skill.trim().trim_start_matches('/')));
+                }
                 self.emit(Item::ToolCall { id: &id, name: &name, input: block.input });
             }
         }
@@ -69,31 +73,17 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
         is_counted
     }
 
-    /// Any line but a reply. Unless `is_whole`, only a compaction matters.
+    /// Any line but a reply. Unless `is_whole`, only its marks matter.
     pub fn other(&mut self, is_whole: bool) {
         let line = self.line;
         self.thread.is_interrupted = true;
+        self.marks();
         match line.kind.unquoted().unwrap_or_default() {
-            "system" if line.subtype.is("compact_boundary") => {
-                self.branches.iter_mut().for_each(|branches| branches.compaction(self.info.order));
-                let sizes: Value = line.compact_metadata.parse().unwrap_or_default();
-                let compaction_reason =
-                    matches!(sizes["trigger"].as_str(), Some("manual" | "plugin")).then_some(CompactionReason::ByHand);
-                self.thread.lead_up = LeadUp { is_after_compaction: true, compaction_reason, ..LeadUp::default() };
-                self.emit(Item::Compaction {
-                    before: sizes["preTokens"].as_u64(),
-                    after: sizes["postTokens"].as_u64(),
-                });
-            }
             _ if !is_whole => {}
             "user" => line.message.iter().for_each(|message| self.user(&message.content)),
             "attachment" => self.attachment(&line.attachment.view().unwrap_or_default()),
             "queue-operation" => {
                 line.content.text().as_deref().and_then(messages::task_end).into_iter().for_each(|end| self.emit(end))
-            }
-            "cost-state" => {
-                line.total_cost_usd.parse().into_iter().for_each(|usd| self.emit(Item::Cost(usd)));
-                line.model_usage.parse().into_iter().for_each(|models| self.emit(Item::Totals(totals(models))));
             }
             _ => {}
         }
@@ -138,7 +128,7 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
     fn follow_branch(&mut self) {
         let point = self.branches.as_mut().and_then(|branches| branches.go_to_parent_of(self.line));
         if let Some((point, until)) = point.zip(self.thread.replied) {
-            self.thread.lead_up = LeadUp { rewound_to: Some(point.reply), ..LeadUp::default() };
+            self.thread.restart_lead_up().rewound_to = Some(point.reply);
             self.emit(Item::Rewind { context: point.reply.context, to: point.order, until });
         }
     }
@@ -165,20 +155,4 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
 
 fn origin_of(origin: Json) -> Option<String> {
     origin.parse::<Value>()?["kind"].as_str().map(str::to_owned)
-}
-
-fn totals(models: serde_json::Map<String, Value>) -> Vec<(String, Usage)> {
-    let total = |(model, used): (String, Value)| {
-        let count = |key: &str| used[key].as_u64().unwrap_or_default();
-        let usage = Usage {
-            input: count("inputTokens"),
-            output: count("outputTokens"),
-            write: count("cacheCreationInputTokens"),
-            write_1h: count("cacheCreationEphemeral1hInputTokens"),
-            read: count("cacheReadInputTokens"),
-            searches: count("webSearchRequests"),
-        };
-        usage.is_plausible().then_some((model, usage))
-    };
-    models.into_iter().filter_map(total).collect()
 }

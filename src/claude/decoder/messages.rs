@@ -28,9 +28,7 @@ pub const INTERRUPTED: &str = "[Request interrupted";
 /// Hands over the prompt or the notification that a message to the main thread is, and says whether it was a prompt.
 pub fn read(id: Option<&str>, text: &str, origin: Option<&str>, emit: &mut impl FnMut(Item)) -> bool {
     let text = text.trim_start();
-    // A command that sets the model to work begins with its message; one that Claude Code runs itself, with its name.
-    let command = tagged(text, "command-name").filter(|_| text.starts_with("<command-message>"));
-    let command = command.map(|name| format!("{name} {}", tagged(text, "command-args").unwrap_or_default()));
+    let command = command_name(text).map(|name| format!("{name} {}", tagged(text, "command-args").unwrap_or_default()));
     let is_typed = origin.is_none_or(|kind| kind == "human") && !NOT_TYPED.iter().any(|start| text.starts_with(start));
     match (id, &command) {
         (Some(id), Some(text)) => emit(Item::Prompt { id, text, is_typed: false }),
@@ -38,6 +36,11 @@ pub fn read(id: Option<&str>, text: &str, origin: Option<&str>, emit: &mut impl 
         _ => task_end(text).into_iter().for_each(emit),
     }
     is_typed || command.is_some()
+}
+
+/// A command that sets the model to work begins with its message; one that Claude Code runs itself, with its name.
+pub fn command_name(text: &str) -> Option<&str> {
+    tagged(text, "command-name").filter(|_| text.starts_with("<command-message>"))
 }
 
 pub fn task_end(text: &str) -> Option<Item<'_>> {

@@ -6,11 +6,14 @@ mod heading;
 mod item;
 mod json;
 mod line;
+mod marks;
 mod messages;
 mod salvage;
 mod schema;
 mod sift;
 mod skim;
+#[cfg(test)]
+mod tests;
 mod thread;
 
 use std::collections::HashMap;
@@ -32,7 +35,7 @@ use crate::model::{Millis, digest};
 /// What a driver needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Wants {
-    /// Requests and compactions. Tools' results, which are most of a transcript's bytes, are not parsed.
+    /// Requests, and the rare lines that say what led up to them. Tools' results, which are most of a transcript's bytes, are not parsed.
     Requests,
     #[default]
     Everything,
@@ -111,6 +114,8 @@ impl Decoder {
         self.wants == Wants::Everything
             // An agent's first line, its prompt, tells when it started.
             || (self.agent.is_some() && !self.own.has_begun)
+            // The result of a search for tools names those that it loaded.
+            || self.own.awaits_search()
             || sift::may_hold_request(line)
     }
 

@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use super::json::Json;
 use super::skim::{Skim, Skimmer, skimmed_object};
 use crate::claude::usage::ApiUsage;
+use crate::model::books::timeline::OutputSizes;
 
 skimmed_object! {
     pub struct TranscriptLine {
         b"type" => kind: Json<'a>,
         b"subtype" => subtype: Json<'a>,
+        b"tag" => tag: Json<'a>,
         b"timestamp" => timestamp: Json<'a>,
         b"uuid" => uuid: Json<'a>,
         /// Missing is not null: null is the start of a conversation.
@@ -25,6 +27,7 @@ skimmed_object! {
         b"agentId" => agent_id: Json<'a>,
         b"attributionAgent" => attribution_agent: Json<'a>,
         b"cwd" => cwd: Json<'a>,
+        b"gitBranch" => git_branch: Json<'a>,
         b"version" => version: Json<'a>,
         b"effort" => effort: Json<'a>,
         b"isSidechain" => is_sidechain: Json<'a>,
@@ -34,6 +37,7 @@ skimmed_object! {
         b"origin" => origin: Json<'a>,
         b"compactMetadata" => compact_metadata: Json<'a>,
         b"totalCostUSD" => total_cost_usd: Json<'a>,
+        b"startTime" => start_time: Json<'a>,
         b"modelUsage" => model_usage: Json<'a>,
         b"message" => message: Option<Message<'a>>,
         b"toolUseResult" => tool_use_result: Json<'a>,
@@ -43,6 +47,8 @@ skimmed_object! {
         b"content" => content: Json<'a>,
         /// Of a `progress` line.
         b"data" => data: Json<'a>,
+        b"prNumber" => pr_number: Json<'a>,
+        b"prRepository" => pr_repository: Json<'a>,
         b"customTitle" => custom_title: Json<'a>,
         b"aiTitle" => ai_title: Json<'a>,
         b"summary" => summary: Json<'a>,
@@ -73,6 +79,13 @@ skimmed_object! {
     pub struct Block {
         b"type" => kind: Json<'a>,
         b"text" => text: Json<'a>,
+        b"thinking" => thinking: Json<'a>,
+        /// The whole thinking, encrypted. Recent models show none of it, or a summary.
+        b"signature" => signature: Json<'a>,
+        /// Of `redacted_thinking`: the same.
+        b"data" => data: Json<'a>,
+        /// Of a `tool_reference`.
+        b"tool_name" => tool_name: Json<'a>,
         b"id" => id: Json<'a>,
         b"name" => name: Json<'a>,
         b"input" => input: Json<'a>,
@@ -91,6 +104,7 @@ skimmed_object! {
         b"source_uuid" => source_uuid: Json<'a>,
         b"commandMode" => command_mode: Json<'a>,
         b"origin" => origin: Json<'a>,
+        b"hookName" => hook_name: Json<'a>,
         b"addedTypes" => added_types: Json<'a>,
         b"rendered" => rendered: Json<'a>,
     }
@@ -167,12 +181,35 @@ impl<'a> Content<'a> {
         texts().find(|text| !is_note(text)).or_else(|| texts().next()).unwrap_or_default()
     }
 
+    /// Whether one of its texts does. `start` has nothing to escape.
+    pub fn starts_with(&self, start: &str) -> bool {
+        let mut texts = [self.plain].into_iter().chain(self.blocks.iter().map(|block| block.text));
+        texts.any(|text| text.raw().get(1..).is_some_and(|inside| inside.starts_with(start.as_bytes())))
+    }
+
     pub fn size(&self) -> usize {
         self.plain.raw().len() + self.blocks.iter().map(Block::own_size).sum::<usize>()
     }
 }
 
 impl Block<'_> {
+    /// Adds a block of a reply to the sizes of that reply's output.
+    pub fn add_to(&self, sizes: &mut OutputSizes) {
+        /// What a signature takes besides the thinking, which it holds in Base64.
+        const SIGNATURE: usize = 300;
+        /// What the model writes around a call's input.
+        const CALL: usize = 100;
+        let (part, size) = if self.input.is_present() {
+            (&mut sizes.tool_inputs, self.input.raw().len() + CALL)
+        } else if self.text.is_present() {
+            (&mut sizes.text, self.text.raw().len())
+        } else {
+            let encrypted = (self.signature.raw().len() + self.data.raw().len()).saturating_sub(SIGNATURE);
+            (&mut sizes.thinking, self.thinking.raw().len().max(encrypted / 4 * 3))
+        };
+        *part = part.saturating_add(size.try_into().unwrap_or(u32::MAX));
+    }
+
     /// About the length of a text of as many tokens.
     pub fn size(&self) -> usize {
         let inner = self.content.raw().starts_with(b"[").then(|| self.content.view::<Content>()).flatten();

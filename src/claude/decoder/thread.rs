@@ -7,13 +7,17 @@ use serde_json::Value;
 use super::json::Json;
 use super::schema::{Block, Message, TranscriptLine};
 use crate::claude::usage::{ApiUsage, is_billed_refusal};
-use crate::model::books::timeline::{Added, Cause, Detail, Instance, LeadUp, Request, RequestKind, Setup, Source};
+use crate::model::books::timeline::{
+    Added, Cause, Detail, Instance, LeadUp, OutputSizes, Request, RequestKind, Setup, Source,
+};
 use crate::model::{Millis, digest};
 use crate::text::excerpt;
 
 /// Past this many things between two replies, the rest join the last, so that a request stays small.
 const MOST_ADDED: usize = 200;
 const LONGEST_NAME: usize = 120;
+/// Git keeps a branch in a file of its name, and no file system takes a longer one.
+const LONGEST_BRANCH: usize = 255;
 
 /// The reply whose lines are being read.
 #[derive(Default)]
@@ -26,6 +30,10 @@ struct OpenReply {
     order: Millis,
     /// For each declined attempt, whether it is billed even with no output.
     refusals: Vec<bool>,
+    /// Of its lines so far.
+    output_sizes: OutputSizes,
+    /// A digest of the uuid of its latest line. A line that is written twice adds to the sizes once.
+    latest_line: Option<u32>,
 }
 
 struct Call {
@@ -45,7 +53,10 @@ pub struct ThreadState {
     open: Option<OpenReply>,
     /// Those of the open reply.
     calls: Vec<Call>,
+    /// The calls of `ToolSearch` among them that have no result yet, each by the digest of its id.
+    searches: Vec<u64>,
     setup: Arc<Setup>,
+    branch: Option<Arc<str>>,
 }
 
 /// One line of a reply.
@@ -73,9 +84,38 @@ impl ThreadState {
     }
 
     pub fn call(&mut self, id: &str, tool: &str, target: Option<String>) {
-        let is_plain = tool.len() <= LONGEST_NAME && tool.bytes().all(|byte| byte.is_ascii_graphic());
-        let tool = if is_plain { tool.to_owned() } else { excerpt(tool, LONGEST_NAME) };
-        self.calls.push(Call { id: digest(id), tool, target });
+        if tool == "ToolSearch" {
+            self.searches.push(digest(id));
+        }
+        self.calls.push(Call { id: digest(id), tool: plain_name(tool), target });
+    }
+
+    pub fn awaits_search(&self) -> bool {
+        !self.searches.is_empty()
+    }
+
+    /// Says whether the result for this call is that of a search for tools.
+    pub fn take_search(&mut self, call_id: Json) -> bool {
+        let waiting = self.searches.len();
+        self.searches.retain(|id| call_id.unquoted().map(digest) != Some(*id));
+        self.searches.len() < waiting
+    }
+
+    /// With no reply before, there is nothing to resume.
+    pub fn note_resume(&mut self) {
+        self.lead_up.is_after_resume |= self.replied.is_some();
+    }
+
+    /// Forgets what has entered or left the context since the last reply, as a compaction or a rewind does.
+    pub fn restart_lead_up(&mut self) -> &mut LeadUp {
+        let lead_up = &mut self.lead_up;
+        (lead_up.is_after_compaction, lead_up.compaction_reason, lead_up.rewound_to) = (false, None, None);
+        lead_up.added.clear();
+        lead_up
+    }
+
+    pub fn latest_reply_order(&self) -> Option<Millis> {
+        self.open.as_ref().map(|open| open.order)
     }
 
     pub fn result(&mut self, call_id: &str, size: usize) {
@@ -101,11 +141,23 @@ impl ThreadState {
         {
             let name = |given: Json| given.text().map(|text| excerpt(&text, 2 * LONGEST_NAME));
             let model = name(message.model).unwrap_or_else(|| "unknown".to_owned());
-            self.setup = Arc::new(Setup { model, effort: name(line.effort), version: name(line.version) });
+            let setup = Setup { model, effort: name(line.effort), version: name(line.version) };
+            // A process keeps its version, so another version is another process.
+            let is_upgraded =
+                self.setup.version.is_some() && setup.version.is_some() && self.setup.version != setup.version;
+            lead_up.is_after_resume |= is_first_line && is_upgraded;
+            self.setup = Arc::new(setup);
+        }
+        if !self.branch.as_ref().is_some_and(|known| line.git_branch.is(known)) {
+            self.branch = line.git_branch.text().map(|name| excerpt(&name, LONGEST_BRANCH).into());
         }
         (self.replied, self.is_interrupted) = (Some((reply.at, reply.order)), false);
         let (open, blocks) = (self.open.as_mut()?, &message.content.blocks);
         open.refusals.extend(blocks.iter().filter(|block| block.kind.is("fallback")).map(is_billed));
+        let uuid = line.uuid.is_present().then(|| crc32fast::hash(line.uuid.raw()));
+        if uuid.is_none() || std::mem::replace(&mut open.latest_line, uuid) != uuid {
+            blocks.iter().for_each(|block| block.add_to(&mut open.output_sizes));
+        }
         let own = Request {
             id: digest(&open.id),
             instance: open.instance,
@@ -120,7 +172,8 @@ impl ThreadState {
             is_inherited: line.is_inherited(),
             detail: reply.detail,
             lead_up,
-            ..Request::default()
+            branch: self.branch.clone(),
+            output_sizes: OutputSizes { thinking_tokens: usage.thinking_tokens, ..open.output_sizes },
         };
         let asides = usage.asides(&open.refusals).map(|aside| {
             let id = format!("{}/{}", open.id, aside.name);
@@ -131,6 +184,7 @@ impl ThreadState {
                 setup: Arc::new(Setup { model, ..Setup::default() }),
                 usage: aside.usage,
                 context: 0,
+                output_sizes: OutputSizes::default(),
                 lead_up: LeadUp::default(),
                 ..own.clone()
             };
@@ -167,12 +221,13 @@ impl ThreadState {
             Instance { shape: shape as u32, moment: digest(&format!("{shape} {at}")) as u32, line: own as u32 }
         });
         let id = given.or_else(|| line.uuid.text()).or_else(|| line.timestamp.text())?.into_owned();
-        self.open = Some(OpenReply { id, request_id, context, instance, at, order, refusals: Vec::new() });
+        self.open = Some(OpenReply { id, request_id, context, instance, at, order, ..OpenReply::default() });
         Some(true)
     }
 
     fn take_lead_up(&mut self, detail: Detail) -> LeadUp {
         let calls = std::mem::take(&mut self.calls);
+        self.searches.clear();
         // Where results are not read, each call stands for one, and with no call there was a prompt.
         if detail < Detail::Sizes && self.lead_up.added.is_empty() {
             if calls.is_empty() && self.replied.is_some() {
@@ -182,6 +237,12 @@ impl ThreadState {
         }
         std::mem::take(&mut self.lead_up)
     }
+}
+
+/// The name of a tool, a skill or a repository, on one line and of a bounded length.
+pub fn plain_name(name: &str) -> String {
+    let is_plain = name.len() <= LONGEST_NAME && name.bytes().all(|byte| byte.is_ascii_graphic());
+    if is_plain { name.to_owned() } else { excerpt(name, LONGEST_NAME) }
 }
 
 /// Whether an id has the look of the API's, which are random. A gateway may give every reply the same one.

@@ -91,9 +91,10 @@ impl EventReader {
                 take(Event::Rewound { context, to: Some(to) }.at(at).not_before(order))
             }
             (Item::Title { text, is_users }, None) => tell(Event::Title { text: kept(text), is_users }),
+            (Item::PullRequest(linked), None) => tell(Event::PullRequestLinked(linked)),
             (Item::AgentTypes(types), None) => tell(Event::AgentTypes(types)),
             (Item::Cost(usd), None) => tell(Event::Cost(usd)),
-            (Item::Totals(totals), None) => self.totals = Some(totals),
+            (Item::Totals { by_model, .. }, None) => self.totals = Some(by_model),
             (_, None) => {}
         }
     }

@@ -107,12 +107,14 @@ fn read(
     decoder.resume_at(old.resume.1);
     let agent_type = transcript.has_meta.then(|| find::described(&transcript.path)?.kind).flatten();
     let mut gathered = Gathered { transcript, agent_type, began_at: None, launched: Vec::new(), threads: Vec::new() };
+    let mut pull_requests = Vec::new();
     let position = lines::read(&file, transcript.stamp, old.resume.0, wants, |offset, line, is_finished| {
         let state = line.decode(&mut decoder, is_finished, &mut |line, item| match item {
             Item::Began if line.agent.is_some() && line.agent == transcript.agent.as_deref() => {
                 gathered.began_at = Some(line.at)
             }
             Item::ToolCall { name: "Agent" | "Task", input, .. } => gathered.note_launch(input),
+            Item::PullRequest(linked) => linked.add_to(&mut pull_requests),
             Item::Request { request, .. } => {
                 let is_resumable = request.is_reply() && is_finished && line.agent == transcript.agent.as_deref();
                 if gathered.add(line, request) && is_resumable {
@@ -126,6 +128,10 @@ fn read(
             false => cursor.ending = state,
         }
     })?;
+    // With no reply yet there is no thread for them, and the next reading starts from the top again.
+    if let Some(main) = gathered.threads.iter_mut().rfind(|thread| thread.agent.is_none()) {
+        main.pull_requests = pull_requests;
+    }
     gathered.threads.iter_mut().for_each(|thread| thread.requests.shrink_to_fit());
     Ok((ScanCursor { position, ..cursor }, gathered.threads))
 }

@@ -452,3 +452,46 @@ fn a_forks_copied_replies_give_its_context_but_no_spend() {
     let own = with(reply("m3", 49, 1), json!({"sessionId": "s", "requestSessionId": "s"}));
     assert_eq!(account.write(MAIN, [own]).total_spend(), 50);
 }
+
+#[test]
+fn a_scan_that_stops_after_any_line_finds_what_one_reading_does() {
+    let on = |branch: &str, id: &str| with(reply(id, 100, 5), json!({"gitBranch": branch}));
+    let mut search = on("main", "m1");
+    search["message"]["content"] = json!([{"type": "tool_use", "id": "t", "name": "ToolSearch", "input": {}}]);
+    let found = json!([{"type": "tool_result", "tool_use_id": "t", "content": [{"type": "tool_reference", "tool_name": "Monitor"}]}]);
+    let link = |number: u64| json!({"type": "pr-link", "prNumber": number});
+    let lines = [
+        link(1),
+        search,
+        json!({"type": "user", "message": {"role": "user", "content": found}}),
+        on("fix", "m2"),
+        link(2),
+        json!({"type": "cost-state"}),
+        json!({"type": "system", "subtype": "scheduled_task_fire"}),
+        on("HEAD", "m3"),
+        link(2),
+    ];
+    let (mut account, mut cursors) = (Account::new(), Default::default());
+    let (mut in_steps, mut at_once) = (UsageLog::default(), UsageLog::default());
+    for line in lines {
+        account.write(MAIN, [line]);
+        scan::update(&mut cursors, &account.path(""), Wants::Requests, 0, |_, _| {}, |found| in_steps.absorb(found));
+    }
+    scan::update(
+        &mut Default::default(),
+        &account.path(""),
+        Wants::Requests,
+        0,
+        |_, _| {},
+        |found| at_once.absorb(found),
+    );
+    assert_eq!(in_steps.threads, at_once.threads);
+
+    for main in [&at_once.threads[0], &account.session.thread_logs()[0]] {
+        let [first, second, third] = &main.requests[..] else { panic!("three requests") };
+        assert_eq!([first, second, third].map(|one| one.branch.as_deref()), ["main", "fix", "HEAD"].map(Some));
+        assert_eq!(second.lead_up.tools_loaded(), ["Monitor"]);
+        assert!(third.lead_up.is_after_resume && third.lead_up.is_scheduled);
+        assert_eq!((main.pull_requests.len(), main.pull_requests[1].after), (2, second.order));
+    }
+}

@@ -114,8 +114,8 @@ struct StoredDetail {
     added: Vec<(usize, u32)>,
     /// The tools that were loaded, and the skills that were used.
     loaded: Option<(Vec<usize>, Vec<usize>)>,
-    /// Thinking, tools' inputs and text.
-    output_sizes: [u32; 3],
+    /// The weights of thinking, tools' inputs and text, and the tokens of thinking.
+    output_sizes: [u32; 4],
 }
 
 /// Adds a thread's frames. One with no requests still has one.
@@ -260,7 +260,8 @@ impl StoredRequest {
 
 impl StoredDetail {
     fn of<'a>(request: &'a Request, names: &mut Vec<&'a str>) -> Self {
-        let (lead_up, OutputSizes { thinking, tool_inputs, text }) = (&request.lead_up, request.output_sizes);
+        let (lead_up, OutputSizes { thinking, tool_inputs, text, thinking_tokens }) =
+            (&request.lead_up, request.output_sizes);
         let mut added = Vec::with_capacity(lead_up.added.len());
         for Added { source, size, .. } in &lead_up.added {
             let source = match source {
@@ -282,7 +283,7 @@ impl StoredDetail {
             rewound_to: lead_up.rewound_to.map(|point| (point.context, point.output)),
             added,
             loaded: lead_up.loaded.as_ref().map(|loaded| (numbers(&loaded.tools), numbers(&loaded.skills))),
-            output_sizes: [thinking, tool_inputs, text],
+            output_sizes: [thinking, tool_inputs, text, thinking_tokens],
         }
     }
 
@@ -297,8 +298,8 @@ impl StoredDetail {
         }
         let named = |numbers: Vec<usize>| numbers.iter().filter_map(|at| names.get(*at).copied().map(owned)).collect();
         let [is_after_compaction, is_after_microcompaction, is_after_resume, is_scheduled] = unpack(self.flags);
-        let [thinking, tool_inputs, text] = self.output_sizes;
-        request.output_sizes = OutputSizes { thinking, tool_inputs, text };
+        let [thinking, tool_inputs, text, thinking_tokens] = self.output_sizes;
+        request.output_sizes = OutputSizes { thinking, tool_inputs, text, thinking_tokens };
         request.lead_up = LeadUp {
             is_after_compaction,
             compaction_reason: self.compaction_reason.and_then(|reason| REASONS.get(usize::from(reason)).copied()),

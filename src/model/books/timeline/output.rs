@@ -9,6 +9,8 @@ pub struct OutputSizes {
     pub thinking: u32,
     pub tool_inputs: u32,
     pub text: u32,
+    /// The API's own count, which recent versions of Claude Code record; else 0.
+    pub thinking_tokens: u32,
 }
 
 impl OutputSizes {
@@ -18,6 +20,7 @@ impl OutputSizes {
             thinking: self.thinking.max(other.thinking),
             tool_inputs: self.tool_inputs.max(other.tool_inputs),
             text: self.text.max(other.text),
+            thinking_tokens: self.thinking_tokens.max(other.thinking_tokens),
         }
     }
 }
