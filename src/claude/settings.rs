@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::model::HOUR;
-use crate::model::advice::{ClaudeSettings, SHORT_LIFETIME};
+use crate::model::advice::ClaudeSettings;
+use crate::model::pricing::usage::SHORT_LIFETIME;
 
 pub fn path(claude: &Path) -> PathBuf {
     claude.join("settings.json")

@@ -31,10 +31,10 @@ use ratatui::text::Line;
 
 use self::cli::Command;
 use crate::control::screen::subject::{Origin, outside_tmux};
-use crate::pane;
 use crate::store::context::Context;
 use crate::text::one_line;
 use crate::view::ansi;
+use crate::{pane, store};
 
 /// The error of a command that has named each of its failures itself.
 #[derive(Debug)]
@@ -62,7 +62,20 @@ pub fn main() -> ExitCode {
     }
 }
 
+impl Command {
+    /// Whether it puts a change of settings on record first. Those that tmux runs all the time leave that to the bridge,
+    /// and the others are to leave no trace.
+    fn dates_settings(&self) -> bool {
+        let is_frequent = matches!(self, Self::Band(_) | Self::Tmux(_));
+        !is_frequent && !matches!(self, Self::Demo(_) | Self::Uninstall(_) | Self::Completions { .. } | Self::Man)
+    }
+}
+
 fn run(context: Context, command: Command) -> Result<()> {
+    if command.dates_settings() {
+        // A state folder that cannot be written must not keep a command from running.
+        store::settings::date(&context.paths, &context.settings).ok();
+    }
     match command {
         Command::Demo(args) => demo::run(&context, &args),
         Command::Attach(args) => attach::run(&context, &args),

@@ -1,22 +1,59 @@
-//! The advice for an account's requests, with what only Claude Code's settings and the journals can add.
+//! The advice for an account's requests, with all that the replay needs besides them.
 
 use std::cmp::Reverse;
 use std::env;
 
+use super::tools;
 use crate::claude;
 use crate::model::Millis;
-use crate::model::advice::Advice;
+use crate::model::advice::{Advice, Known, Period, ToolFits};
 use crate::model::conversation::event::Event;
 use crate::model::report::Selection;
 use crate::store::context::Context;
 use crate::store::journal::Journal;
+use crate::store::{self, settings};
 
-/// The projects whose starting context is itemised.
+/// The repositories whose starting context is itemised.
 const ITEMISED: usize = 3;
 
-pub fn of(context: &Context, selection: &Selection, now: Millis) -> Advice {
-    let claude = claude::settings::read(&context.paths.claude, |name| env::var(name).ok());
-    let mut advice = Advice::of(selection, &context.settings, &claude, now);
+/// Whose requests a selection holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Machines {
+    ThisOne,
+    /// Some came with `--with`.
+    Several,
+}
+
+pub fn of(context: &Context, selection: &Selection, machines: Machines, now: Millis) -> Advice {
+    with_period(context, selection, machines, now, |period| of_period(context, period))
+}
+
+/// Makes a selection ready to be replayed, for whatever `work` wants to know of it.
+pub fn with_period<R>(
+    context: &Context,
+    selection: &Selection,
+    machines: Machines,
+    now: Millis,
+    work: impl FnOnce(&Period) -> R,
+) -> R {
+    let paths = &context.paths;
+    let tools =
+        ToolFits { forecast: tools::forecast(context, now), lived: tools::fitted(paths, selection.times.clone()) };
+    let known = Known {
+        settings: &context.settings,
+        claude: claude::settings::read(&paths.claude, |name| env::var(name).ok()),
+        // Changes that cannot be read prove no saving.
+        history: settings::history(paths, now).unwrap_or_default(),
+        is_one_machine: machines == Machines::ThisOne,
+        forecasts: store::advice::forecasts(paths),
+        tools: &tools,
+        now,
+    };
+    work(&Period::of(selection, &known))
+}
+
+pub fn of_period(context: &Context, period: &Period) -> Advice {
+    let mut advice = Advice::of(period);
     for start in advice.starts.iter_mut().take(ITEMISED) {
         let mut journal = Journal::of(&context.paths, &start.latest_session);
         let read = journal.read(&mut |record| {

@@ -1,5 +1,6 @@
 //! Everything that pw keeps on disk. `docs/formats.md` describes each file.
 
+pub mod advice;
 pub mod context;
 pub mod documents;
 pub mod files;

@@ -115,6 +115,14 @@ pub fn moment(at: i64, now: i64, lang: Lang) -> String {
     format!("{} {}, {}", days[time.weekday().num_days_from_monday() as usize], time.day(), clock_minutes(at))
 }
 
+/// `dic`, `Dec`
+pub fn month_name(day: impl Datelike, lang: Lang) -> &'static str {
+    lang.pick(
+        ["ene", "feb", "mar", "abr", "may", "jun", "jul", "ago", "sep", "oct", "nov", "dic"],
+        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
+    )[day.month0() as usize]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,24 +1,30 @@
 //! `pw advise`
 
 mod apply;
+mod undo;
+mod words;
 
-use anyhow::Result;
+use std::path::{Path, PathBuf};
 
-use self::apply::{apply, chosen};
+use anyhow::{Result, bail};
+use serde::Serialize;
+
 use super::report::args::absolute;
 use super::report::{self, when};
 use super::{print, print_lines, warn_of_faults, width};
 use crate::claude::decoder::Wants;
-use crate::model::DAY;
+use crate::model::advice::USUAL_DAYS;
 use crate::model::books::archive::Archive;
 use crate::model::report::Scope;
 use crate::model::time::zone::Zone;
+use crate::model::{DAY, Millis};
 use crate::os::system;
+use crate::records::advice::Machines;
+use crate::records::repos::Repo;
 use crate::store::context::Context;
-use crate::view::advice::{self as view, Look};
-use crate::{claude, records};
-
-const USUAL_DAYS: i64 = 30;
+use crate::store::ledger::export;
+use crate::view::advice::{self as view, Look, json};
+use crate::{claude, records, store};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,54 +34,124 @@ pub struct Args {
     ))]
     since: Option<String>,
 
-    #[arg(short, long, value_name = say!("PROYECTO", "PROJECT"), help = say!(
+    #[arg(short, long, value_name = say!("FECHA", "DATE"), help = say!("Último día, incluido", "Last day, included"))]
+    until: Option<String>,
+
+    // Claude Code's folders start with a hyphen.
+    #[arg(short, long, value_name = say!("PROYECTO", "PROJECT"), allow_hyphen_values = true, help = say!(
         "Solo este proyecto, por su ruta o su nombre", "Only this project, by its path or its name"
     ))]
     project: Option<String>,
+
+    #[arg(long, value_name = "REPO", help = say!(
+        "Solo este repositorio, con sus worktrees y subcarpetas: su nombre o una ruta, como .",
+        "Only this repository, with its worktrees and subfolders: its name or a path, such as ."
+    ))]
+    repo: Option<String>,
+
+    #[arg(long, value_name = say!("ARCHIVO", "FILE"), help = say!(
+        "Suma lo que exportó otra máquina; se puede repetir", "Add what another machine exported; may be repeated"
+    ))]
+    with: Vec<PathBuf>,
 
     #[arg(short, long, help = say!("Escribe JSON", "Print JSON"))]
     json: bool,
 
     #[arg(long, num_args = 1.., value_name = say!("CONSEJO", "ADVICE"), help = say!(
-        "Sigue estos consejos, por número o por nombre (umbral, cache, rutas, todos), y dice cómo deshacerlo",
-        "Follow this advice, by number or by name (threshold, keeper, routes, all), and say how to undo it"
+        "Sigue estos consejos, por nombre (descansos, umbral, herramientas, cache, rutas, todos) o por su último número",
+        "Follow this advice, by name (breaks, threshold, tools, keeper, routes, all) or by the number last shown"
     ))]
     apply: Vec<String>,
+
+    #[arg(long, num_args = 0.., conflicts_with = "apply", value_name = say!("CONSEJO", "ADVICE"), help = say!(
+        "Deshace lo que cambió --apply, todo o solo esto, salvo lo que hayas cambiado después",
+        "Put back what --apply changed, all of it or only this, unless you have changed it since"
+    ))]
+    undo: Option<Vec<String>>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    let (paths, now) = (&context.paths, system::now());
-    let typed = args.since.as_ref().map(|typed| when::span("--since", typed, &Zone::Local, paths, now)).transpose()?;
-    let since = typed.map_or(now - USUAL_DAYS * DAY, |span| span.start);
-    let scope = Scope { times: since..i64::MAX, project: args.project.as_deref().map(absolute), repo: None };
+    let (paths, lang, now) = (&context.paths, context.lang, system::now());
     warn_of_faults(context);
-    let counted = report::count(context, &scope.times, Wants::Requests, now)?;
-    let advice = records::advice::of(context, &scope.select(&counted.log), now);
-
-    let flags = [("--since", &args.since), ("--project", &args.project)];
-    let words = flags.iter().filter_map(|(flag, value)| Some([*flag, value.as_deref()?])).flatten();
+    if let Some(words) = &args.undo {
+        let undone = undo::undo(paths, words)?;
+        return if args.json { print_json(&json::undone(&undone)) } else { print(&view::undone(&undone, lang)) };
+    }
+    let scope = args.scope(context, now)?;
+    let imported = args.with.iter().map(|file| export::read(file)).collect::<Result<Vec<_>>>()?;
+    let machines = if imported.is_empty() { Machines::ThisOne } else { Machines::Several };
+    let mut counted = report::count(context, &scope.times, Wants::Requests, now)?;
+    for other in imported {
+        counted.log.join(other);
+    }
     let look = Look {
-        lang: context.lang,
+        lang,
         width: width().unwrap_or(usize::MAX),
-        days: args.since.is_none().then_some(USUAL_DAYS),
-        project: args.project.as_deref(),
-        latest_request: counted.log.span().map(|(_, last)| last),
-        command: shlex::try_join(["pw", "advise"].into_iter().chain(words))?,
+        is_usual_period: args.since.is_none() && args.until.is_none(),
+        place: args.project.as_deref().or(args.repo.as_deref()),
+        span: counted.log.span(),
+        command: args.command()?,
         claude_settings: claude::settings::path(&paths.claude).display().to_string(),
+        settings: paths.settings.display().to_string(),
     };
-    if args.apply.is_empty() {
-        return if args.json {
-            print(&format!("{:#}", view::json(&advice, look.lang)))
+    records::advice::with_period(context, &scope.select(&counted.log), machines, now, |period| {
+        let advice = records::advice::of_period(context, period);
+        if args.apply.is_empty() {
+            // Without this note, a number only means today's list.
+            store::advice::note_shown(paths, advice.suggestions.iter().map(|one| &one.change)).ok();
+            return if args.json {
+                print_json(&json::advice(&advice, lang))
+            } else {
+                print_lines(&view::page(&advice, &look))
+            };
+        }
+        let changes = apply::chosen(&advice, &args.apply, store::advice::shown(paths).as_deref())?;
+        let before = apply::apply(paths, period, &changes)?;
+        if args.json {
+            print_json(&json::applied(&changes, &before))
         } else {
-            print_lines(&view::page(&advice, &look))
+            print_lines(&view::applied(&changes, &look))
+        }
+    })
+}
+
+impl Args {
+    fn scope(&self, context: &Context, now: Millis) -> Result<Scope> {
+        let zone = Zone::Local;
+        let span = |flag, typed: &Option<String>| {
+            typed.as_ref().map(|typed| when::span(flag, typed, &zone, &context.paths, now)).transpose()
         };
+        let until = span("--until", &self.until)?.map_or(Millis::MAX, |span| span.end);
+        let since = span("--since", &self.since)?.map_or(until.min(now) - USUAL_DAYS * DAY, |span| span.start);
+        if since >= until {
+            let (since, until) = (zone.day(since), zone.day(until - 1));
+            bail!(say!(
+                "--since {since} es posterior a --until {until}",
+                "--since {since} is later than --until {until}"
+            ));
+        }
+        let root_of =
+            |typed: String| Repo::around(Path::new(&typed)).map_or(typed, |repo| repo.root.display().to_string());
+        Ok(Scope {
+            times: since..until,
+            project: self.project.as_deref().map(absolute),
+            repo: self.repo.as_deref().map(absolute).map(root_of),
+        })
     }
-    let changes =
-        Vec::from_iter(chosen(&advice, &args.apply)?.into_iter().map(|index| &advice.suggestions[index].change));
-    let undo = apply(paths, changes.iter().copied())?;
-    if args.json {
-        print(&format!("{:#}", view::applied_json(&changes, &undo)))
-    } else {
-        print_lines(&view::applied(&changes, &undo, &look))
+
+    /// The command that gives the same advice.
+    fn command(&self) -> Result<String> {
+        let mut words = vec!["pw".to_owned(), "advise".to_owned()];
+        let flags =
+            [("--since", &self.since), ("--until", &self.until), ("--project", &self.project), ("--repo", &self.repo)];
+        for (flag, value) in flags {
+            words.extend(value.iter().flat_map(|value| [flag.to_owned(), value.clone()]));
+        }
+        words.extend(self.with.iter().flat_map(|file| ["--with".to_owned(), file.display().to_string()]));
+        Ok(shlex::try_join(words.iter().map(String::as_str))?)
     }
+}
+
+fn print_json(value: &impl Serialize) -> Result<()> {
+    print(&serde_json::to_string_pretty(value)?)
 }

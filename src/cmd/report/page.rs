@@ -9,6 +9,7 @@ use super::Args;
 use crate::model::report::{Scope, Selection};
 use crate::model::{DAY, Millis};
 use crate::records;
+use crate::records::advice::Machines;
 use crate::store::context::Context;
 use crate::store::files::cannot_write;
 use crate::view::report::{Look, Page};
@@ -24,10 +25,11 @@ pub fn write(
     selection: &Selection,
     look: &Look,
 ) -> Result<()> {
+    let machines = if args.with.is_empty() { Machines::ThisOne } else { Machines::Several };
     let page = Page {
         selection,
         prices: &context.settings.prices,
-        advice: &records::advice::of(context, &advised(selection, look.now), look.now),
+        advice: &records::advice::of(context, &advised(selection, look.now), machines, look.now),
         first_weekday: args.first_weekday()?,
         place: scope.repo.as_deref().or(scope.project.as_deref()),
     };

@@ -1,132 +1,144 @@
-//! What to change, found by replaying a period's own requests under other settings. `docs/advice.md` has the method.
+//! What to change, and what earlier changes did, found by replaying a period's own requests under other settings.
+//! `docs/saving.md` has the method.
+//!
+//! `gather` reads the requests once into a [`Period`] of small steps, and `habits` learns from those how this user's
+//! Claude Code behaves. `replay` lives one thread again under a `Scenario`. The `chooser` tries scenarios out to find
+//! suggestions, and `proof` replays the work without the changes that were really made.
 
 mod choice;
+mod chooser;
+mod compacting;
+mod gather;
+mod growth;
 mod habits;
+mod known;
+mod levers;
+mod mean;
 mod pause;
 mod period;
+mod proof;
 mod replay;
+mod rules;
 mod scenario;
 mod start;
+mod step;
+mod suggestion;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod tools;
+mod upkeep;
 
+use std::ops::Range;
+
+use chooser::Chooser;
+use compacting::Tables;
+pub use gather::Recorded;
 pub use habits::Habits;
-use period::Period;
+pub use known::{ClaudeSettings, Forecast, Known};
+pub use levers::{History, Lever, Levers};
+pub use period::Period;
+pub use proof::{Charges, Effect, LEAST_REQUESTS, MadeChange, Proof};
 pub use replay::Outcome;
-pub use scenario::Change;
-use scenario::Scenario;
+pub use scenario::{Change, Scenario};
 pub use start::ProjectStart;
-pub use thread::{Recorded, SHORT_LIFETIME};
+pub use suggestion::{Finding, Row, Suggestion};
+pub use tools::ToolFits;
 
 use crate::model::Millis;
-use crate::model::report::Selection;
-use crate::model::settings::Settings;
-use crate::model::settings::routes::is_same_type;
-use crate::text::fold;
+use crate::model::saving::tools::ToolFit;
 
-/// What Claude Code's own settings say of the cache.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ClaudeSettings {
-    pub main_lifetime: Option<Millis>,
-    pub agent_lifetime: Option<Millis>,
-    pub allows_idle_compaction: bool,
-}
-
-impl Default for ClaudeSettings {
-    fn default() -> Self {
-        Self { main_lifetime: None, agent_lifetime: None, allows_idle_compaction: true }
-    }
-}
+/// The period that advice covers, unless the user names another.
+pub const USUAL_DAYS: i64 = 30;
+/// Advice needs as many requests as a proof does, in threads that are more than a question and its answer.
+const SHORTEST_THREAD: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Advice {
-    pub since: Millis,
+    pub times: Range<Millis>,
     pub recorded: Recorded,
+    pub proof: Proof,
     pub habits: Habits,
     /// Under today's settings, which may not be those that the period was lived with. Savings count from this.
     pub current: Outcome,
     pub together: Outcome,
     /// Every 50,000 tokens, all else as recorded.
-    pub thresholds: Vec<ThresholdCost>,
+    pub thresholds: Vec<Row>,
     /// The one in the settings, unless that is left to Claude Code.
-    pub current_threshold: Option<ThresholdCost>,
+    pub current_threshold: Option<Row>,
+    pub breaks: Vec<Row>,
+    pub current_break_at: Option<u64>,
     /// Under today's settings, but with the keeper the other way.
     pub keeper_switched_usd: f64,
+    /// What fitting the tools would move.
+    pub tool_fit: Option<ToolFit>,
     /// Largest saving first, and the starting contexts last.
     pub suggestions: Vec<Suggestion>,
     pub findings: Vec<Finding>,
     pub starts: Vec<ProjectStart>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ThresholdCost {
-    pub threshold: u64,
-    pub cost_usd: f64,
-    pub compactions: usize,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Suggestion {
-    pub change: Change,
-    /// With this change alone.
-    pub saves_usd: f64,
-    pub outcome: Outcome,
-}
-
-/// Why something is best left as it is.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Finding {
-    TooLittleHistory,
-    /// Every conversation ran in a window that compacts before any threshold.
-    SmallWindows,
-    /// With the largest context.
-    ThresholdNeverReached(u64),
-    /// With what the cheapest threshold would still save.
-    ThresholdIsFine(f64),
-    KeeperNeedsAnHour,
-    /// With what switching it would save, which may be less than nothing.
-    KeeperIsFine {
-        is_on: bool,
-        saves_usd: f64,
-    },
-    LifetimesAreFine,
-    AlreadyCheapest(Vec<String>),
-    RoutesAreFine,
-    /// With what a cache of five minutes would save over the suggested keeper, which cannot keep it.
-    ShortCacheInstead(f64),
-    /// It saves by itself, but not on top of the suggestions.
-    Overtaken(Change),
-}
-
 impl Advice {
-    pub fn of(selection: &Selection, settings: &Settings, claude: &ClaudeSettings, now: Millis) -> Self {
-        let logs = selection.map_conversations(|threads| {
-            Vec::from_iter(threads.iter().map(|placed| (placed.log.clone(), placed.project.to_owned())))
-        });
-        let logs = Vec::from_iter(logs.into_iter().flatten());
+    pub fn of(period: &Period) -> Self {
+        let (settings, mut chooser) = (period.known.settings, Chooser::new(period));
+        let (tables, starts) = (Tables::of(period, chooser.today.threshold), start::by_repo(period));
+        let keeper_switched = chooser.try_out(Change::Keeper(!settings.keep_cache));
+        let keeper_switched_usd = keeper_switched.outcome.usd;
+        let lengths = period.threads.iter().map(|thread| thread.steps.len());
+        let has_history = lengths.filter(|length| *length >= SHORTEST_THREAD).sum::<usize>() >= LEAST_REQUESTS;
+        if has_history {
+            compacting::choose(&mut chooser, &tables);
+            choice::keeper(&mut chooser, keeper_switched);
+            choice::lifetimes(&mut chooser);
+            choice::tools(&mut chooser);
+            choice::routes(&mut chooser);
+        } else {
+            chooser.findings.push(Finding::TooLittleHistory);
+        }
+        let (mut suggestions, together) = chooser.combine();
+        if has_history {
+            suggestions.extend(starts.iter().filter_map(|start| choice::trimming(&chooser, start)));
+        }
         Self {
-            since: selection.times.start,
-            ..choice::advise(&Period::of(selection, &logs, settings, claude, now), claude)
+            times: period.times.clone(),
+            recorded: period.recorded,
+            proof: Proof::of(period),
+            habits: period.habits.clone(),
+            current: chooser.current,
+            together,
+            thresholds: tables.thresholds,
+            current_threshold: tables.current_threshold,
+            breaks: tables.breaks,
+            current_break_at: settings.saving.break_at,
+            keeper_switched_usd,
+            tool_fit: period.known.tools.forecast.clone(),
+            suggestions,
+            findings: chooser.findings,
+            starts,
         }
     }
 
-    /// The suggestions that a word names: a number, a kind, an agent type or `all`.
-    pub fn named(&self, word: &str) -> Vec<usize> {
-        let word = fold(word).replace('-', "_");
-        let kind = match word.as_str() {
-            "umbral" => "threshold",
-            "cache" | "mantener" => "keeper",
-            "lifetime" | "duracion" => "cache_lifetime",
-            "route" | "ruta" | "rutas" => "routes",
-            "inicio" => "start",
-            "todo" | "todos" => "all",
-            other => other,
-        };
-        let is_named = |(index, one): &(usize, &Suggestion)| {
-            let is_its_type = matches!(&one.change, Change::Route { agent_type, .. } if is_same_type(agent_type, kind));
-            kind == "all" || kind == one.change.name() || kind.parse() == Ok(index + 1) || is_its_type
-        };
-        self.suggestions.iter().enumerate().filter(is_named).map(|(index, _)| index).collect()
+    pub fn thresholds_matter(&self) -> bool {
+        compacting::differ(self.thresholds.iter().map(|row| row.outcome.usd))
+    }
+
+    pub fn breaks_matter(&self) -> bool {
+        compacting::differ(self.breaks.iter().map(|row| row.outcome.usd).chain([self.recorded.usd]))
+    }
+
+    /// What all the suggestions save together.
+    pub fn avoidable_usd(&self) -> f64 {
+        self.current.usd - self.together.usd
+    }
+}
+
+impl Period<'_> {
+    /// The period's cost under today's settings, and then with each of these changes on top of those before it.
+    pub fn costs_with<'c>(&self, changes: impl IntoIterator<Item = &'c Change>) -> Vec<f64> {
+        let mut scenarios = vec![chooser::today(self)];
+        for change in changes {
+            scenarios.push(scenarios[scenarios.len() - 1].with(change));
+        }
+        self.replay_each(&scenarios).iter().map(|outcome| outcome.usd).collect()
     }
 }

@@ -1,88 +1,104 @@
-//! The time between two requests, and what the keeper or Claude Code does in it.
+//! What is known of the time between two requests. Times in it count from the reply that it follows.
 
-use crate::model::books::cache::CachePrices;
-use crate::model::books::timeline::{Request, RequestKind};
-use crate::model::pricing::prices::Price;
-use crate::model::saving::costs::Costs;
-use crate::model::saving::pause::{IDLE_COMPACTION_AFTER, IDLE_COMPACTION_FROM};
+use crate::model::books::timeline::CompactionReason;
+use crate::model::saving::pause::{Act, IDLE_COMPACTION_AFTER, Played};
 use crate::model::{HOUR, Millis};
 
-/// Times in it count from the reply that it follows.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Pause {
-    pub length: Millis,
     /// No request has followed.
     pub is_endless: bool,
-    /// The turn had ended. Nothing pings or compacts while a tool runs or waits for permission.
-    pub is_idle: bool,
     pub is_compacted: bool,
-    pub is_by_hand: bool,
-    /// When a summary was asked for, which only a journal knows.
-    pub summary_at: Option<Millis>,
-    pub summary_tokens: Option<u64>,
+    pub reason: Option<CompactionReason>,
+    /// The request that wrote the summary, which only a journal knows.
+    pub summary: Option<Summary>,
+    /// What the pings on record cost.
+    pub pings_usd: f64,
+    /// When the conversation's agents made their last request in it.
+    pub busy_until: Millis,
+    /// By when the session had closed or the machine slept, where the record shows that.
+    pub closed_by: Millis,
     pub keeper_was_on: bool,
-    /// How often the keeper could act before the session closed or the machine slept, where the record shows that.
-    pub most_acts: Option<usize>,
     /// Claude Code could have compacted it, and did not.
     pub was_left_alone: bool,
     pub recorded: Upkeep,
 }
 
-/// What was done for the cache in a pause.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
+pub struct Summary {
+    pub at: Millis,
+    pub tokens: u64,
+    pub usd: f64,
+}
+
+/// What a break, the keeper or Claude Code did in a pause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Upkeep {
     pub pings: usize,
-    pub compacts: bool,
+    pub compaction: Option<CompactionReason>,
     /// When the cache was last used.
     pub touched_at: Millis,
 }
 
 impl Upkeep {
-    pub const IDLE_COMPACTION: Self = Self { pings: 0, compacts: true, touched_at: IDLE_COMPACTION_AFTER };
+    pub const NONE: Self = Self { pings: 0, compaction: None, touched_at: 0 };
+    pub const IDLE_COMPACTION: Self =
+        Self { pings: 0, compaction: Some(CompactionReason::Idle), touched_at: IDLE_COMPACTION_AFTER };
+
+    pub fn compacts(self) -> bool {
+        self.compaction.is_some()
+    }
+
+    pub fn is_a_break(self) -> bool {
+        self.compaction == Some(CompactionReason::Break)
+    }
+}
+
+impl From<Played> for Upkeep {
+    fn from(played: Played) -> Self {
+        let compaction = match played.compaction.map(|step| step.act) {
+            Some(Act::Compact(reason)) => Some(reason),
+            Some(Act::Ping) | None => None,
+        };
+        Self { pings: played.pings, compaction, touched_at: played.touched_at.unwrap_or_default() }
+    }
 }
 
 impl Pause {
-    /// Takes a ping or a summary that is on record.
-    pub fn note(&mut self, reply: &Request, request: &Request) {
-        let at = request.at - reply.at;
-        if request.kind == RequestKind::Ping {
-            (self.recorded.pings, self.recorded.touched_at) = (self.recorded.pings + 1, at);
-        } else {
-            (self.summary_at, self.summary_tokens) = (Some(at), Some(request.usage.output));
-        }
+    pub const UNEVENTFUL: Self = Self {
+        is_endless: false,
+        is_compacted: false,
+        reason: None,
+        summary: None,
+        pings_usd: 0.0,
+        busy_until: 0,
+        closed_by: Millis::MAX,
+        keeper_was_on: false,
+        was_left_alone: false,
+        recorded: Upkeep::NONE,
+    };
+
+    /// Whether the user compacted it. A transcript alone says the same of the keeper's compactions.
+    pub fn is_by_hand(&self) -> bool {
+        self.reason == Some(CompactionReason::ByHand)
     }
 
-    pub fn end_with(&mut self, reply: &Request, next: &Request) {
-        (self.length, self.is_idle) = ((next.at - reply.at).max(0), !reply.calls_tools);
-        (self.is_compacted, self.is_by_hand) =
-            (next.lead_up.is_after_compaction, next.lead_up.is_compaction_asked_for());
-    }
-
-    pub fn leave_open(&mut self, reply: &Request, until: Millis) {
-        (self.length, self.is_idle, self.is_endless) = ((until - reply.at).max(0), !reply.calls_tools, true);
-        self.is_compacted = self.summary_at.is_some();
-        self.is_by_hand = self.is_compacted;
-    }
-
-    /// The keeper's policy, acting every `interval`.
-    pub fn under_keeper(&self, context: u64, price: Price, lifetime: Millis, interval: Millis) -> Upkeep {
-        if !self.is_idle || lifetime < HOUR || self.length <= interval {
-            return Upkeep::default();
-        }
-        let costs = Costs::at(context, CachePrices { price, surcharges: Default::default(), lifetime });
-        let acts = (((self.length - 1) / interval) as usize).min(self.most_acts.unwrap_or(usize::MAX));
-        let (pings, compacts) = (acts.min(costs.pings()), acts > costs.pings() && costs.ends_in_compaction());
-        Upkeep { pings, compacts, touched_at: (pings + usize::from(compacts)) as Millis * interval }
-    }
-
-    /// Whether Claude Code, left to itself, compacts such a pause.
-    pub fn invites_idle_compaction(&self, context: u64, lifetime: Millis) -> bool {
-        self.is_idle && lifetime >= HOUR && context >= IDLE_COMPACTION_FROM && self.length > IDLE_COMPACTION_AFTER
-    }
-
-    /// Whether its compaction can be that one. Without a journal, nothing says when in the pause it came.
-    pub fn has_idle_compaction(&self) -> bool {
+    /// Whether the context had filled up, as far as the record tells.
+    pub fn is_compacted_when_full(&self) -> bool {
         self.is_compacted
-            && self.summary_at.map_or(!self.is_by_hand, |at| (at - IDLE_COMPACTION_AFTER).abs() < HOUR / 10)
+            && !self.recorded.compacts()
+            && matches!(self.reason, None | Some(CompactionReason::Threshold))
+    }
+
+    /// Whether its compaction can be Claude Code's own after a long pause. Without a journal, nothing says when in the
+    /// pause it came.
+    pub fn has_idle_compaction(&self) -> bool {
+        match (self.reason, self.summary) {
+            _ if !self.is_compacted => false,
+            (Some(CompactionReason::Idle), _) => true,
+            (Some(CompactionReason::Break | CompactionReason::Keeper), _) => false,
+            (_, Some(summary)) => (summary.at - IDLE_COMPACTION_AFTER).abs() < HOUR / 10,
+            (_, None) => !self.is_by_hand(),
+        }
     }
 }

@@ -1,50 +1,64 @@
 //! A period's work, ready to be replayed any number of times.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use super::ClaudeSettings;
+use super::gather::{Recorded, gather};
 use super::habits::Habits;
-use super::replay::{Outcome, Replay};
+use super::known::Known;
+use super::replay::{Ground, Outcome, Purpose, Replay};
+use super::rules::ThreadRules;
 use super::scenario::Scenario;
-use super::thread::{self, Recorded, ReplayThread};
+use super::thread::ReplayThread;
 use crate::model::Millis;
-use crate::model::books::usage_log::ThreadLog;
 use crate::model::report::Selection;
-use crate::model::settings::Settings;
 
-const THREADS_IN_A_TASK: usize = 64;
+/// Sums are added in these groups and in a fixed order, so that they are the same on any number of cores.
+pub const THREADS_IN_A_TASK: usize = 16;
 
 pub struct Period<'a> {
+    pub known: &'a Known<'a>,
+    pub times: Range<Millis>,
     pub recorded: Recorded,
+    /// The part of that before the first change of settings, and after each.
+    pub eras: Vec<Recorded>,
     pub habits: Habits,
-    pub threads: Vec<ReplayThread<'a>>,
-    pub settings: &'a Settings,
+    pub threads: Vec<ReplayThread>,
     /// Of the requests that are not replayed.
     fixed_usd: f64,
-    /// For each thread, what its pings and summaries are reckoned to have cost beyond those on record.
-    unrecorded_usd: Vec<f64>,
+    /// What the pings and summaries are reckoned to have cost beyond those on record.
+    unrecorded_usd: f64,
 }
 
 impl<'a> Period<'a> {
-    pub fn of(
-        selection: &Selection,
-        logs: &'a [(ThreadLog, String)],
-        settings: &'a Settings,
-        claude: &ClaudeSettings,
-        now: Millis,
-    ) -> Self {
-        let (recorded, mut threads) = thread::gather(selection, logs, &settings.prices, now);
-        let habits = Habits::learn(&mut threads, settings, claude);
-        let unrecorded = |thread| {
-            Replay::run(thread, &Scenario::default(), &habits, &settings.prices).upkeep_usd - thread.upkeep_usd
-        };
-        let replayed = |thread: &ReplayThread| {
-            thread.upkeep_usd + thread.steps.iter().map(|step| step.request.dollars(step.price).total()).sum::<f64>()
-        };
-        let (unrecorded_usd, replayed_usd): (Vec<f64>, Vec<f64>) =
-            threads.par_iter().map(|thread| (unrecorded(thread), replayed(thread))).unzip();
-        let fixed_usd = (recorded.usd - replayed_usd.iter().sum::<f64>()).max(0.0);
-        Self { recorded, habits, threads, settings, fixed_usd, unrecorded_usd }
+    pub fn of(selection: &Selection, known: &'a Known) -> Self {
+        let (mut recorded, mut threads) = (Recorded::default(), Vec::new());
+        let mut eras = vec![recorded; known.history.changes().len() + 1];
+        for conversation in gather(selection, known) {
+            threads.extend(conversation.threads);
+            for (era, part) in conversation.eras {
+                recorded += part;
+                eras[era] += part;
+            }
+        }
+        let habits = Habits::learn(&mut threads, known);
+        let times = selection.times.clone();
+        let mut period = Self { known, times, recorded, eras, habits, threads, fixed_usd: 0.0, unrecorded_usd: 0.0 };
+
+        let as_recorded = period.replay(&Scenario::default());
+        let upkeep_on_record: f64 = period.threads.iter().map(|thread| thread.upkeep_usd).sum();
+        period.unrecorded_usd = as_recorded.upkeep_usd - upkeep_on_record;
+        period.fixed_usd = recorded.usd - (as_recorded.usd - period.unrecorded_usd);
+        period
+    }
+
+    pub fn ground(&self, purpose: Purpose) -> Ground<'_> {
+        Ground { habits: &self.habits, history: &self.known.history, purpose }
+    }
+
+    pub fn main_threads(&self) -> impl Iterator<Item = &ReplayThread> {
+        self.threads.iter().filter(|thread| !thread.is_agent())
     }
 
     pub fn replay(&self, scenario: &Scenario) -> Outcome {
@@ -52,35 +66,38 @@ impl<'a> Period<'a> {
     }
 
     /// Each thread goes through all the scenarios while it is in the processor's cache, which a year's would not fit.
-    /// The sums are added in a fixed order, so that they are the same on any number of cores.
     pub fn replay_each(&self, scenarios: &[Scenario]) -> Vec<Outcome> {
         let replay_all = |threads: &[ReplayThread]| {
             let mut sums = vec![Outcome::default(); scenarios.len()];
             for thread in threads {
-                sums.iter_mut().zip(scenarios).for_each(|(sum, scenario)| *sum = *sum + self.run(thread, scenario));
+                let mut done: Vec<(ThreadRules, Outcome)> = Vec::new();
+                for (sum, scenario) in sums.iter_mut().zip(scenarios) {
+                    let rules = ThreadRules::new(thread, scenario, &self.known.settings.prices);
+                    let index = done.iter().position(|(same, _)| *same == rules).unwrap_or_else(|| {
+                        done.push((rules, Replay::run(thread, self.ground(Purpose::Forecast), rules, &[])));
+                        done.len() - 1
+                    });
+                    *sum = *sum + done[index].1;
+                }
             }
             sums
         };
         let parts: Vec<_> = self.threads.par_chunks(THREADS_IN_A_TASK).map(replay_all).collect();
-        let (fixed, unrecorded_usd) =
-            (Outcome { usd: self.fixed_usd, ..Outcome::default() }, self.unrecorded_usd.iter().sum());
+        let fixed = Outcome { usd: self.fixed_usd, ..Outcome::default() };
         let total = |index: usize| parts.iter().fold(fixed, |sum, part| sum + part[index]);
-        (0..scenarios.len()).map(|index| less_unrecorded(total(index), unrecorded_usd)).collect()
+        (0..scenarios.len()).map(|index| self.less_unrecorded(total(index))).collect()
     }
 
-    pub fn replay_some(&self, scenario: &Scenario, threads: &[usize]) -> Outcome {
-        let sum = threads.iter().fold(Outcome::default(), |sum, index| sum + self.run(&self.threads[*index], scenario));
-        less_unrecorded(sum, threads.iter().map(|index| self.unrecorded_usd[*index]).sum())
+    /// What one thread alone would cost.
+    pub fn thread_usd(&self, thread: &ReplayThread, scenario: &Scenario) -> f64 {
+        let rules = ThreadRules::new(thread, scenario, &self.known.settings.prices);
+        Replay::run(thread, self.ground(Purpose::Forecast), rules, &[]).usd
     }
 
-    fn run(&self, thread: &ReplayThread, scenario: &Scenario) -> Outcome {
-        Replay::run(thread, scenario, &self.habits, &self.settings.prices)
+    /// No transcript holds a ping or a summary's request. Those that the recorded cost lacks cannot be saved from it, so
+    /// only as many more as a scenario brings are paid for.
+    fn less_unrecorded(&self, outcome: Outcome) -> Outcome {
+        let waived = self.unrecorded_usd.min(outcome.upkeep_usd);
+        Outcome { usd: outcome.usd - waived, upkeep_usd: outcome.upkeep_usd - waived, ..outcome }
     }
-}
-
-/// No transcript holds a ping or a summary's request. Those that the recorded cost lacks cannot be saved from it, so only
-/// as many more as a scenario brings are paid for.
-fn less_unrecorded(outcome: Outcome, unrecorded_usd: f64) -> Outcome {
-    let waived = unrecorded_usd.min(outcome.upkeep_usd);
-    Outcome { usd: outcome.usd - waived, upkeep_usd: outcome.upkeep_usd - waived, ..outcome }
 }

@@ -1,14 +1,19 @@
-//! What each project's conversations start with, and what carrying that has cost.
+//! What each repository's conversations start with, and what carrying that has cost.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::habits::median;
-use super::thread::{ReplayThread, Step};
+use super::mean::median;
+use super::period::Period;
+use super::step::Step;
+use super::thread::ReplayThread;
+use crate::model::pricing::usage::Usage;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProjectStart {
+    /// A repository's main folder, which stands for its worktrees too, or a folder outside git.
     pub project: String,
     /// Of its middle conversation.
     pub tokens: u64,
@@ -20,37 +25,36 @@ pub struct ProjectStart {
     pub parts: Vec<(String, u64)>,
 }
 
-/// Dearest first.
-pub fn by_project(threads: &[ReplayThread]) -> Vec<ProjectStart> {
-    let mut projects = BTreeMap::<&str, Vec<&ReplayThread>>::new();
-    for thread in threads.iter().filter(|thread| !thread.is_agent()) {
-        projects.entry(thread.project).or_default().push(thread);
+/// The most expensive first.
+pub fn by_repo(period: &Period) -> Vec<ProjectStart> {
+    let mut repos = BTreeMap::<&str, Vec<&ReplayThread>>::new();
+    for thread in period.main_threads() {
+        repos.entry(&thread.repo).or_default().push(thread);
     }
-    let start = |(project, mut threads): (&str, Vec<&ReplayThread>)| {
-        threads.sort_by_key(|thread| std::cmp::Reverse(thread.log.first));
+    let start = |(repo, mut threads): (&str, Vec<&ReplayThread>)| {
+        threads.sort_by_key(|thread| Reverse(thread.began_at));
         let middle = |most| median(threads.iter().take(most).map(|thread| thread.start).collect()).unwrap_or_default();
-        let costs = threads.iter().flat_map(|thread| thread.steps.iter().map(|step| carrying(step, thread.start)));
+        let costs = threads.iter().flat_map(|thread| thread.steps.iter().map(|step| carrying(thread, step)));
         ProjectStart {
-            project: project.to_owned(),
+            project: repo.to_owned(),
             tokens: middle(usize::MAX),
             latest_tokens: middle(3),
             usd: costs.sum(),
-            latest_session: threads[0].log.session.clone(),
+            latest_session: threads[0].session.to_string(),
             parts: Vec::new(),
         }
     };
-    let mut starts: Vec<_> = projects.into_par_iter().map(start).collect();
+    let mut starts: Vec<_> = repos.into_par_iter().map(start).collect();
     starts.sort_by(|a, b| b.usd.total_cmp(&a.usd));
     starts
 }
 
-/// What a request paid for its first `start` tokens: it reads from the bottom, then writes, then sends plain input.
-fn carrying(step: &Step, start: u64) -> f64 {
-    let (usage, dollars, mut left) = (step.request.usage, step.request.dollars(step.price), start);
-    let part = |(tokens, usd): (u64, f64)| {
-        let own = tokens.min(left);
-        left -= own;
-        usd * own as f64 / tokens.max(1) as f64
-    };
-    [(usage.read, dollars.read), (usage.write, dollars.write), (usage.input, dollars.input)].into_iter().map(part).sum()
+/// What a request paid for its thread's starting context: it reads from the bottom, then writes, then sends plain input.
+fn carrying(thread: &ReplayThread, step: &Step) -> f64 {
+    let (whole, start) = (step.all_passes(), thread.start);
+    let read = whole.read.min(start);
+    let write = whole.write.min(start - read);
+    let input = whole.input.min(start - read - write);
+    let write_1h = whole.write_1h * write / whole.write.max(1);
+    thread.model(step).part_usd(Usage { input, write, write_1h, read, ..Usage::default() }, whole)
 }

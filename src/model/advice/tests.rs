@@ -5,6 +5,7 @@ use crate::model::books::timeline::{CompactionReason, Detail, LeadUp, Request, R
 use crate::model::books::usage_log::{ThreadLog, UsageLog};
 use crate::model::pricing::usage::Usage;
 use crate::model::report::Scope;
+use crate::model::settings::Settings;
 use crate::model::{DAY, HOUR, MINUTE};
 use crate::testing::{seeded, usage};
 
@@ -26,18 +27,19 @@ fn climb(peak: u64) -> Vec<Request> {
     (40_000..=peak).step_by(10_000).zip(0..).map(step).collect()
 }
 
+fn with_period<R>(log: &UsageLog, settings: &Settings, now: Millis, work: impl FnOnce(&Period) -> R) -> R {
+    let (claude, history, tools) = (ClaudeSettings::default(), History::default(), &ToolFits::default());
+    let known = Known { settings, claude, history, is_one_machine: true, forecasts: Vec::new(), tools, now };
+    work(&Period::of(&Scope::default().select(log), &known))
+}
+
 /// What a scenario adds to the recorded cost, in cents, with its outcome.
 fn replayed(requests: Vec<Request>, scenario: &Scenario) -> (i64, Outcome) {
-    let (now, log, settings) = (requests[requests.len() - 1].at, log(requests), Settings::default());
-    let period = Period::of(
-        &Scope::default().select(&log),
-        logs_of(&Scope::default().select(&log)),
-        &settings,
-        &ClaudeSettings::default(),
-        now,
-    );
-    let outcome = period.replay(scenario);
-    (((outcome.usd - period.recorded.usd) * 100.0).round() as i64, outcome)
+    let now = requests[requests.len() - 1].at;
+    with_period(&log(requests), &Settings::default(), now, |period| {
+        let outcome = period.replay(scenario);
+        (((outcome.usd - period.recorded.usd) * 100.0).round() as i64, outcome)
+    })
 }
 
 #[test]
@@ -74,9 +76,9 @@ fn a_compaction_by_hand_stays_at_any_threshold_and_an_automatic_one_moves() {
 #[test]
 fn requests_of_an_old_ledger_are_taken_as_recorded() {
     let log = log(climb(640_000).into_iter().map(|request| Request { detail: Detail::Counts, ..request }).collect());
-    let advice = Advice::of(&Scope::default().select(&log), &Settings::default(), &ClaudeSettings::default(), DAY);
+    let advice = with_period(&log, &Settings::default(), DAY, Advice::of);
     assert_eq!((advice.recorded.without_detail, advice.suggestions.len()), (61, 0));
-    assert!(advice.recorded.usd > 9.0 && advice.thresholds.iter().all(|row| row.cost_usd == advice.recorded.usd));
+    assert!(advice.recorded.usd > 9.0 && advice.thresholds.iter().all(|row| row.outcome.usd == advice.recorded.usd));
 }
 
 #[test]
@@ -89,7 +91,7 @@ fn the_keeper_is_never_advised_together_with_a_cache_too_short_to_keep() {
     let after_pause = |hours| request(hours * HOUR, "opus-5-5", usage([0, 0, 640_000, 0]));
     requests.extend([3, 5].map(after_pause));
     let log = log(requests.into_iter().map(with_an_hour).collect());
-    let advice = Advice::of(&Scope::default().select(&log), &Settings::default(), &ClaudeSettings::default(), 5 * HOUR);
+    let advice = with_period(&log, &Settings::default(), 5 * HOUR, Advice::of);
     let has = |change| advice.suggestions.iter().any(|suggestion| suggestion.change == change);
     let pair = [has(Change::Keeper(true)), has(Change::CacheLifetime { of_agents: false, lifetime: 5 * MINUTE })];
     assert!(pair[0] != pair[1], "{:?}", advice.suggestions);
@@ -103,8 +105,14 @@ fn any_request() -> impl Strategy<Value = Request> {
     let pause = prop_oneof![0..MINUTE, 0..2 * HOUR, 0..DAY];
     (prop::sample::select(kinds), model, [count(), count(), count(), count(), count()], pause, any::<[bool; 6]>())
         .prop_map(|(kind, model, [input, output, write, read, other_passes], pause, flags)| {
-            let usage =
-                Usage { input, output, write, write_1h: if flags[0] { write } else { write / 3 }, read, searches: 0 };
+            let usage = Usage {
+                input,
+                output,
+                write,
+                write_1h: if flags[0] { write } else { write / 3 },
+                read,
+                ..Usage::default()
+            };
             let lead_up = LeadUp {
                 is_after_compaction: flags[1] && flags[2],
                 compaction_reason: (flags[1] && flags[2] && flags[3]).then_some(CompactionReason::ByHand),
@@ -128,19 +136,11 @@ proptest! {
             now += request.at;
             request.at = now;
         }
-        let (log, settings, claude) = (log(requests), Settings { keep_cache, ..Settings::default() }, ClaudeSettings::default());
-        let selection = Scope::default().select(&log);
-        let period = Period::of(&selection, logs_of(&selection), &settings, &claude, now + DAY);
-        let (recorded, again) = (period.recorded.usd, period.replay(&Scenario::default()).usd);
-        prop_assert!((again - recorded).abs() < 1e-6, "{again} for {recorded}");
-        let advice = Advice::of(&selection, &settings, &claude, now + DAY);
-        prop_assert!(advice.thresholds.iter().all(|row| row.cost_usd >= 0.0) && advice.together.usd <= advice.current.usd);
+        let (again, advice) = with_period(&log(requests), &Settings { keep_cache, ..Settings::default() }, now + DAY, |period| {
+            (period.replay(&Scenario::default()).usd, Advice::of(period))
+        });
+        prop_assert!((again - advice.recorded.usd).abs() < 1e-6, "{again} for {}", advice.recorded.usd);
+        let mut rows = advice.thresholds.iter().chain(&advice.breaks);
+        prop_assert!(rows.all(|row| row.outcome.usd >= -1e-9) && advice.together.usd <= advice.current.usd);
     }
-}
-
-fn logs_of(selection: &crate::model::report::Selection) -> &'static [(ThreadLog, String)] {
-    let logs = selection.map_conversations(|threads| {
-        Vec::from_iter(threads.iter().map(|placed| (placed.log.clone(), placed.project.to_owned())))
-    });
-    logs.concat().leak()
 }

@@ -1,25 +1,30 @@
 //! The settings file: loading it whatever its state, and changing it without disturbing the rest.
 
 mod budget;
+mod dated;
 mod read;
 mod saving;
 mod spelling;
 #[cfg(test)]
 mod tests;
+mod undo;
 
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, anyhow};
 pub use budget::parse_threshold as parse_economy_threshold;
+pub use dated::history;
 use toml_edit::{DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::files::{self, cannot_read, cannot_write};
 use super::paths::Paths;
+use crate::model::Millis;
 use crate::model::settings::Settings;
 use crate::model::settings::routes::{INHERIT, Route, Routes, is_same_type};
+use crate::os::system;
 
 /// Far above any file that a person writes.
 const LARGEST_FILE: u64 = 1 << 20;
@@ -42,8 +47,19 @@ pub fn load(paths: &Paths) -> Loaded {
         .unwrap_or_else(|fault| Loaded { settings: last_good(), faults: vec![format!("{fault:#}")] })
 }
 
-/// Keeps a copy of the file if it is good, for `load` to fall back on.
+/// Dates any change that is not yet on record, as one made by hand is not. `pw advise` measures what it saved.
+pub fn date(paths: &Paths, settings: &Settings) -> Result<()> {
+    let written = fs::metadata(&paths.settings).and_then(|file| file.modified()).ok();
+    let saved_at = written.and_then(|at| Millis::try_from(at.duration_since(UNIX_EPOCH).ok()?.as_millis()).ok());
+    dated::note(paths, settings, saved_at, system::now())
+}
+
+/// Dates a change, and keeps a copy of the file if it is good, for `load` to fall back on.
 pub fn remember(paths: &Paths) -> Result<()> {
+    date(paths, &load(paths).settings).and(keep_copy(paths))
+}
+
+fn keep_copy(paths: &Paths) -> Result<()> {
     let Ok(text) = text_of(&paths.settings) else { return Ok(()) };
     let is_good = read::read(&text, &paths.settings, &Settings::default).is_ok_and(|loaded| loaded.faults.is_empty());
     if is_good && text_of(&last_good_path(paths)).ok().as_ref() != Some(&text) {
@@ -88,6 +104,24 @@ pub struct Editor {
 impl Editor {
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         put(self.document.as_table_mut(), key, value.into());
+    }
+
+    /// Whether the file has a key, at its top or in a table.
+    pub fn has(&self, table: Option<&str>, key: &str) -> bool {
+        let top: &dyn TableLike = self.document.as_table();
+        let table = table.map_or(Some(top), |name| undo::find(top, name)?.1.as_table_like());
+        table.is_some_and(|table| undo::find(table, key).is_some())
+    }
+
+    /// Removes a key, and its table if that empties it, but no comment. Says whether the key is gone.
+    pub fn remove_if_uncommented(&mut self, table: Option<&str>, key: &str) -> bool {
+        let Some(name) = table else { return undo::remove_if_uncommented(self.document.as_table_mut(), key) };
+        let table = self.table(name);
+        let is_gone = undo::remove_if_uncommented(table, key);
+        if table.is_empty() {
+            undo::remove_if_uncommented(self.document.as_table_mut(), name);
+        }
+        is_gone
     }
 
     /// Sets a key of a table, or with `None` removes it.
@@ -145,6 +179,8 @@ pub fn edit<R>(paths: &Paths, change: impl FnOnce(&mut Editor) -> R) -> Result<R
     let before = text_of(&paths.settings)?;
     let mut editor =
         Editor { document: read::parse(&before, &paths.settings)?.into_mut(), current: load(paths).settings };
+    // The change is made even if it cannot be dated.
+    date(paths, &editor.current).ok();
     let result = change(&mut editor);
     let mut after = editor.document.to_string();
     if before.contains("\r\n") {
@@ -156,8 +192,9 @@ pub fn edit<R>(paths: &Paths, change: impl FnOnce(&mut Editor) -> R) -> Result<R
         let keep_mode = fs::metadata(&target).map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()));
         let saved = keep_mode.and_then(|()| draft.as_file().sync_all()).and_then(|()| Ok(draft.persist(&target)?));
         saved.with_context(|| cannot_write(&target))?;
-        // The change itself is saved; only the fallback would be stale.
-        remember(paths).ok();
+        // The change itself is saved; only its date would be missing, or the fallback stale.
+        dated::note(paths, &load(paths).settings, None, system::now()).ok();
+        keep_copy(paths).ok();
     }
     Ok(result)
 }

@@ -1,39 +1,37 @@
 //! `pw advise` on a terminal. The sentences are in `words`, for the HTML page too.
 
-mod json;
+mod applied;
+pub mod json;
+pub mod proof;
+mod tables;
 mod words;
 
 use ratatui::style::Stylize;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
-pub use self::json::{applied_json, json};
+pub use self::applied::{Undone, undone};
 pub use self::words::{Sentence, estimate, notes, sentences};
-use super::table::{Column, Table};
 use crate::model::Millis;
-use crate::model::advice::{Advice, Change, ThresholdCost};
-use crate::model::books::timeline::Source;
-use crate::model::report::last_part;
-use crate::text::{Lang, UNKNOWN, local, money, number, one_line, pad_left, pad_right, percent, width};
+use crate::model::advice::{Advice, Change, Lever, USUAL_DAYS};
+use crate::text::{Lang, UNKNOWN, local, money, one_line, pad_left, pad_right, percent, width};
 
 /// Prose is hard to follow across more columns.
 const WIDEST: usize = 100;
-/// The rows of the thresholds' table, besides the one in force and the one suggested.
-const LANDMARKS: [u64; 7] = [200_000, 250_000, 300_000, 400_000, 500_000, 650_000, 950_000];
-const PROJECTS: usize = 3;
-const PARTS: usize = 4;
 
 pub struct Look<'l> {
     pub lang: Lang,
     pub width: usize,
-    /// The period's length, unless the user gave its start.
-    pub days: Option<i64>,
-    pub project: Option<&'l str>,
-    /// Of the whole account, in the period or not.
-    pub latest_request: Option<Millis>,
+    /// The user gave no date.
+    pub is_usual_period: bool,
+    /// The project, repository or branch that the user named.
+    pub place: Option<&'l str>,
+    /// The first and last requests of the whole account, in the period or not.
+    pub span: Option<(Millis, Millis)>,
     /// As it would be typed again.
     pub command: String,
-    /// The path of Claude Code's settings file.
+    /// The paths of Claude Code's settings file, and of pw's.
     pub claude_settings: String,
+    pub settings: String,
 }
 
 type Lines = Vec<Line<'static>>;
@@ -44,18 +42,19 @@ pub fn page(advice: &Advice, look: &Look) -> Lines {
     }
     let notes = notes(advice, look.lang).iter().flat_map(|note| look.wrapped("· ", note)).collect();
     let sections = [
+        results(advice, look),
         headline(advice, look),
-        thresholds(advice, look),
+        tables::compacting(advice, look.width.min(WIDEST), look.lang),
         suggestions(advice, look),
         notes,
-        starts(advice, look),
+        tables::starts(advice, look.width, look.lang),
         command(advice, look),
     ];
     sections.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&Line::default())
 }
 
 /// What `--apply` changed, what it has to leave to the user, and the way back.
-pub fn applied(changes: &[&Change], undo: &[String], look: &Look) -> Lines {
+pub fn applied(changes: &[&Change], look: &Look) -> Lines {
     let (lang, mut lines) = (look.lang, Lines::new());
     for change in changes {
         let title = words::title(change, lang);
@@ -67,22 +66,38 @@ pub fn applied(changes: &[&Change], undo: &[String], look: &Look) -> Lines {
             None => look.wrapped("✓ ", &title),
         });
     }
-    if undo.is_empty() {
+    let levers = Vec::from_iter(changes.iter().filter_map(|change| change.lever()));
+    if levers.is_empty() {
         lines.push(tr!(lang, "No se ha cambiado nada.", "Nothing was changed.").into());
         return lines;
     }
     lines.push(Line::default());
-    let reach = tr!(lang, "Vale también para las sesiones en marcha.", "It holds for running sessions too.");
-    let compaction = changes.iter().any(|change| matches!(change, Change::Threshold(_))).then(|| {
-        tr!(
+    let has = |lever| levers.contains(&lever);
+    let mut said = Vec::new();
+    if levers.iter().any(|lever| *lever != Lever::Tools) {
+        said.push(tr!(lang, "Vale también para las sesiones en marcha.", "It holds for running sessions too."));
+    }
+    if has(Lever::Threshold) {
+        said.push(tr!(
             lang,
             "La que ya pase del umbral compactará en su próxima petición.",
             "One that is past the threshold compacts at its next request."
-        )
-    });
-    let said = [Some(reach), compaction, Some(tr!(lang, "Para deshacerlo:", "To undo it:"))];
-    lines.extend(look.wrapped("", &Vec::from_iter(said.into_iter().flatten()).join(" ")));
-    lines.extend(undo.iter().map(|command| Line::from(format!("  {command}")).bold()));
+        ));
+    }
+    if has(Lever::Tools) {
+        said.push(tr!(
+            lang,
+            "Las herramientas solo cambian en las conversaciones nuevas.",
+            "Tools change only in new conversations."
+        ));
+    }
+    said.push(tr!(
+        lang,
+        "`pw advise` dirá cuánto ha ahorrado. Para deshacerlo:",
+        "`pw advise` will say what it has saved. To undo it:"
+    ));
+    lines.extend(look.wrapped("", &said.join(" ")));
+    lines.push(Line::from(format!("  {}", applied::undo_command(&levers))).bold());
     lines
 }
 
@@ -94,31 +109,57 @@ impl Look<'_> {
         textwrap::wrap(text, options).into_iter().map(|line| Line::from(line.into_owned())).collect()
     }
 
-    fn period(&self, since: Millis) -> String {
-        let (lang, day) = (self.lang, local(since).date_naive());
-        let period = self.days.map_or_else(
-            || tr!(lang, "Desde el {day}", "Since {day}"),
-            |days| tr!(lang, "Últimos {days} días", "Last {days} days"),
-        );
-        self.project
-            .map_or(period.clone(), |project| tr!(lang, "{period}, en {}", "{period}, in {}", one_line(project)))
+    fn period(&self, advice: &Advice) -> String {
+        let (lang, first) = (self.lang, local(advice.times.start).date_naive());
+        let period = if self.is_usual_period {
+            tr!(lang, "Últimos {USUAL_DAYS} días", "Last {USUAL_DAYS} days")
+        } else if advice.times.end == Millis::MAX {
+            tr!(lang, "Desde el {first}", "Since {first}")
+        } else {
+            tr!(lang, "Del {first} al {}", "From {first} to {}", local(advice.times.end - 1).date_naive())
+        };
+        match self.place {
+            Some(place) => tr!(lang, "{period}, en {}", "{period}, in {}", one_line(place)),
+            None => period,
+        }
     }
 }
 
+/// What earlier changes did.
+fn results(advice: &Advice, look: &Look) -> Lines {
+    let (lang, mut lines) = (look.lang, Lines::new());
+    for account in proof::accounts(&advice.proof, &one_line(&look.settings), lang) {
+        lines.extend(look.wrapped("", &account.heading).into_iter().map(Stylize::bold));
+        let verdict = look.wrapped("  ", &account.verdict).into_iter();
+        lines.extend(verdict.map(|line| if account.is_a_loss { line.red() } else { line }));
+        lines.extend(account.counted.iter().flat_map(|counted| look.wrapped("  ", counted)));
+        if !account.way_back.is_empty() {
+            lines.push(lang.pick("  Conviene deshacerlo:", "  It is best to undo it:").into());
+            lines.extend(account.way_back.iter().map(|step| Line::from(format!("    {step}")).bold()));
+        }
+    }
+    lines.extend(proof::in_all(&advice.proof, lang).iter().flat_map(|all| look.wrapped("", all)).map(Stylize::bold));
+    lines.extend(proof::caveat(&advice.proof, lang).iter().flat_map(|text| look.wrapped("", text)).map(Stylize::dim));
+    lines
+}
+
 fn nothing_on_record(advice: &Advice, look: &Look) -> String {
-    let (lang, period) = (look.lang, look.period(advice.since));
-    let hint = match look.latest_request {
+    let (lang, period) = (look.lang, look.period(advice));
+    let hint = match look.span {
         None => tr!(
             lang,
             "Vuelve tras unos días de trabajo con Claude Code.",
             "Ask again after a few days of work with Claude Code."
         ),
-        Some(at) if at < advice.since => tr!(
+        Some((_, at)) if at < advice.times.start => tr!(
             lang,
             "La última es del {}; prueba con --since.",
             "The latest is of {}; try --since.",
             local(at).date_naive()
         ),
+        Some((at, _)) if at >= advice.times.end => {
+            tr!(lang, "La primera es del {}.", "The first is of {}.", local(at).date_naive())
+        }
         Some(_) => tr!(lang, "`pw report project` lista los proyectos.", "`pw report project` lists the projects."),
     };
     tr!(
@@ -129,7 +170,7 @@ fn nothing_on_record(advice: &Advice, look: &Look) -> String {
 }
 
 fn headline(advice: &Advice, look: &Look) -> Lines {
-    let (lang, recorded, period) = (look.lang, advice.recorded, look.period(advice.since));
+    let (lang, recorded, period) = (look.lang, advice.recorded, look.period(advice));
     let conversations =
         lang.count(recorded.conversations, ["conversación", "conversaciones"], ["conversation", "conversations"]);
     let cost = match recorded.unpriced {
@@ -157,40 +198,10 @@ fn headline(advice: &Advice, look: &Look) -> Lines {
     lines
 }
 
-/// Nothing, where every threshold costs the same.
-fn thresholds(advice: &Advice, look: &Look) -> Lines {
-    let (lang, all) = (look.lang, &advice.thresholds);
-    if all.windows(2).all(|pair| (pair[0].cost_usd - pair[1].cost_usd).abs() < 0.005) {
-        return Lines::new();
-    }
-    let is_suggested =
-        |row: &ThresholdCost| advice.suggestions.iter().any(|one| one.change == Change::Threshold(row.threshold));
-    let is_current = |row: &ThresholdCost| advice.current_threshold.is_some_and(|set| set.threshold == row.threshold);
-    let shown = all.iter().filter(|row| !is_current(row) && (is_suggested(row) || LANDMARKS.contains(&row.threshold)));
-    let mut rows: Vec<&ThresholdCost> = shown.chain(&advice.current_threshold).collect();
-    rows.sort_by_key(|row| row.threshold);
-    let mark = |row: &&ThresholdCost| match (is_suggested(row), is_current(row)) {
-        (true, _) => lang.pick("← sugerido", "← suggested").green(),
-        (_, true) => lang.pick("← ahora", "← now").bold(),
-        _ => Span::default(),
-    };
-    Table::new([
-        Column::figure(lang.pick("Compactar en", "Compact at"), rows.iter().map(|row| number(row.threshold, lang))),
-        Column::figure(lang.pick("≈ coste", "≈ cost"), rows.iter().map(|row| estimate(row.cost_usd, lang))),
-        Column::bars("", rows.iter().map(|row| row.cost_usd)).rank(2),
-        Column::figure(
-            lang.pick("compactaciones", "compactions"),
-            rows.iter().map(|row| number(row.compactions as u64, lang)),
-        ),
-        Column::text("", rows.iter().map(mark)).rank(1),
-    ])
-    .lines(look.width.min(WIDEST))
-}
-
 fn suggestions(advice: &Advice, look: &Look) -> Lines {
     let (lang, sentences) = (look.lang, sentences(advice, look.lang));
     let less = |usd: f64| format!("≈ −{}", estimate(usd, lang));
-    let saved = advice.current.usd - advice.together.usd;
+    let saved = advice.avoidable_usd();
     let titles =
         sentences.iter().map(|one| width(&one.title)).max().unwrap_or_default().min(look.width.saturating_sub(15));
     let figures =
@@ -215,34 +226,11 @@ fn suggestions(advice: &Advice, look: &Look) -> Lines {
     lines
 }
 
-fn starts(advice: &Advice, look: &Look) -> Lines {
-    let (lang, starts) = (look.lang, &advice.starts[..advice.starts.len().min(PROJECTS)]);
-    if starts.is_empty() {
+/// It has names, since numbers move as the work goes on.
+fn command(advice: &Advice, look: &Look) -> Lines {
+    let names = applied::names(advice.suggestions.iter().filter_map(|one| one.change.lever()));
+    if names.is_empty() {
         return Lines::new();
     }
-    let parts = starts.iter().map(|start| {
-        let part = |(name, tokens): &(String, u64)| Source::piece_of_start(name, *tokens, lang);
-        Vec::from_iter(start.parts.iter().take(PARTS).map(part)).join(" · ")
-    });
-    Table::new([
-        Column::text(
-            lang.pick("Contexto inicial", "Starting context"),
-            starts.iter().map(|start| one_line(last_part(&start.project))),
-        ),
-        Column::figure("tokens", starts.iter().map(|start| number(start.tokens, lang))),
-        Column::figure(
-            lang.pick("coste de llevarlo", "cost to carry"),
-            starts.iter().map(|start| money(start.usd, lang)),
-        ),
-        Column::text("", parts).rank(1),
-    ])
-    .lines(look.width)
-}
-
-fn command(advice: &Advice, look: &Look) -> Lines {
-    let own = advice.suggestions.iter().zip(1..).filter(|(one, _)| one.change.is_a_setting_of_pw());
-    let numbers = Vec::from_iter(own.map(|(_, number)| number.to_string())).join(" ");
-    Vec::from_iter(
-        (!numbers.is_empty()).then(|| Line::from(format!("{} --apply {numbers}", one_line(&look.command))).bold()),
-    )
+    vec![Line::from(format!("{} --apply {names}", one_line(&look.command))).bold()]
 }

@@ -2,10 +2,13 @@
 
 use crate::model::advice::{Advice, Change, Finding, Suggestion};
 use crate::model::report::last_part;
+use crate::model::saving::tools::{Moved, ToolFit};
 use crate::model::{HOUR, Millis};
-use crate::text::{Lang, excerpt, money, number, one_line};
+use crate::text::{Lang, duration, excerpt, money, number, one_line};
 
-const LONGEST_NAME: usize = 40;
+/// Of the tools that move, so many are named in a sentence.
+const NAMED_TOOLS: usize = 12;
+pub const LONGEST_NAME: usize = 40;
 
 pub struct Sentence {
     pub title: String,
@@ -69,6 +72,12 @@ pub fn estimate(usd: f64, lang: Lang) -> String {
 pub fn title(change: &Change, lang: Lang) -> String {
     match change {
         Change::Threshold(tokens) => tr!(lang, "Compactar en {}", "Compact at {}", number(*tokens, lang)),
+        Change::Breaks(Some(rule)) => {
+            tr!(lang, "Compactar en los descansos desde {}", "Compact at breaks from {}", number(rule.from, lang))
+        }
+        Change::Breaks(None) => tr!(lang, "Dejar de compactar en los descansos", "Stop compacting at breaks"),
+        Change::Tools(true) => tr!(lang, "Ajustar las herramientas a tu uso", "Fit the tools to your use"),
+        Change::Tools(false) => tr!(lang, "Dejar de ajustar las herramientas", "Stop fitting the tools"),
         Change::Keeper(true) => tr!(lang, "Mantener la caché", "Keep the cache warm"),
         Change::Keeper(false) => tr!(lang, "Dejar de mantener la caché", "Stop keeping the cache warm"),
         Change::CacheLifetime { of_agents, lifetime } => {
@@ -107,7 +116,7 @@ pub fn by_hand(change: &Change, claude_settings: &str, lang: Lang) -> Option<Str
             "En Claude Code, /context lo desglosa: busca servidores MCP, skills y partes de CLAUDE.md que no uses.",
             "In Claude Code, /context itemises it: look for MCP servers, skills and parts of CLAUDE.md that go unused."
         )),
-        Change::Threshold(_) | Change::Keeper(_) | Change::Route { .. } => None,
+        Change::Threshold(_) | Change::Breaks(_) | Change::Tools(_) | Change::Keeper(_) | Change::Route { .. } => None,
     }
 }
 
@@ -134,6 +143,25 @@ fn detail(advice: &Advice, suggestion: &Suggestion, lang: Lang) -> String {
             lang,
             "Las compactaciones pasan de {compactions_now} a {compactions}. Con más contexto, las respuestas tardan más.",
             "Compactions go from {compactions_now} to {compactions}. A larger context makes replies slower."
+        ),
+        Change::Breaks(Some(rule)) => tr!(
+            lang,
+            "Compacta cuando llevas {} sin actividad, así que no esperas. Las compactaciones pasan de {compactions_now} a {compactions}, y las que interrumpen, de {} a {}. Cada una pierde detalle.",
+            "It compacts once you have been away for {}, so you do not wait. Compactions go from {compactions_now} to {compactions}, and interruptions from {} to {}. Each loses detail.",
+            duration(rule.after),
+            count(now.interruptions),
+            count(then.interruptions)
+        ),
+        Change::Breaks(None) => tr!(
+            lang,
+            "Resumir y volver a leer cuesta más de lo que ahorra. Las compactaciones pasan de {compactions_now} a {compactions}.",
+            "Summaries and reading things in again cost more than they save. Compactions go from {compactions_now} to {compactions}."
+        ),
+        Change::Tools(true) => advice.tool_fit.as_ref().map(|fit| what_moves(fit, lang)).unwrap_or_default(),
+        Change::Tools(false) => tr!(
+            lang,
+            "Cargar las que quedaron tras la búsqueda cuesta más de lo que ahorra empezar con menos.",
+            "Loading those that went behind the search costs more than the smaller start saves."
         ),
         Change::Keeper(true) => tr!(
             lang,
@@ -178,6 +206,46 @@ fn detail(advice: &Advice, suggestion: &Suggestion, lang: Lang) -> String {
     }
 }
 
+fn what_moves(fit: &ToolFit, lang: Lang) -> String {
+    let list = |tools: &[Moved]| {
+        let named = |tool: &Moved| format!("{} ≈{}", excerpt(&tool.name, LONGEST_NAME), number(tool.tokens, lang));
+        let rest = tools.len().saturating_sub(NAMED_TOOLS);
+        let rest = (rest > 0).then(|| tr!(lang, "{rest} más", "{rest} more"));
+        Vec::from_iter(tools.iter().take(NAMED_TOOLS).map(named).chain(rest)).join(", ")
+    };
+    let tokens = number(fit.tokens_saved().unsigned_abs(), lang);
+    let mut said = vec![match fit.tokens_saved() {
+        0.. => tr!(lang, "Cada petición lleva ≈{tokens} tokens menos.", "Every request is ≈{tokens} tokens smaller."),
+        _ => tr!(lang, "Cada petición lleva ≈{tokens} tokens más.", "Every request is ≈{tokens} tokens larger."),
+    }];
+    if !fit.hidden.is_empty() {
+        said.push(tr!(
+            lang,
+            "Tras la búsqueda: {}. Un modelo recurre menos a una herramienta que no ve.",
+            "Behind the search: {}. A model reaches less readily for a tool that it cannot see.",
+            list(&fit.hidden)
+        ));
+    }
+    if !fit.fronted.is_empty() {
+        said.push(tr!(
+            lang,
+            "Al frente, para no cargarlas: {}.",
+            "To the front, to spare loading them: {}.",
+            list(&fit.fronted)
+        ));
+    }
+    if !fit.skills.is_empty() {
+        let skills = fit.skills.iter().map(|skill| Moved { name: skill.name.clone(), tokens: skill.tokens });
+        let skills = list(&Vec::from_iter(skills));
+        said.push(tr!(
+            lang,
+            "Skills sin usar, con solo su primera frase: {skills}.",
+            "Unused skills, cut to their first sentence: {skills}."
+        ));
+    }
+    said.join(" ")
+}
+
 fn finding(finding: &Finding, lang: Lang) -> String {
     match finding {
         Finding::TooLittleHistory => tr!(
@@ -205,6 +273,31 @@ fn finding(finding: &Finding, lang: Lang) -> String {
             "Leave the threshold: the cheapest would save ≈ {} more, but with more compactions.",
             estimate(*saves_usd, lang)
         ),
+        Finding::ThresholdHardlyMatters => tr!(
+            lang,
+            "El umbral da igual: todos habrían costado casi lo mismo.",
+            "No threshold matters: each would have cost about the same."
+        ),
+        Finding::BreaksAreEnough { saves_usd, interruptions } => tr!(
+            lang,
+            "Deja el umbral: con los descansos, el más barato ahorraría ≈ {} más, a cambio de {}.",
+            "Leave the threshold: on top of breaks, the cheapest would save ≈ {} more, with {}.",
+            estimate(*saves_usd, lang),
+            lang.count(*interruptions, ["interrupción", "interrupciones"], ["interruption", "interruptions"])
+        ),
+        Finding::BreaksAreFine { is_on: true, .. } => tr!(
+            lang,
+            "Sigue compactando en los descansos: ya logran casi todo lo que pueden ahorrar.",
+            "Leave breaks as they are: they get most of what they can save."
+        ),
+        Finding::BreaksAreFine { is_on: false, saves_usd } => {
+            let effect = effect_of(*saves_usd, lang);
+            tr!(
+                lang,
+                "No compactes en los descansos: hacerlo {effect}.",
+                "Leave breaks off: compacting at them {effect}."
+            )
+        }
         Finding::KeeperNeedsAnHour => tr!(
             lang,
             "Mantener la caché no cambia nada mientras dure cinco minutos.",
@@ -248,13 +341,18 @@ fn finding(finding: &Finding, lang: Lang) -> String {
     }
 }
 
-fn keeper_is_fine(is_on: bool, saves_usd: f64, lang: Lang) -> String {
+/// Of a change that is not worth making.
+fn effect_of(saves_usd: f64, lang: Lang) -> String {
     let amount = estimate(saves_usd.abs(), lang);
-    let effect = match saves_usd {
+    match saves_usd {
         ..-0.005 => tr!(lang, "costaría ≈ {amount} más", "would cost ≈ {amount} more"),
         0.005.. => tr!(lang, "solo ahorraría ≈ {amount}", "would save only ≈ {amount}"),
         _ => tr!(lang, "no cambiaría nada", "would change nothing"),
-    };
+    }
+}
+
+fn keeper_is_fine(is_on: bool, saves_usd: f64, lang: Lang) -> String {
+    let effect = effect_of(saves_usd, lang);
     match is_on {
         true => tr!(
             lang,

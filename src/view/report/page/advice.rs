@@ -10,8 +10,8 @@ use crate::view::advice::{estimate, notes, sentences};
 use crate::view::report::Look;
 
 pub fn section(advice: &Advice, look: &Look) -> Markup {
-    let (lang, saved) = (look.lang, advice.current.usd - advice.together.usd);
-    let (since, spent) = (long_date((look.local)(advice.since).date(), lang), money(advice.recorded.usd, lang));
+    let (lang, saved) = (look.lang, advice.avoidable_usd());
+    let (since, spent) = (long_date((look.local)(advice.times.start).date(), lang), money(advice.recorded.usd, lang));
     let lead = match advice.recorded.usd > 0.0 {
         true => tr!(
             lang,
@@ -35,7 +35,7 @@ pub fn section(advice: &Advice, look: &Look) -> Markup {
             }
         }
         ul { @for note in notes(advice, lang) { li { small { (note) } } } }
-        @if advice.recorded.usd > 0.0 && !advice.thresholds.is_empty() {
+        @if advice.thresholds_matter() {
             details {
                 summary { (lang.pick("Tabla de umbrales", "Table of thresholds")) }
                 table {
@@ -48,7 +48,7 @@ pub fn section(advice: &Advice, look: &Look) -> Markup {
                     }
                     tbody {
                         @for row in &advice.thresholds {
-                            tr { td { (number(row.threshold, lang)) } td { (look.count(row.compactions)) } td { (money(row.cost_usd, lang)) } }
+                            tr { td { (number(row.tokens, lang)) } td { (look.count(row.outcome.compactions)) } td { (money(row.outcome.usd, lang)) } }
                         }
                     }
                 }

@@ -17,6 +17,7 @@ use crate::model::report::cache::CacheReport;
 use crate::model::report::calendar::Period;
 use crate::model::report::tools::{ToolOptions, ToolReport};
 use crate::model::report::{DailySums, Grouping, Ranking, Report, Row, Selection, SortKey, Subject, last_part};
+use crate::text::month_name;
 use crate::text::{Lang, one_line};
 
 /// With this policy a browser refuses every request, whatever the page holds.
@@ -121,13 +122,6 @@ fn start_of(row: &Row) -> NaiveDate {
 fn span(days: &Report, lang: Lang) -> Option<String> {
     let [first, last] = [days.rows.first()?, days.rows.last()?].map(|row| long_date(start_of(row), lang));
     Some(if first == last { first } else { format!("{first} – {last}") })
-}
-
-fn month_name(day: NaiveDate, lang: Lang) -> &'static str {
-    lang.pick(
-        ["ene", "feb", "mar", "abr", "may", "jun", "jul", "ago", "sep", "oct", "nov", "dic"],
-        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
-    )[day.month0() as usize]
 }
 
 fn long_date(day: NaiveDate, lang: Lang) -> String {

@@ -1,0 +1,156 @@
+//! One reply as the replay needs it. A year of these is held in memory, so a step is small.
+
+use super::pause::Pause;
+use crate::model::Millis;
+use crate::model::books::cache::CachePrices;
+use crate::model::books::timeline::Request;
+use crate::model::pricing::names::family_of;
+use crate::model::pricing::prices::{Price, Surcharges, Tariff};
+use crate::model::pricing::usage::{LONG_LIFETIME, SHORT_LIFETIME, Usage};
+
+/// Where Claude Code compacts at the latest, in a window of 200,000 tokens and of a million.
+pub const SMALL_WINDOW_POINT: u64 = 167_000;
+pub const LARGE_WINDOW_POINT: u64 = 967_000;
+
+pub struct Step {
+    pub at: Millis,
+    tokens: Tokens,
+    /// The time until the next request. Nothing differs beyond the 49 days that fit.
+    pause_length: u32,
+    /// Soon after a compaction, how much more than usual the context grew.
+    pub excess: u32,
+    /// Its place among its thread's models.
+    pub model: u8,
+    pub arrival: Arrival,
+    has_long_cache: bool,
+    /// Nothing pings or compacts while a tool runs or waits for permission.
+    pub ends_turn: bool,
+    /// Few pauses have anything to tell but their length.
+    pub eventful_pause: Option<Box<Pause>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Tokens {
+    input: u32,
+    output: u32,
+    write: u32,
+    write_1h: u32,
+    /// In the reply's last pass.
+    read: u32,
+    read_earlier: u32,
+}
+
+/// How a request found the cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    Hit,
+    Expired,
+    /// Something changed that no setting of pw's would have prevented.
+    Broken,
+    /// It followed a compaction, or it is the first.
+    Fresh,
+}
+
+/// A model as a thread used it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub id: String,
+    pub family: Option<&'static str>,
+    pub price: Price,
+    pub surcharges: Surcharges,
+    pub window_point: u64,
+}
+
+impl Model {
+    pub fn new(id: &str, price: Price, surcharges: Surcharges) -> Self {
+        Self { id: id.to_owned(), family: family_of(id), price, surcharges, window_point: LARGE_WINDOW_POINT }
+    }
+
+    /// Every cost in a replay comes from these.
+    pub fn prices(&self, lifetime: Millis) -> CachePrices {
+        CachePrices { price: self.price, surcharges: self.surcharges, lifetime }
+    }
+
+    /// What some of a request's tokens cost, at the prices that the whole request pays.
+    pub fn part_usd(&self, part: Usage, whole: Usage) -> f64 {
+        self.price.dollars(part, Tariff::of(whole, self.surcharges)).total()
+    }
+}
+
+impl Tokens {
+    /// `None` for counts that no model could have used.
+    pub fn of(request: &Request) -> Option<Self> {
+        let (usage, narrow) = (request.usage, |count: u64| u32::try_from(count).ok());
+        let read_earlier = usage.context().saturating_sub(request.context).min(usage.read);
+        Some(Self {
+            input: narrow(usage.input)?,
+            output: narrow(usage.output)?,
+            write: narrow(usage.write)?,
+            write_1h: narrow(usage.write_1h)?,
+            read: narrow(usage.read - read_earlier)?,
+            read_earlier: narrow(read_earlier)?,
+        })
+    }
+}
+
+impl Step {
+    pub fn new(request: &Request, tokens: Tokens, model: u8, arrival: Arrival, lifetime: Millis) -> Self {
+        Self {
+            at: request.at,
+            tokens,
+            pause_length: 0,
+            excess: 0,
+            model,
+            arrival,
+            has_long_cache: lifetime >= LONG_LIFETIME,
+            ends_turn: !request.calls_tools,
+            eventful_pause: None,
+        }
+    }
+
+    /// Its usage without what the earlier passes of the same reply read, and without web searches, which no setting changes.
+    pub fn last_pass(&self) -> Usage {
+        let Tokens { input, output, write, write_1h, read, .. } = self.tokens;
+        let [input, output, write, write_1h, read] = [input, output, write, write_1h, read].map(u64::from);
+        Usage { input, output, write, write_1h, read, ..Usage::default() }
+    }
+
+    pub fn read_earlier(&self) -> u64 {
+        self.tokens.read_earlier.into()
+    }
+
+    pub fn all_passes(&self) -> Usage {
+        let last = self.last_pass();
+        Usage { read: last.read + self.read_earlier(), ..last }
+    }
+
+    pub fn context(&self) -> u64 {
+        u64::from(self.tokens.input) + self.cached()
+    }
+
+    /// How much of the context it left in the cache.
+    pub fn cached(&self) -> u64 {
+        u64::from(self.tokens.read) + u64::from(self.tokens.write)
+    }
+
+    /// Of the cache that it left.
+    pub fn lifetime(&self) -> Millis {
+        if self.has_long_cache { LONG_LIFETIME } else { SHORT_LIFETIME }
+    }
+
+    pub fn pause(&self) -> &Pause {
+        self.eventful_pause.as_deref().unwrap_or(&Pause::UNEVENTFUL)
+    }
+
+    pub fn pause_mut(&mut self) -> &mut Pause {
+        self.eventful_pause.get_or_insert_with(|| Box::new(Pause::UNEVENTFUL))
+    }
+
+    pub fn pause_length(&self) -> Millis {
+        self.pause_length.into()
+    }
+
+    pub fn pause_until(&mut self, end: Millis) {
+        self.pause_length = end.saturating_sub(self.at).clamp(0, u32::MAX.into()) as u32;
+    }
+}
