@@ -18,7 +18,7 @@ macro_rules! carried {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../../", $path)))),*] };
 }
 
-const CARRIED: [(&str, &str); 13] = carried![
+const CARRIED: [(&str, &str); 14] = carried![
     ".claude-plugin/marketplace.json",
     "plugin/hooks/hooks.json",
     "plugin/hooks/agents.ts",
@@ -30,6 +30,7 @@ const CARRIED: [(&str, &str); 13] = carried![
     "plugin/hooks/plan.ts",
     "plugin/hooks/register.ts",
     "plugin/hooks/stops.ts",
+    "plugin/hooks/tools.ts",
     "plugin/hooks/variables.ts",
     "plugin/hooks/wire.ts",
 ];
