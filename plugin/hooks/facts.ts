@@ -54,6 +54,7 @@ export async function hello($: EngineInterface, interactive: boolean): Promise<F
     at,
     interactive,
     canStop: true,
+    hasPwCommand: true,
     tellsOfTyping: true,
     isHalted: isHalted(),
     transcriptPath,

@@ -2,7 +2,9 @@
 
 import type { EngineInterface } from 'claude-code'
 import { setFallbackRoutes } from './agents.ts'
+import { watchDraft } from './draft.ts'
 import { measure } from './facts.ts'
+import { startFresh } from './fresh.ts'
 import { keep } from './keeper.ts'
 import { hangUp, ignore } from './link.ts'
 import { goOn, halt, stopAgent } from './stops.ts'
@@ -11,6 +13,7 @@ import type { Command, Order } from './wire.ts'
 
 /** Until a bridge describes them in the user's language, so that they can at least say that there is none. */
 const COMMANDS: readonly Command[] = [
+  { name: 'pw', description: 'pw' },
   { name: 'agentes', description: 'pw' },
   { name: 'tokens-compact', description: 'pw' },
 ]
@@ -36,7 +39,14 @@ export async function obey($: EngineInterface, order: Order): Promise<void> {
       break
     case 'ping':
     case 'compact':
-      void keep($, order.type, order.before).catch(ignore)
+      void keep($, order).catch(ignore)
+      break
+    case 'watch_draft':
+      watchDraft($, order.isOn)
+      break
+    case 'fresh':
+      // Claude Code runs a command only from a timer, away from any hook.
+      $.clock.after(0, () => void startFresh($, order.note).catch(ignore))
       break
     case 'idle_compaction':
       await holdIdleCompaction($, order.isHeld)
@@ -51,6 +61,7 @@ export async function obey($: EngineInterface, order: Order): Promise<void> {
       goOn()
       break
     case 'stand_down':
+      watchDraft($, false)
       await restoreAll($)
       await hangUp($)
       break

@@ -4,7 +4,9 @@
 import type { EngineInterface, Register } from 'claude-code'
 import { routeFor } from './agents.ts'
 import { holdSummary, report, withKeepInstruction } from './compaction.ts'
+import { watchDraft } from './draft.ts'
 import { hello, measure } from './facts.ts'
+import { dropNote, freshNotes, noteSessionEnd } from './fresh.ts'
 import { NO_BRIDGE, ask, close, connect, ignore, record, runPw, tell } from './link.ts'
 import type { Peer } from './link.ts'
 import { ensureCommands, obey } from './orders.ts'
@@ -44,6 +46,7 @@ async function start($: EngineInterface): Promise<void> {
     obey: order => obey($, order),
     onLost: () => {
       goOn()
+      watchDraft($, false)
       return holdIdleCompaction($, false)
     },
   }
@@ -79,6 +82,7 @@ export const register: Register = on => {
   })
 
   on('session.end', async ($, e, next) => {
+    noteSessionEnd(e.sessionId)
     if (e.reason !== 'clear' && e.reason !== 'resume') close()
     const hasQuit = isInteractive && (e.reason === 'prompt_input_exit' || e.reason === 'logout')
     if (hasQuit) await runPw($, ['resume', '--has-quit', '--', e.sessionId]).catch(ignore)
@@ -110,8 +114,10 @@ export const register: Register = on => {
     const at = Date.now()
     const refusal = await admit($, e)
     if (refusal !== undefined) return { drop: refusal }
-    const notes = takeNotes()
+    const fresh = await freshNotes($, e.origin)
+    const notes = [...takeNotes(), ...fresh]
     const result = await next(notes.length === 0 ? e : { ...e, context: [...(e.context ?? []), ...notes] })
+    if (fresh.length > 0 && result.drop === undefined) dropNote()
     // A prompt typed over a running turn gets its id later, and the transcript tells of it.
     if (e.turnId === undefined && result.drop === undefined) {
       const { promptId } = await $.session.info()
@@ -167,7 +173,7 @@ export const register: Register = on => {
 
   on('session.compact', async ($, e, next) => {
     const result = await next(e.agentId === undefined ? { ...e, instructions: withKeepInstruction(e.instructions) } : e)
-    report($, result, e.trigger, e.agentId)
+    report($, result, { trigger: e.trigger, agentId: e.agentId })
     return result
   })
 
@@ -176,8 +182,9 @@ export const register: Register = on => {
     return next(e)
   })
 
-  on('command.run', { command: ['agentes', 'tokens-compact'] }, async ($, e) => {
-    const answer = await ask($, { type: 'command', command: e.command, args: e.args }, COMMAND_MS)
+  on('command.run', { command: ['pw', 'agentes', 'tokens-compact'] }, async ($, e) => {
+    const { command, args, presentation } = e
+    const answer = await ask($, { type: 'command', command, args, columns: presentation.columns }, COMMAND_MS)
     return { text: answer?.error ?? answer?.text ?? NO_BRIDGE, isTextDisplayOnly: true }
   })
 

@@ -32,7 +32,7 @@ let untold: string | undefined
 let held: string[] = []
 
 /** Whether a person sent it, at the terminal or from Remote Control. The SDK's prompts may be a script's. */
-function isFromAPerson(origin: PromptSubmitInput['origin']): boolean {
+export function isFromAPerson(origin: PromptSubmitInput['origin']): boolean {
   return origin.kind === 'composer' || origin.kind === 'bridge'
 }
 

@@ -30,6 +30,7 @@ export type Hello = {
   type: 'hello'
   interactive: boolean
   canStop: true
+  hasPwCommand: true
   tellsOfTyping: true
   isHalted: boolean
   transcriptPath: string
@@ -42,6 +43,11 @@ export type Hello = {
 
 /** An agent that is about to start, with what its call asks for. */
 export type Launch = { agentType: string; model?: Maybe<string>; effort?: Maybe<string>; parentModel?: string; resumes?: Maybe<string> }
+
+/** Why pw orders a compaction. */
+export type CompactionReason = 'break' | 'keeper' | 'by_hand'
+
+export type CompactionCause = { trigger: string; agentId?: Maybe<string>; reason?: Maybe<CompactionReason> }
 
 /** A fact is of the current conversation and of this moment, unless it says otherwise. */
 export type Fact = { session?: string; at?: number } & (
@@ -59,22 +65,22 @@ export type Fact = { session?: string; at?: number } & (
   | ({ type: 'route' } & Launch)
   | { type: 'permission'; agentId: Maybe<string>; tool: string; input: unknown }
   | { type: 'rewound'; tokens: Maybe<number> }
-  | {
+  | ({
       type: 'compacted'
-      trigger: string
-      agentId: Maybe<string>
       tokensBefore: Maybe<number>
       tokensAfter: Maybe<number>
       usage: Maybe<ModelUsage>
       summary: Maybe<string>
-    }
+    } & CompactionCause)
   | { type: 'pinged'; usage: ModelUsage }
-  | { type: 'kept'; isDone: boolean; isPutOff: boolean }
+  | { type: 'kept'; isDone: boolean; isPutOff: boolean; reason: Maybe<CompactionReason>; failure: Maybe<string> }
+  | { type: 'draft_changed' }
+  | { type: 'fresh'; left: string; isDone: boolean; failure: Maybe<string> }
   | { type: 'tools'; front: string[]; behind: string[] }
   | { type: 'skills'; listing: string; unused: readonly string[]; agentId: Maybe<string> }
   | { type: 'plan_tool' }
   | { type: 'plan'; call: unknown }
-  | { type: 'command'; command: string; args: string }
+  | { type: 'command'; command: string; args: string; columns: Maybe<number> }
 )
 
 export type Route = {
@@ -112,11 +118,17 @@ export type Halt = {
   readonly parting?: string
 }
 
+export type PauseOrder =
+  | { readonly type: 'ping'; readonly before: number }
+  | { readonly type: 'compact'; readonly before: number; readonly reason?: CompactionReason; readonly quietSince?: number }
+
 export type Order =
   | { readonly type: 'settings'; readonly routes: Routes; readonly window?: string; readonly commands: readonly Command[] }
   | { readonly type: 'notice'; readonly text: string }
   | { readonly type: 'measure' }
-  | { readonly type: 'ping' | 'compact'; readonly before: number }
+  | PauseOrder
+  | { readonly type: 'watch_draft'; readonly isOn: boolean }
+  | { readonly type: 'fresh'; readonly note: string }
   | { readonly type: 'idle_compaction'; readonly isHeld: boolean }
   | { readonly type: 'stop_agent'; readonly agentId: string; readonly reason?: string }
   | Halt

@@ -142,8 +142,11 @@ pub enum Effect {
     /// Answered by `CommandDone`.
     RunCommand {
         seq: u64,
-        command: SlashCommand,
+        request: Request,
+        columns: Option<usize>,
     },
+    /// Write the current conversation's note, and order a fresh start with it.
+    StartFresh,
     /// Add dated readings to the account's. Answered by `LimitPassed` for each that sounds the alarm.
     ShareLimits(Vec<(Millis, Reading)>),
     /// Forget every model's own week but these.
@@ -192,13 +195,6 @@ pub enum Effect {
     Close(Millis),
     /// Leave tmux and the state folder, and never write again.
     StandDown,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum SlashCommand {
-    Agentes(Request),
-    /// With what was typed after it.
-    TokensCompact(String),
 }
 
 /// Which tmux servers show a notice.

@@ -18,12 +18,14 @@ macro_rules! carried {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../../", $path)))),*] };
 }
 
-const CARRIED: [(&str, &str); 14] = carried![
+const CARRIED: [(&str, &str); 16] = carried![
     ".claude-plugin/marketplace.json",
     "plugin/hooks/hooks.json",
     "plugin/hooks/agents.ts",
     "plugin/hooks/compaction.ts",
+    "plugin/hooks/draft.ts",
     "plugin/hooks/facts.ts",
+    "plugin/hooks/fresh.ts",
     "plugin/hooks/keeper.ts",
     "plugin/hooks/link.ts",
     "plugin/hooks/orders.ts",

@@ -2,7 +2,7 @@
 
 use anyhow::{Error, Result};
 
-use super::print;
+use super::{print, width};
 use crate::control::commands::slash::{self, Target};
 use crate::control::screen::subject::Origin;
 use crate::model::live::slash::Request;
@@ -22,8 +22,11 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let request = Request::parse(&args.words.join(" ")).map_err(Error::msg)?;
-    let origin =
-        if matches!(request, Request::Cache(_) | Request::Economy(_)) { None } else { Origin::from_env(None)? };
+    let origin = match request {
+        Request::Cache(_) | Request::Economy(_) | Request::Subcommand(_) => None,
+        _ => Origin::from_env(None)?,
+    };
     let target = origin.map(|origin| Target::seen_from(&origin, &context.paths)).unwrap_or_default();
+    let target = Target { columns: width(), ..target };
     print(&slash::run(context, &Launcher::from_env(), &target, request)?)
 }

@@ -73,6 +73,7 @@ enum Key {
     Lower,
     Raise,
     Next,
+    Skip,
 }
 
 impl Key {
@@ -155,6 +156,7 @@ fn press(
             return threshold::nudge(context, origin.card(&context.paths).as_ref(), matches!(key, Key::Raise))
                 .map(Some);
         }
+        Key::Skip => Request::SkipBreak,
         Key::Next => return jump::to_next(&context.paths, &subject.id, client).map(|()| None),
     };
     carry_out(context, launcher, origin, request)
@@ -167,16 +169,18 @@ fn slash(
     command: &str,
     typed: &str,
 ) -> Result<Option<String>> {
-    match command {
-        "agentes" => carry_out(context, launcher, origin, Request::parse(typed).map_err(Error::msg)?),
-        _ => threshold::run(context, typed, origin.card(&context.paths).as_ref()).map(Some),
+    match Request::of_command(command, typed).map_err(Error::msg)? {
+        // A message has room for one line.
+        Request::Subcommand(args) => origin.tmux.show_output(&origin.pane.id, launcher, &args).map(|()| None),
+        request => carry_out(context, launcher, origin, request),
     }
 }
 
 /// A pane that opens or closes speaks for itself.
 fn carry_out(context: &Context, launcher: &Launcher, origin: &Origin, request: Request) -> Result<Option<String>> {
+    let is_shown = matches!(request, Request::Open(_) | Request::Close);
     let answer = slash::run(context, launcher, &Target::seen_from(origin, &context.paths), request)?;
-    Ok(matches!(request, Request::Clear | Request::Cache(_)).then_some(answer))
+    Ok((!is_shown).then_some(answer))
 }
 
 fn look(context: &Context, tmux: &Tmux) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use crossterm::event::{Event, MouseEventKind};
 use crossterm::execute;
 use crossterm::terminal::SetTitle;
@@ -75,6 +75,7 @@ pub fn run(context: Context, owner: Origin) -> Result<()> {
                     (is_stale, was_resized) = (true, was_resized || matches!(event, Event::Resize(..)));
                     let tab = ui.tab;
                     let effects = ui.input(&event, &watched.scene(now()));
+                    ui.show_note(|| watched.note());
                     if !carry_out(&mut watched, effects) {
                         return Ok(());
                     }
@@ -143,6 +144,9 @@ fn apply(watched: &mut Watched, effect: Effect) -> Result<()> {
         Effect::StopAgent(id) => {
             watched.live_dir().map_or(Ok(()), |live_dir| live_dir.post(InboxMessage::StopAgent(id)))
         }
+        Effect::Compact(id) => slash::compact(&watched.context, watched.card_of(&id)?).map(drop),
+        Effect::StartFresh(id) => slash::start_fresh(&watched.context, watched.card_of(&id)?).map(drop),
+        Effect::Refuse(refusal) => Err(Error::msg(refusal)),
         Effect::Clear => watched.session_id().map_or(Ok(()), |id| slash::clear(paths, id)),
         Effect::KeepCache(keep) => settings::edit(paths, |file| file.set("keep_cache", keep)),
         Effect::Route(kind, route) => settings::edit(paths, |file| file.set_route(&kind, route)),

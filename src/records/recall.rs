@@ -15,7 +15,9 @@ use crate::store::files::cannot_read;
 use crate::store::journal::Journal;
 use crate::store::paths::Paths;
 use crate::store::{journal, live};
+use crate::text::Lang;
 use crate::text::{excerpt, one_line};
+use crate::view::history::note;
 
 pub struct Recalled {
     pub session: Session,
@@ -92,4 +94,12 @@ pub fn latest(paths: &Paths) -> Result<String> {
             "no session is on record yet: name a session id or a transcript"
         )
     })
+}
+
+/// What a fresh start hands to the model. Without a transcript that can be read, it has only what the journal knows.
+pub fn fresh_note(paths: &Paths, session: &Session, lang: Lang) -> String {
+    let files = transcript::mains(&paths.claude.join("projects"), &session.id);
+    let latest = files.into_iter().max_by_key(|path| path.metadata().and_then(|file| file.modified()).ok());
+    let ending = latest.as_deref().and_then(|path| transcript::ending::read(path, session).ok()).unwrap_or_default();
+    note::write(session, &ending, latest.as_deref().filter(|path| path.is_file()), lang)
 }

@@ -27,6 +27,10 @@ pub enum InboxMessage {
     StandDown,
     /// Stop the agent with this id.
     StopAgent(String),
+    /// Compact, or start fresh from, the conversation with this id.
+    Compact(String),
+    Fresh(String),
+    SkipBreak,
 }
 
 impl InboxMessage {
@@ -37,13 +41,23 @@ impl InboxMessage {
             Self::Detach => "detach".to_owned(),
             Self::Look => "look".to_owned(),
             Self::StandDown => "stand-down".to_owned(),
+            Self::SkipBreak => "skip-break".to_owned(),
+            Self::Compact(id) => format!("compact-{}", id.replace('/', "")),
+            Self::Fresh(id) => format!("fresh-{}", id.replace('/', "")),
             Self::StopAgent(id) => format!("stop-{}", id.replace('/', "")),
         }
     }
 
     fn named(name: &str) -> Option<Self> {
-        let mut plain = [Self::Attach, Self::Detach, Self::Look, Self::StandDown].into_iter();
-        plain.find(|one| one.file_name() == name).or_else(|| Some(Self::StopAgent(name.strip_prefix("stop-")?.into())))
+        match name.split_once('-') {
+            Some(("stop", id)) => Some(Self::StopAgent(id.to_owned())),
+            Some(("compact", id)) => Some(Self::Compact(id.to_owned())),
+            Some(("fresh", id)) => Some(Self::Fresh(id.to_owned())),
+            _ => {
+                let plain = [Self::Attach, Self::Detach, Self::Look, Self::StandDown, Self::SkipBreak];
+                plain.into_iter().find(|one| one.file_name() == name)
+            }
+        }
     }
 }
 

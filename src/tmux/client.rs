@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::{Scope, Script, Tmux, literal};
+use super::{Launcher, Scope, Script, Tmux, literal};
 use crate::model::{Millis, SECOND};
 use crate::text::{as_drawn, one_line};
 
@@ -33,6 +33,17 @@ impl Tmux {
         let each: Vec<Vec<&str>> = clients.lines().map(|client| vec!["-c", client]).collect();
         // tmux 3.2a cannot name a client, and takes the one last used.
         show(&each).or_else(|_| show(&[Vec::new()]))
+    }
+
+    /// Runs pw with these arguments, and shows what it prints over a pane, where it scrolls and `q` closes it.
+    pub fn show_output(&self, pane: &str, launcher: &Launcher, args: &[String]) -> Result<()> {
+        let quoted = shlex::try_join(args.iter().map(String::as_str))?;
+        let mut script = Script::default();
+        // Through an option the arguments are not read as a format. A failure's status would be shown as one more line.
+        script.set(Scope::Global, "@pw_shown", &format!("{} {quoted}", launcher.shell()));
+        let command = "env TMUX_PANE=#{pane_id} COLUMNS=#{pane_width} NO_COLOR=1 #{@pw_shown} 2>&1; true";
+        script.words(&["run-shell", "-b", "-t", pane, command]);
+        self.run(script.unset(Scope::Global, "@pw_shown")).map(drop)
     }
 
     /// Says which key pw has taken, once for each key, and not before there is a client to read it.

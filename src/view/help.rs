@@ -28,10 +28,11 @@ pub const KEYS: &[TableKey] = &[
     key("c", 8, ["caché", "cache"], ["mantener la caché: sí o no", "turn the cache keeper on or off"]),
     key("t", 4, ["umbral", "threshold"], ["escribir el umbral de compactación", "type the compaction threshold"]),
     key("-/+", 6, ["mover", "move it"], ["moverlo 25.000 tokens", "move it by 25,000 tokens"]),
+    key("b", 12, ["saltar", "skip"], ["no compactar en este descanso", "do not compact at this break"]),
     key("s", 3, ["sesiones", "sessions"], ["lista de sesiones", "list the sessions"]),
     key("r", 7, ["reanudar", "resume"], ["buscar y reanudar una conversación", "find and resume a conversation"]),
     key("n", 5, ["siguiente", "next"], ["ir a la sesión que más ha esperado", "go to the session that has waited longest"]),
-    key("/", 11, ["comando", "command"], ["escribir /agentes o /tokens-compact", "type /agentes or /tokens-compact"]),
+    key("/", 11, ["comando", "command"], ["escribir /pw y una de sus palabras", "type /pw and one of its words"]),
     key("?", 0, ["ayuda", "help"], ["esta ayuda", "this help"]),
 ];
 

@@ -1,6 +1,8 @@
 //! What the user is told when they are looking elsewhere. None starts with text of a session's, which a
 //! `notify_command` could take for an option.
 
+pub mod ways;
+
 use super::sessions::waiting_reason;
 use crate::model::Millis;
 use crate::model::books::timeline::Miss;

@@ -21,6 +21,7 @@ impl Bridge {
                 Timer::Measure => self.order(Order::Measure),
                 Timer::History => self.emit(Effect::WriteHistories),
                 Timer::Summary => self.on_summary_timer(seen),
+                Timer::Command => self.on_command_timer(seen),
                 Timer::Sample => self.emit(Effect::Sample),
                 Timer::Tick => self.tick(seen),
                 Timer::Wake => {}

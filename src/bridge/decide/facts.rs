@@ -2,17 +2,18 @@
 
 use super::Bridge;
 use super::timers::Timer;
-use crate::bridge::protocol::{Effect, Shutdown, SlashCommand, Snapshot};
+use crate::bridge::protocol::{Effect, Shutdown, Snapshot};
 use crate::claude::plan;
 use crate::claude::wire::{Answer, Envelope, Fact, Measure};
 use crate::model::Millis;
+use crate::model::books::timeline::CompactionReason;
 use crate::model::conversation::event::{Compacted, Event};
 use crate::model::conversation::session::Session;
 use crate::model::live::card::{PermissionWait, State};
-use crate::model::live::slash::Request;
 use crate::model::saving::keeper;
 use crate::model::saving::tools::Placement;
 use crate::view::budget;
+use crate::view::notice::ways;
 
 /// A turn's last reply reaches the transcript a little after the turn ends.
 const HISTORY_AFTER: Millis = 300;
@@ -22,7 +23,9 @@ impl Bridge {
         let Envelope { ref session, at, seq, ack, .. } = envelope;
         let reply = match fact {
             Ok(Fact::Hello(hello)) => return self.greet(envelope, *hello, seen),
-            Ok(Fact::Command { command, args }) => return self.on_command(seq, &command, args, seen),
+            Ok(Fact::Command { command, args, columns }) => {
+                return self.on_command(seq, &command, &args, columns, seen);
+            }
             Ok(Fact::Plan { call }) => {
                 Effect::Answer(seq, Answer { error: self.on_plan(session, at, &call).err(), ..Answer::default() })
             }
@@ -75,6 +78,7 @@ impl Bridge {
                 if is_typed && self.card.interactive && !self.budget.tells_of_typing {
                     self.budget.on_typed(at);
                 }
+                self.card.is_in_turn |= agent_id.is_none();
                 self.budget.on_turn_start(agent_id.is_none());
             }
             Fact::Denied { variable, reason } => {
@@ -91,7 +95,7 @@ impl Bridge {
                 self.write_history_soon(seen);
                 self.card.permissions.retain(|wait| wait.agent != agent_id);
                 if agent_id.is_none() {
-                    self.has_answered = true;
+                    (self.has_answered, self.card.is_in_turn) = (true, false);
                     self.budget.on_main_turn_end();
                 }
                 // The end of a turn and the change of state come in either order.
@@ -100,9 +104,13 @@ impl Bridge {
                 }
             }
             // One that is worked out ahead of time may never be used; if it is, it is told of again.
-            Fact::Compacted { trigger, agent_id: None, tokens_before, tokens_after, summary, .. }
+            Fact::Compacted { trigger, agent_id: None, tokens_before, tokens_after, summary, reason, .. }
                 if trigger != "precompute" =>
             {
+                let reason = reason.unwrap_or_else(|| self.reason_of(&trigger));
+                if reason == CompactionReason::Break {
+                    self.notice(&ways::compacted_at_a_break(tokens_before, seen.context.lang));
+                }
                 let compacted =
                     Compacted { from_wire: true, before: tokens_before, after: tokens_after, ..Compacted::default() };
                 self.on_compacted(session, at, compacted, summary.as_deref(), seen);
@@ -110,13 +118,9 @@ impl Bridge {
             Fact::Pinged { usage } if !keeper::is_hit(usage.tokens()) => {
                 self.record(session, Event::KeeperStopped.at(at))
             }
-            Fact::Kept { is_put_off: true, .. } => self.keeper.put_off(seen.now),
-            Fact::Kept { is_done, .. } => {
-                let cache = seen.session(session).and_then(|session| self.keeper.cache(session));
-                if !self.keeper.goes_on(is_done, cache) {
-                    self.record(session, Event::KeeperStopped.at(at));
-                }
-            }
+            Fact::Kept(kept) => self.on_kept(session, at, kept, seen),
+            Fact::DraftChanged => self.typing.last_at = at,
+            Fact::Fresh { left, is_done, failure } => self.on_fresh(&left, is_done, failure.as_deref(), seen),
             _ => {}
         }
     }
@@ -148,21 +152,6 @@ impl Bridge {
             self.record(session, Event::Plan { id: id.to_owned(), change }.at(at));
         }
         Ok(())
-    }
-
-    fn on_command(&mut self, seq: u64, name: &str, args: String, seen: &Snapshot) {
-        let command = match name {
-            "agentes" => Request::parse(&args).map(SlashCommand::Agentes),
-            _ => Ok(SlashCommand::TokensCompact(args)),
-        };
-        if matches!(command, Ok(SlashCommand::Agentes(Request::Open(_)))) {
-            self.attach();
-            self.refresh(seen);
-        }
-        self.emit(match command {
-            Ok(command) => Effect::RunCommand { seq, command },
-            Err(fault) => Effect::Answer(seq, Err(fault).into()),
-        });
     }
 
     /// Claude Code may end its children as soon as this is answered, so everything is done first.

@@ -25,7 +25,7 @@ pub struct Greeting {
 
 impl Bridge {
     pub(super) fn greet(&mut self, envelope: Envelope, hello: Hello, seen: &Snapshot) {
-        self.card.interactive = hello.interactive;
+        (self.card.interactive, self.card.has_pw_command) = (hello.interactive, hello.has_pw_command);
         self.card.override_percent = hello.reading.percent_override.as_deref().and_then(threshold::override_percent);
         self.applied = None;
         self.apply_policy(seen);
@@ -87,6 +87,8 @@ impl Bridge {
         let Some(Greeting { at, hello, .. }) = self.greeting.take() else { return };
         if let Some(activity) = &hello.state {
             self.set_state(activity.state(), activity.waiting_for(), at);
+            // A bridge that takes over cannot tell what Claude Code is busy with.
+            self.card.is_in_turn = self.card.state != State::Idle;
         }
         let mut records = if has_twin { Vec::new() } else { self.loose_ends(current, &hello) };
         records.extend([

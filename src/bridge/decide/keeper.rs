@@ -1,9 +1,9 @@
-//! Turning the cache keeper's intent into orders, one at a time, and judging how each went.
+//! The orders of a pause, for a ping or a compaction: one at a time, and none twice.
 
 use crate::claude::wire::Order;
 use crate::model::conversation::event::Cache;
 use crate::model::conversation::session::Session;
-use crate::model::saving::keeper::{self, Intent};
+use crate::model::saving::keeper;
 use crate::model::{Millis, SECOND};
 
 #[derive(Default)]
@@ -35,14 +35,14 @@ impl Keeper {
         self.set_back.filter(|(expiry, _)| *expiry == cache.expires_at).map_or(0, |(_, step)| step)
     }
 
-    /// When the next order should be given.
-    pub fn due_at(&self, intent: Intent, cache: Option<Cache>) -> Option<Millis> {
+    /// When the order for a step that is planned at this time should be given.
+    pub fn due_at(&self, planned: Option<Millis>, cache: Option<Cache>) -> Option<Millis> {
         let is_free = self.pending.is_none() && self.acted_on != Some(cache?.expires_at);
-        intent.due_at().filter(|_| is_free).map(|at| at.max(self.not_before))
+        planned.filter(|_| is_free).map(|at| at.max(self.not_before))
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.pending.is_some()
+    pub fn is_compacting(&self) -> bool {
+        matches!(self.pending, Some(Order::Compact { .. }))
     }
 
     /// The order was not tried, which is no failure.
@@ -54,11 +54,8 @@ impl Keeper {
         self.acted_on = Some(cache.expires_at);
     }
 
-    pub fn order(&mut self, intent: Intent, cache: Cache) -> Order {
-        let before = *self.acted_on.insert(cache.expires_at);
-        let order =
-            if matches!(intent, Intent::Compact { .. }) { Order::Compact { before } } else { Order::Ping { before } };
-        self.pending.insert(order).clone()
+    pub fn note_order(&mut self, order: &Order, cache: Cache) {
+        (self.pending, self.acted_on) = (Some(order.clone()), Some(cache.expires_at));
     }
 
     /// Whether to go on in this pause: only after a ping that was answered and moved the expiry.
@@ -67,8 +64,7 @@ impl Keeper {
     }
 
     /// The order that keeps Claude Code from compacting in a pause, or lets it again, if that has to change.
-    pub fn hold_idle_compaction(&mut self, intent: Intent) -> Option<Order> {
-        let is_held = intent.takes_over_pauses();
+    pub fn hold_idle_compaction(&mut self, is_held: bool) -> Option<Order> {
         (std::mem::replace(&mut self.holds_idle_compaction, is_held) != is_held)
             .then_some(Order::IdleCompaction { is_held })
     }
@@ -77,8 +73,10 @@ impl Keeper {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::books::timeline::CompactionReason;
 
-    const PING: Intent = Intent::Ping { at: 50, left: 3, then_compact: true };
+    const PING: Order = Order::Ping { before: 100 };
+    const COMPACT: Order = Order::Compact { before: 100, reason: CompactionReason::Keeper, quiet_since: None };
 
     fn cache(expires_at: Millis) -> Cache {
         Cache { lifetime: 100, expires_at }
@@ -87,28 +85,26 @@ mod tests {
     #[test]
     fn one_order_is_out_at_a_time() {
         let mut keeper = Keeper::default();
-        assert_eq!([PING, Intent::Expired].map(|intent| keeper.due_at(intent, Some(cache(100)))), [Some(50), None]);
-        assert_eq!(keeper.order(PING, cache(100)), Order::Ping { before: 100 });
-        assert_eq!(keeper.due_at(PING, Some(cache(160))), None);
+        assert_eq!([Some(50), None].map(|planned| keeper.due_at(planned, Some(cache(100)))), [Some(50), None]);
+        keeper.note_order(&PING, cache(100));
+        assert_eq!(keeper.due_at(Some(50), Some(cache(160))), None);
         assert!(keeper.goes_on(true, Some(cache(160))));
-        assert_eq!([100, 160].map(|expiry| keeper.due_at(PING, Some(cache(expiry)))), [None, Some(50)]);
+        assert_eq!([100, 160].map(|expiry| keeper.due_at(Some(50), Some(cache(expiry)))), [None, Some(50)]);
     }
 
     #[test]
     fn an_order_that_was_put_off_is_given_again_a_second_later() {
         let mut keeper = Keeper::default();
-        keeper.order(PING, cache(100));
+        keeper.note_order(&PING, cache(100));
         keeper.put_off(60);
-        assert_eq!(keeper.due_at(PING, Some(cache(100))), Some(1_060));
+        assert_eq!(keeper.due_at(Some(50), Some(cache(100))), Some(1_060));
     }
 
     #[test]
     fn it_stops_after_a_failure_an_unmoved_expiry_or_a_compaction() {
-        for (intent, is_done, expiry) in
-            [(PING, false, 160), (PING, true, 100), (Intent::Compact { at: 50 }, true, 160)]
-        {
+        for (order, is_done, expiry) in [(PING, false, 160), (PING, true, 100), (COMPACT, true, 160)] {
             let mut keeper = Keeper::default();
-            keeper.order(intent, cache(100));
+            keeper.note_order(&order, cache(100));
             assert!(!keeper.goes_on(is_done, Some(cache(expiry))));
         }
     }

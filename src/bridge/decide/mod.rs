@@ -4,12 +4,14 @@ mod budget;
 mod cap_uses;
 mod caps;
 mod chores;
+mod commands;
 mod day;
 mod facts;
 mod gauges;
 mod greeting;
 mod keeper;
 mod misses;
+mod pause;
 mod refresh;
 mod summaries;
 #[cfg(test)]
@@ -17,6 +19,7 @@ mod tests;
 mod timers;
 mod tools;
 mod troubles;
+mod ways;
 
 use super::presence::worker::TmuxNews;
 use super::protocol::{Audience, Effect, Input, Shutdown, Snapshot};
@@ -28,11 +31,13 @@ use crate::store::live::InboxMessage;
 use crate::text::one_line;
 use crate::view::notice;
 use caps::CapWatch;
+use commands::SlowCommands;
 use day::DayWatch;
 use gauges::Readings;
 use greeting::Greeting;
 use keeper::Keeper;
 use misses::MissWatch;
+use pause::Typing;
 use timers::{Timer, Timers};
 use troubles::Troubles;
 
@@ -49,6 +54,10 @@ pub struct Bridge {
     greeting: Option<Greeting>,
     readings: Readings,
     keeper: Keeper,
+    typing: Typing,
+    /// The plugin has yet to report on `/pw compact`.
+    is_compacting_by_hand: bool,
+    slow_commands: SlowCommands,
     budget: CapWatch,
     day: DayWatch,
     misses: MissWatch,
@@ -69,8 +78,8 @@ impl Bridge {
     /// `last` is the card that an earlier bridge left under the same process id.
     pub fn new(mut card: Card, last: Option<Card>, host_started_at: Option<Millis>) -> Self {
         if let Some(last) = last.filter(|last| Some(last.opened_at) >= host_started_at) {
-            let Card { opened_at, state, since, unseen, permissions, .. } = last;
-            card = Card { opened_at, state, since, unseen, permissions, ..card };
+            let Card { opened_at, state, since, unseen, permissions, break_skipped_after, .. } = last;
+            card = Card { opened_at, state, since, unseen, permissions, break_skipped_after, ..card };
         }
         Self { card, host_started_at, ..Self::default() }
     }
@@ -87,7 +96,7 @@ impl Bridge {
             _ if self.shutdown == Some(Shutdown::StoodDown) => {}
             Input::Fact(envelope, fact) => self.on_line(envelope, *fact, seen),
             Input::Registry(entry) => self.on_registry(entry, seen),
-            Input::Inbox(message) => self.on_message(message),
+            Input::Inbox(message) => self.on_message(message, seen),
             Input::Tmux(news) => self.on_tmux(news, seen),
             Input::SettingsFileTouched => self.timers.set(Timer::Settings, seen.now + SETTINGS_SETTLE_IN),
             Input::Worked => self.on_work(seen),
@@ -106,12 +115,12 @@ impl Bridge {
             Input::Refresh => self.refresh(seen),
             Input::JournalRead => self.on_journal_read(seen),
             Input::PastRead { has_twin } => self.on_past_read(has_twin, seen),
-            Input::TwinLookedFor { has_twin } => self.give_keeper_order(has_twin, seen),
+            Input::TwinLookedFor { has_twin } => self.give_pause_order(has_twin, seen),
             Input::SettingsChanged => {
                 self.day.forget_costs();
                 self.apply_policy(seen);
             }
-            Input::CommandDone { seq, outcome } => self.emit(Effect::Answer(seq, outcome.into())),
+            Input::CommandDone { seq, outcome } => self.on_command_done(seq, outcome),
             Input::LimitPassed(reading) => self.emit(Effect::Notify(
                 Audience::ThisAccount,
                 notice::limit_passed(&reading, seen.context.lang, seen.now),
@@ -131,16 +140,20 @@ impl Bridge {
     fn on_clock_set_back(&mut self, step: Millis, seen: &Snapshot) {
         self.card.since = (self.card.since - step).min(seen.now);
         self.asked_usage_at = self.asked_usage_at.map(|at| at - step);
+        self.typing.last_at -= step;
         self.readings.forget_times();
         self.keeper.set_back(step, seen.current);
     }
 
-    fn on_message(&mut self, message: InboxMessage) {
+    fn on_message(&mut self, message: InboxMessage, seen: &Snapshot) {
         match message {
             InboxMessage::Look => self.card.unseen = false,
             InboxMessage::Attach => self.attach(),
             InboxMessage::Detach => self.card.attached = false,
             InboxMessage::StopAgent(agent_id) => self.order(Order::StopAgent { agent_id, reason: None }),
+            InboxMessage::Compact(id) => self.compact_by_hand(&id, seen),
+            InboxMessage::Fresh(id) => self.start_fresh(&id, seen),
+            InboxMessage::SkipBreak => self.skip_break(seen),
             InboxMessage::StandDown => {
                 self.shutdown = Some(Shutdown::StoodDown);
                 self.timers = Timers::default();
@@ -181,6 +194,7 @@ impl Bridge {
     fn set_state(&mut self, state: State, waiting_for: Option<String>, at: Millis) {
         let was = std::mem::replace(&mut self.card.state, state);
         self.card.waiting_for = waiting_for;
+        self.card.is_in_turn &= state != State::Idle;
         if was == state {
             return;
         }

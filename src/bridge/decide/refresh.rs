@@ -1,14 +1,11 @@
 //! Bringing the card and the plugin's standing orders up to date.
 
 use super::Bridge;
-use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Shutdown, Snapshot};
 use crate::claude::wire::{Order, SettingsOrder};
-use crate::model::conversation::event::Event;
 use crate::model::conversation::session::Session;
-use crate::model::live::card::State;
 use crate::model::pricing::prices;
-use crate::model::saving::keeper::{self, Intent};
+use crate::model::saving::keeper;
 use crate::model::saving::policy::Policy;
 use crate::model::time::pace;
 use crate::model::{Millis, SECOND};
@@ -27,7 +24,7 @@ impl Bridge {
         self.follow_caps(current, seen);
         self.fill_cache(current, seen);
         self.apply_policy(seen);
-        self.run_keeper(seen);
+        self.follow_pause(current, seen);
         self.emit(Effect::Publish);
     }
 
@@ -35,7 +32,12 @@ impl Bridge {
     pub(super) fn apply_policy(&mut self, seen: &Snapshot) {
         let context = seen.context;
         let policy = Policy::at(&context.settings, seen.limits, seen.now);
-        let order = Order::Settings(SettingsOrder::new(&policy, self.card.override_percent, context.lang));
+        let order = Order::Settings(SettingsOrder::new(
+            &policy,
+            self.card.override_percent,
+            self.card.has_pw_command,
+            context.lang,
+        ));
         if self.applied.as_ref() != Some(&order) {
             self.applied = Some(order.clone());
             self.order(order);
@@ -71,35 +73,5 @@ impl Bridge {
         card.has_switched_model = keeper::has_switched_model(session)
             && self.readings.cached_model().map(prices::short_name) != card.model.as_deref().map(prices::short_name);
         card.rewrite_usd = card.cache.and(session.rewrite_usd(&settings.prices));
-        card.keeper = match settings.keep_cache && (card.read_only || !card.interactive) {
-            true => Intent::Unavailable,
-            false if settings.keep_cache && self.budget.is_exhausted => Intent::Stopped,
-            false => keeper::intent(session, card.cache, settings, card.state == State::Idle, seen.now),
-        };
-        let from = self.readings.idle_compaction_from().filter(|_| card.interactive && card.state == State::Idle);
-        card.idle_compaction_at = from.and_then(|from| keeper::idle_compaction_at(session, from));
-    }
-
-    fn run_keeper(&mut self, seen: &Snapshot) {
-        let intent = self.card.keeper;
-        self.effects.extend(self.keeper.hold_idle_compaction(intent).map(Effect::Order));
-        match self.keeper.due_at(intent, self.card.cache) {
-            Some(at) if at > seen.now => self.timers.set_by(Timer::Wake, at),
-            Some(_) if self.shutdown.is_none() => self.emit(Effect::LookForTwin),
-            _ => {}
-        }
-    }
-
-    /// Two processes on one conversation would each pay to keep it, or compact it under the other.
-    pub(super) fn give_keeper_order(&mut self, has_twin: bool, seen: &Snapshot) {
-        let (Some(current), Some(cache)) = (seen.current, self.card.cache) else { return };
-        if has_twin {
-            self.keeper.pass_over(cache);
-            self.record(&current.id, Event::KeeperStopped.at(seen.now));
-            self.timers.set_by(Timer::Wake, seen.now);
-        } else {
-            let order = self.keeper.order(self.card.keeper, cache);
-            self.order(order);
-        }
     }
 }

@@ -32,7 +32,7 @@ impl Bridge {
     }
 
     pub(super) fn on_summary_timer(&mut self, seen: &Snapshot) {
-        match self.keeper.is_busy() {
+        match self.is_compacting() {
             true => self.timers.set(Timer::Summary, seen.now + PLUGIN_TELLS_IN),
             false => self.save_read_summary(seen),
         }

@@ -11,6 +11,7 @@ pub enum Timer {
     History,
     Summary,
     Sample,
+    Command,
     Tick,
     /// Nothing but the refresh that follows every timer.
     Wake,

@@ -20,6 +20,7 @@ use crate::store::live::LiveSessionDir;
 use crate::store::pane_state::{Occupant, PaneStateDir};
 use crate::tmux::push::{PaneBand, Update};
 use crate::tmux::{Launcher, Tmux};
+use crate::view::band::Facts;
 
 struct Presence {
     place: PaneRef,
@@ -29,6 +30,8 @@ struct Presence {
     cadence: Cadence,
     /// What the server was last wired from. With none, it has to be wired.
     wiring: Option<Wired>,
+    /// The key that enters pw's table, as of the last wiring.
+    key: Option<String>,
     /// The next push first asks tmux whether the wiring still stands.
     doubts_wiring: bool,
     /// It has taken over what `pw attach` prepared.
@@ -59,6 +62,7 @@ impl Presence {
             band: None,
             cadence: Cadence::new(Instant::now()),
             wiring: None,
+            key: None,
             doubts_wiring: false,
             has_arrived: false,
             occupant: None,
@@ -105,7 +109,7 @@ impl Presence {
             return Ok(Some(self.cadence.next_push()));
         }
         self.check_wiring(context)?;
-        let facts = scene.facts();
+        let facts = Facts { key: self.key.as_deref(), ..scene.facts() };
         let (rows, options) = (band::rows(&facts, context), band::options(&facts, card));
         let (has_rows, has_options) = match &self.band {
             Some(band) => (band.has_rows(&rows), band.has_options(&options) && self.used_at.is_none()),
@@ -145,6 +149,7 @@ impl Presence {
         if self.wiring.is_none() {
             // A key that tmux does not know spoils only itself.
             wiring::wire(context, &self.launcher, &self.place.server).unwrap_or_else(on_fault);
+            self.key = tmux.bound_key()?;
         }
         // Else another process could take the new rows for leftovers of the pane's last session.
         let turn = take_turn(&context.paths);

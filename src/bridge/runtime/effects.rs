@@ -6,11 +6,9 @@ use std::thread;
 
 use super::{Runtime, Wakeup};
 use crate::bridge::presence::worker::TmuxRequest;
-use crate::bridge::protocol::{Audience, Effect, Input, SlashCommand};
+use crate::bridge::protocol::{Audience, Effect, Input};
 use crate::claude::cli;
 use crate::claude::wire::Order;
-use crate::control::commands::slash::{self, Target};
-use crate::control::commands::threshold;
 use crate::control::screen::band::Scene;
 use crate::control::screen::notice;
 use crate::control::sessions::interrupted;
@@ -19,14 +17,12 @@ use crate::control::sessions::tools;
 use crate::model::Millis;
 use crate::model::conversation::event::{Compacted, Event};
 use crate::model::limits::{Limits, Reading};
-use crate::model::live::slash::Request;
 use crate::model::settings::threshold::SHIPPED;
 use crate::os::system::now;
 use crate::records::conversation::Conversation;
 use crate::store::documents::{self, SUMMARY};
 use crate::store::{live, settings, shared};
 use crate::text::{number, one_line};
-use crate::tmux::Launcher;
 
 impl Runtime {
     pub(super) fn carry_out(&mut self, effect: Effect) {
@@ -57,7 +53,8 @@ impl Runtime {
             }
 
             Effect::ReloadSettings => self.reload_settings(),
-            Effect::RunCommand { seq, command } => self.run_command(seq, command),
+            Effect::RunCommand { seq, request, columns } => self.run_command(seq, request, columns),
+            Effect::StartFresh => self.start_fresh(),
             Effect::ShareLimits(readings) => self.share_limits(&readings),
             Effect::KeepModelWeeks(listed) => self.surroundings.limits.update(|all| all.keep_model_weeks(&listed)),
             Effect::ShareDaySpend { session, usd } => self.day.update(|day| day.raise(&session, usd, now())),
@@ -139,37 +136,12 @@ impl Runtime {
         }
     }
 
-    fn reload_settings(&mut self) {
+    pub(super) fn reload_settings(&mut self) {
         self.settings_files = settings::files(&self.context.paths);
         if self.context.reload() {
             // Only the fallback would be stale.
             settings::remember(&self.context.paths).ok();
             self.feed(Input::SettingsChanged);
-        }
-    }
-
-    fn run_command(&mut self, seq: u64, command: SlashCommand) {
-        let (context, card) = (self.context.clone(), self.bridge.card.clone());
-        let needs_tmux = matches!(command, SlashCommand::Agentes(Request::Open(_) | Request::Close));
-        let run = move || {
-            let outcome = match command {
-                SlashCommand::TokensCompact(typed) => threshold::run(&context, &typed, Some(&card)),
-                SlashCommand::Agentes(request) => {
-                    let target = Target { place: card.place, session_id: Some(card.session_id) };
-                    slash::run(&context, &Launcher::from_env(), &target, request)
-                }
-            };
-            Input::CommandDone { seq, outcome: outcome.map_err(|error| format!("{error:#}")) }
-        };
-        if needs_tmux {
-            let wakeups = self.wakeups.clone();
-            self.on_tmux_thread(move || _ = wakeups.send(Wakeup::Input(run().into())));
-        } else {
-            let done = run();
-            // A new setting is in force before the command returns.
-            self.reload_settings();
-            self.surroundings.limits.reload();
-            self.feed(done);
         }
     }
 
@@ -214,7 +186,7 @@ impl Runtime {
         if self.context.settings.threshold == SHIPPED && shared::introduce(&self.context.paths) {
             self.notice(&say!(
                 "Las sesiones compactan en {} tokens. Cámbialo con /tokens-compact N; /tokens-compact 0 se lo deja a Claude Code.",
-                "Sessions compact at {} tokens. Change that with /tokens-compact N; /tokens-compact 0 leaves it to Claude Code.",
+                "Sessions compact at {} tokens. Change that with /pw threshold N; /pw threshold 0 leaves it to Claude Code.",
                 number(SHIPPED, self.context.lang)
             ));
         }

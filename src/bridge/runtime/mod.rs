@@ -1,6 +1,7 @@
 //! The bridge's IO: threads that feed one channel, and the loop that turns what comes into inputs.
 
 mod changes;
+mod commands;
 mod effects;
 mod ending;
 mod outbox;

@@ -1,6 +1,7 @@
 //! Transcripts as files: where they are, following one conversation's as they grow, and scanning a whole account's.
 
 mod conversation;
+pub mod ending;
 mod events;
 mod find;
 mod lines;

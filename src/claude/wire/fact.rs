@@ -9,6 +9,7 @@ use super::{Measure, clamped};
 use crate::claude::usage::ApiUsage;
 use crate::claude::{AgentSketch, kept};
 use crate::model::Millis;
+use crate::model::books::timeline::CompactionReason;
 use crate::model::conversation::event::{Charge, Event, Record};
 use crate::model::live::card::State;
 
@@ -75,16 +76,21 @@ pub enum Fact {
         tokens_after: Option<u64>,
         usage: Option<ApiUsage>,
         summary: Option<String>,
+        /// That of the order, if pw gave one.
+        reason: Option<CompactionReason>,
     },
     Pinged {
         usage: ApiUsage,
     },
-    /// The keeper's order is over.
-    Kept {
+    /// An order to ping or to compact is over.
+    Kept(Kept),
+    /// The user has typed in the prompt box.
+    DraftChanged,
+    /// An order to start fresh from the conversation `left` is over.
+    Fresh {
+        left: String,
         is_done: bool,
-        /// Claude Code was not idle, if only for a slash command.
-        #[serde(default)]
-        is_put_off: bool,
+        failure: Option<String>,
     },
     /// Where Claude Code places its tools by itself. Which of them does this conversation move?
     Tools {
@@ -100,7 +106,21 @@ pub enum Fact {
     Command {
         command: String,
         args: String,
+        /// The terminal's width.
+        columns: Option<usize>,
     },
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Kept {
+    pub is_done: bool,
+    /// It was not tried: the user had typed, or Claude Code was not idle, if only for a slash command.
+    pub is_put_off: bool,
+    /// That of the order, if it was to compact.
+    pub reason: Option<CompactionReason>,
+    /// Why the compaction failed or was refused, in Claude Code's words.
+    pub failure: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -201,6 +221,8 @@ pub struct Hello {
     pub interactive: bool,
     /// Whether the plugin knows the orders that stop work.
     pub can_stop: bool,
+    /// Whether it answers `/pw`, and knows the orders for a break and a fresh start.
+    pub has_pw_command: bool,
     /// Whether it sends [`Fact::Typed`].
     pub tells_of_typing: bool,
     /// Whether it is obeying a halt.

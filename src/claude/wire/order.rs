@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
+use crate::model::books::timeline::CompactionReason;
+use crate::model::live::slash::Request;
 use crate::model::saving::policy::Policy;
 use crate::model::saving::tools::{Moved, ToolFit};
 use crate::model::settings::routes::Route;
@@ -35,6 +37,18 @@ pub enum Order {
     },
     Compact {
         before: Millis,
+        reason: CompactionReason,
+        /// It is put off if the user has typed since then.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        quiet_since: Option<Millis>,
+    },
+    /// While it is on, the plugin tells of each change in the prompt box.
+    WatchDraft {
+        is_on: bool,
+    },
+    /// End the conversation as `/clear` does, and add the note to the next prompt.
+    Fresh {
+        note: String,
     },
     /// While it is held, Claude Code does not compact by itself in a pause.
     IdleCompaction {
@@ -149,28 +163,28 @@ pub struct CommandSpec {
 }
 
 impl SettingsOrder {
-    pub fn new(policy: &Policy, override_percent: Option<f64>, lang: Lang) -> Self {
+    /// An older plugin would list `/pw` and not answer it, so it goes only to one that `has_pw_command`.
+    pub fn new(policy: &Policy, override_percent: Option<f64>, has_pw_command: bool, lang: Lang) -> Self {
         let routes = policy.table().map(|(kind, route)| (kind.to_lowercase(), route.into()));
-        let commands = [
-            [
-                "agentes",
-                lang.pick("Abre el panel de pw", "Open pw's pane"),
-                lang.pick(
-                    "[tareas|rutas|sesion|contexto|turnos|cerrar|limpiar|cache si|no]",
-                    "[tasks|routes|session|context|turns|close|clear|cache on|off]",
-                ),
-            ],
-            [
+        let command = |name: &str, description: &str, hint: &str| CommandSpec {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            argument_hint: format!("[{hint}]"),
+        };
+        let words = Request::words(lang).join("|");
+        let mut commands = vec![
+            command("agentes", lang.pick("Abre el panel de pw", "Open pw's pane"), &words),
+            command(
                 "tokens-compact",
                 lang.pick("Muestra o fija dónde se compacta", "Show or set where it compacts"),
-                "[200k-950k|0]",
-            ],
+                "200k-950k|0",
+            ),
         ];
-        let command = |words: [&str; 3]| {
-            let [name, description, argument_hint] = words.map(str::to_owned);
-            CommandSpec { name, description, argument_hint }
-        };
+        if has_pw_command {
+            let about = lang.pick("El panel, los consejos y el ahorro de pw", "pw's pane, advice and savings");
+            commands.push(command("pw", about, &words));
+        }
         let window = threshold::compaction_window(policy.threshold, override_percent).map(|size| size.to_string());
-        Self { routes: routes.collect(), window, commands: commands.map(command).into() }
+        Self { routes: routes.collect(), window, commands }
     }
 }

@@ -52,7 +52,7 @@ fn a_route_that_inherits_is_sent_as_an_empty_row() {
     let routes = Routes(vec![("Plan".into(), Route::default()), ("*".into(), haiku)]);
     let settings = Settings { routes, ..Settings::default() };
     let order =
-        json!(Order::Settings(SettingsOrder::new(&Policy::at(&settings, &Limits::default(), 0), None, Lang::En)));
+        json!(Order::Settings(SettingsOrder::new(&Policy::at(&settings, &Limits::default(), 0), None, true, Lang::En)));
     assert_eq!((&order["routes"], &order["window"]), (&json!({"plan": {}, "*": {"model": "haiku"}}), &json!("683000")));
 }
 

@@ -4,4 +4,5 @@ pub mod budget;
 pub mod caps;
 pub mod drag;
 pub mod slash;
+mod subcommand;
 pub mod threshold;

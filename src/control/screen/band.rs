@@ -83,6 +83,7 @@ fn bare_facts<'a>(context: &Context, limits: &'a Limits) -> Facts<'a> {
         others_waiting: 0,
         others_finished: 0,
         dragged: None,
+        key: None,
         has_settings_fault: !context.faults.is_empty(),
         rows: if context.settings.band_rows == 1 { 1 } else { 2 },
         lang: context.lang,

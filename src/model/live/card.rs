@@ -95,6 +95,16 @@ pub struct Card {
     pub keeper: Intent,
     /// When Claude Code compacts by itself in this pause, unless the keeper has taken it over.
     pub idle_compaction_at: Option<Millis>,
+    /// When pw compacts, if this break lasts until then.
+    pub break_due: Option<Millis>,
+    /// The time of the reply after which the user wants no break.
+    pub break_skipped_after: Option<Millis>,
+    /// A compaction that pw ordered is running.
+    pub is_compacting: bool,
+    /// The main thread's turn is running. Unlike `state`, a slash command does not change it.
+    pub is_in_turn: bool,
+    /// Whether its plugin answers `/pw`, and can take a break or start fresh.
+    pub has_pw_command: bool,
     pub in_economy: bool,
     /// What the account has spent since midnight, if there is a cap on that.
     pub today_usd: Option<f64>,

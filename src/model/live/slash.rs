@@ -1,4 +1,4 @@
-//! What `/agentes` can be asked, in either language and from any of the three places.
+//! What `/pw` can be asked, in either language and from any of the three places.
 
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +75,7 @@ impl Tab {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     /// On this tab, or on the last one.
     Open(Option<Tab>),
@@ -84,39 +84,88 @@ pub enum Request {
     /// Turn the keeper on or off, or say which it is.
     Cache(Option<bool>),
     Economy(Option<bool>),
+    /// With the value as it was typed. With none, it says which is in force.
+    Threshold(String),
+    Compact,
+    Fresh,
+    SkipBreak,
+    /// What pw prints for these arguments is the answer.
+    Subcommand(Vec<String>),
+}
+
+/// A word that follows `/pw`. Texts are in Spanish and in English, and either is understood.
+struct Word {
+    names: [&'static str; 2],
+    /// What may follow the word, as hints show it.
+    value: [&'static str; 2],
+    /// Reads what did follow it, which is as it was typed.
+    read: fn(&str) -> Option<Request>,
+}
+
+const NO_VALUE: [&str; 2] = ["", ""];
+const ON_OR_OFF: [&str; 2] = [" si/no", " on/off"];
+
+/// Every word but the tabs'. Help, hints and messages all come from here.
+#[rustfmt::skip]
+const WORDS: &[Word] = &[
+    Word { names: ["cerrar", "close"], value: NO_VALUE, read: |rest| alone(rest, Request::Close) },
+    Word { names: ["limpiar", "clear"], value: NO_VALUE, read: |rest| alone(rest, Request::Clear) },
+    Word { names: ["cache", "cache"], value: ON_OR_OFF, read: |rest| switch(rest).map(Request::Cache) },
+    Word { names: ["ahorro", "economy"], value: ON_OR_OFF, read: |rest| switch(rest).map(Request::Economy) },
+    Word { names: ["umbral", "threshold"], value: [" N", " N"], read: |rest| Some(Request::Threshold(rest.into())) },
+    Word { names: ["compactar", "compact"], value: NO_VALUE, read: |rest| alone(rest, Request::Compact) },
+    Word { names: ["nueva", "fresh"], value: NO_VALUE, read: |rest| alone(rest, Request::Fresh) },
+    Word { names: ["saltar", "skip"], value: NO_VALUE, read: |rest| alone(rest, Request::SkipBreak) },
+    Word { names: ["consejos", "advise"], value: NO_VALUE, read: |rest| subcommand("advise", rest) },
+    Word { names: ["presupuesto", "budget"], value: NO_VALUE, read: |rest| subcommand("budget", rest) },
+];
+
+fn alone(rest: &str, request: Request) -> Option<Request> {
+    rest.is_empty().then_some(request)
+}
+
+/// `Some(None)` if nothing was typed.
+fn switch(rest: &str) -> Option<Option<bool>> {
+    match fold(rest).as_str() {
+        "" => Some(None),
+        "si" | "on" | "yes" => Some(Some(true)),
+        "no" | "off" => Some(Some(false)),
+        _ => None,
+    }
+}
+
+/// Quotes group words as in a shell, and nothing is expanded.
+fn subcommand(name: &str, rest: &str) -> Option<Request> {
+    Some(Request::Subcommand([vec![name.to_owned()], shlex::split(rest)?].concat()))
 }
 
 impl Request {
+    /// `/agentes` is another name for `/pw`, and `/tokens-compact` for `/pw threshold`.
+    pub fn of_command(name: &str, typed: &str) -> Result<Self, String> {
+        if name == "tokens-compact" { Ok(Self::Threshold(typed.to_owned())) } else { Self::parse(typed) }
+    }
+
     pub fn parse(typed: &str) -> Result<Self, String> {
-        let folded = fold(typed);
-        let words: Vec<&str> = folded.split_whitespace().collect();
-        match words[..] {
-            [] => Ok(Self::Open(None)),
-            [word] if let Some(tab) = Tab::of_word(word) => Ok(Self::Open(Some(tab))),
-            ["cerrar" | "close"] => Ok(Self::Close),
-            ["limpiar" | "clear"] => Ok(Self::Clear),
-            ["cache"] => Ok(Self::Cache(None)),
-            ["cache", "si" | "on" | "yes"] => Ok(Self::Cache(Some(true))),
-            ["cache", "no" | "off"] => Ok(Self::Cache(Some(false))),
-            ["ahorro" | "economy"] => Ok(Self::Economy(None)),
-            ["ahorro" | "economy", "si" | "on" | "yes"] => Ok(Self::Economy(Some(true))),
-            ["ahorro" | "economy", "no" | "off"] => Ok(Self::Economy(Some(false))),
-            _ => Err(say!(
-                "no entiendo «{}»; valen: {}",
-                "\"{}\" is not known; valid: {}",
-                one_line(typed),
-                Self::words(Lang::current()).join(", ")
-            )),
-        }
+        let (first, rest) = typed.trim().split_once(char::is_whitespace).unwrap_or((typed, ""));
+        let (first, rest) = (fold(first), rest.trim());
+        let request = if first.is_empty() {
+            Some(Self::Open(None))
+        } else if let Some(tab) = Tab::of_word(&first) {
+            alone(rest, Self::Open(Some(tab)))
+        } else {
+            WORDS.iter().find(|word| word.names.contains(&first.as_str())).and_then(|word| (word.read)(rest))
+        };
+        request.ok_or_else(|| {
+            let (typed, valid) = (one_line(typed), Self::words(Lang::current()).join(", "));
+            say!("no entiendo «{typed}»; valen: {valid}", "\"{typed}\" is not known; valid: {valid}")
+        })
     }
 
     /// All that can follow the command, for its help and its hint.
-    pub fn words(lang: Lang) -> Vec<&'static str> {
-        let others = lang.pick(
-            ["cerrar", "limpiar", "cache si", "cache no", "ahorro si", "ahorro no"],
-            ["close", "clear", "cache on", "cache off", "economy on", "economy off"],
-        );
-        Tab::ALL.into_iter().map(|tab| tab.word(lang)).chain(others).collect()
+    pub fn words(lang: Lang) -> Vec<String> {
+        let column = lang.pick(0, 1);
+        let others = WORDS.iter().map(|word| [word.names[column], word.value[column]].concat());
+        Tab::ALL.into_iter().map(|tab| tab.word(lang).to_owned()).chain(others).collect()
     }
 }
 
@@ -134,7 +183,9 @@ mod tests {
     #[test]
     fn every_listed_word_is_understood_and_each_tab_has_its_own_row() {
         for lang in [Lang::Es, Lang::En] {
-            assert!(Request::words(lang).into_iter().all(|word| Request::parse(word).is_ok()));
+            for listed in Request::words(lang) {
+                assert!(Request::parse(listed.split(' ').next().unwrap()).is_ok(), "{listed}");
+            }
             for tab in Tab::ALL {
                 for typed in [tab.word(lang), tab.name(lang), &tab.key().to_string()] {
                     assert_eq!(Request::parse(typed), Ok(Request::Open(Some(tab))));
@@ -144,8 +195,15 @@ mod tests {
     }
 
     #[test]
+    fn what_follows_a_word_is_passed_on_as_it_was_typed() {
+        let args = ["advise", "--project", "My App", "$5"].map(str::to_owned).into();
+        assert_eq!(Request::parse(" Advise --project 'My App' $5"), Ok(Request::Subcommand(args)));
+        assert_eq!(Request::parse("UMBRAL  850 K "), Request::of_command("tokens-compact", "850 K"));
+    }
+
+    #[test]
     fn an_unknown_word_gets_the_valid_ones() {
-        for typed in ["abrir", "cache maybe", "close now"] {
+        for typed in ["abrir", "cache maybe", "close now", "fresh start", "advise '"] {
             assert!(Request::parse(typed).unwrap_err().contains("valid: agents, tasks, routes"), "{typed}");
         }
     }

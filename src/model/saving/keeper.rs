@@ -1,16 +1,16 @@
-//! The cache keeper's policy: rent the cache with pings until that has cost as much as buying, then buy.
+//! The cache keeper in a live conversation: the state of its cache, and what the keeper will do next.
 
 use serde::{Deserialize, Serialize};
 
-use super::costs::Costs;
-use super::pause::IDLE_COMPACTION_AFTER;
+use super::pause::{Act, Pause, Rules, Step};
+use super::sizes;
 use crate::model::books::cache::lifetime;
 use crate::model::conversation::event::Cache;
 use crate::model::conversation::session::Session;
-use crate::model::pricing::prices;
+use crate::model::pricing::prices::{self, Prices};
 use crate::model::pricing::usage::Usage;
 use crate::model::settings::Settings;
-use crate::model::{HOUR, Millis, SECOND};
+use crate::model::{HOUR, Millis};
 
 /// What the keeper will do next, or why it will do nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,12 +75,27 @@ pub fn has_switched_model(session: &Session) -> bool {
     models.is_some_and(|(cached, chosen)| prices::short_name(cached) != prices::short_name(chosen))
 }
 
-/// When Claude Code, which does so from a context of `from`, would compact this pause.
-pub fn idle_compaction_at(session: &Session, from: u64) -> Option<Millis> {
-    let cache = session.gauges.cache.filter(|cache| cache.lifetime >= HOUR && session.context() >= Some(from))?;
-    Some(cache.expires_at - cache.lifetime + IDLE_COMPACTION_AFTER)
+/// The conversation as the policy sees it in a pause. `None` if it has no cache for its model and its context.
+pub fn pause_of(session: &Session, cache: Cache, prices: &Prices) -> Option<Pause> {
+    if has_switched_model(session) {
+        return None;
+    }
+    // Claude Code's own expiry does not move with a ping.
+    let reported = session.gauges.cache.unwrap_or(cache);
+    let worked_at = reported.expires_at - reported.lifetime;
+    Some(Pause {
+        context: session.context()?,
+        remainder: sizes::after_compaction(session),
+        prices: session.cache_prices(prices),
+        lifetime: cache.lifetime,
+        worked_at,
+        expires_at: cache.expires_at,
+        quiet_since: worked_at,
+        pings: session.pings_this_pause(),
+    })
 }
 
+/// What the keeper does if no break comes first.
 pub fn intent(session: &Session, cache: Option<Cache>, settings: &Settings, is_idle: bool, now: Millis) -> Intent {
     if !settings.keep_cache {
         return Intent::Off;
@@ -88,28 +103,25 @@ pub fn intent(session: &Session, cache: Option<Cache>, settings: &Settings, is_i
     if !is_idle || session.agents.running().next().is_some() {
         return Intent::Working;
     }
-    let (Some(cache), Some(context), Some(_)) = (cache, session.context(), session.model()) else {
+    let Some(pause) = cache.and_then(|cache| pause_of(session, cache, &settings.prices)) else {
         return Intent::NoCache;
     };
-    if has_switched_model(session) {
-        return Intent::NoCache;
-    }
-    if cache.lifetime < HOUR {
+    if pause.lifetime < HOUR {
         return Intent::ShortCache;
     }
-    if now >= cache.expires_at {
+    if now >= pause.expires_at {
         return Intent::Expired;
     }
-    let Some(prices) = session.cache_prices(&settings.prices) else { return Intent::NoPrice };
+    let Some(costs) = pause.costs() else { return Intent::NoPrice };
     if session.keeper_has_stopped() {
         return Intent::Stopped;
     }
-    let costs = Costs::at(context, prices);
-    let at = cache.expires_at - Millis::from(settings.cache_lead_seconds) * SECOND;
-    match (costs.pings().saturating_sub(session.pings_this_pause()), costs.ends_in_compaction()) {
-        (0, true) => Intent::Compact { at },
-        (0, false) => Intent::LetExpire,
-        (left, then_compact) => Intent::Ping { at, left, then_compact },
+    match pause.next_step(&Rules { breaks: None, ..Rules::new(settings, None) }) {
+        Some(Step { at, act: Act::Ping }) => {
+            Intent::Ping { at, left: pause.pings_left(), then_compact: costs.ends_in_compaction() }
+        }
+        Some(Step { at, act: Act::Compact(_) }) => Intent::Compact { at },
+        None => Intent::LetExpire,
     }
 }
 

@@ -137,12 +137,13 @@ impl Pause {
         applies.then_some(self.worked_at + IDLE_COMPACTION_AFTER)
     }
 
+    /// Whether the context is large enough for a break, and a compaction would free half of it or more.
+    pub fn is_worth_a_break(&self, rules: &Rules) -> bool {
+        rules.breaks.is_some_and(|rule| self.context >= rule.from) && self.remainder <= self.context / 2
+    }
+
     fn break_at(&self, rules: &Rules) -> Option<Millis> {
-        let rule = rules.breaks?;
-        let frees_half = self.remainder <= self.context / 2;
-        if self.context < rule.from || !frees_half {
-            return None;
-        }
+        let rule = rules.breaks.filter(|_| self.is_worth_a_break(rules))?;
         let at = (self.quiet_since + rule.after).min(self.expires_at - BEFORE_EXPIRY);
         (at >= self.quiet_since + rule.after.min(LEAST_QUIET)).then_some(at)
     }

@@ -14,7 +14,7 @@ use crate::model::Millis;
 use crate::model::conversation::activity::Interest;
 use crate::model::live::slash::Tab;
 use crate::model::settings::Settings;
-use crate::view::tabs::{Drawn, Effect, Question, Response, Scene, Target, View};
+use crate::view::tabs::{Drawn, Effect, Question, Response, Scene, Scroll, Target, View};
 use stray::StrayGuard;
 
 const WHEEL_ROWS: isize = 3;
@@ -63,6 +63,11 @@ impl Ui {
         self.view.tab(self.tab).0.interests()
     }
 
+    /// Call it after each input. `write` gives the note of a fresh start, if that is what the pane now asks about.
+    pub fn show_note(&mut self, write: impl FnOnce() -> String) {
+        self.view.show_note(write);
+    }
+
     pub fn due(&mut self, now: Millis) -> Vec<Effect> {
         self.guard.due(now)
     }
@@ -78,6 +83,10 @@ impl Ui {
         let (code, now) = (key.code, scene.now);
         if (key.modifiers, code) == (KeyModifiers::CONTROL, Char('c')) {
             return [self.guard.trust(), vec![Effect::Close]].concat();
+        }
+        let page = self.page_rows();
+        if self.view.note_scroll().is_some_and(|scroll| move_by_key(scroll, code, page)) {
+            return Vec::new();
         }
         let question = self.view.question.take();
         // No text holds an arrow or the like.
@@ -125,25 +134,21 @@ impl Ui {
 
     /// The tab has the first word on every key.
     fn press(&mut self, code: KeyCode, scene: &Scene) -> Response {
+        let page = self.page_rows();
         let (tab, scroll) = self.view.tab(self.tab);
         match tab.key(code, scene, scroll) {
             Response::NotMine => {}
             response => return response,
         }
-        // A page keeps one row of the one before.
-        let page = self.drawn.height.saturating_sub(1).max(1) as isize;
+        if move_by_key(scroll, code, page) {
+            return Response::Done;
+        }
         match code {
             KeyCode::Char('q') => return Response::Do(Effect::Close),
             KeyCode::Char('c') => return Response::Do(Effect::KeepCache(!scene.settings.keep_cache)),
             KeyCode::Char('x') => return Response::Ask(Question::of_clearing(scene.lang)),
             KeyCode::Tab => self.tab = self.tab.beside(true),
             KeyCode::BackTab => self.tab = self.tab.beside(false),
-            KeyCode::PageUp => scroll.by(-page),
-            KeyCode::PageDown => scroll.by(page),
-            KeyCode::Home => scroll.home(),
-            KeyCode::End => scroll.end(),
-            KeyCode::Up | KeyCode::Char('k') => scroll.by(-1),
-            KeyCode::Down | KeyCode::Char('j') => scroll.by(1),
             _ => match code.as_char().and_then(Tab::of_key) {
                 Some(tab) => self.tab = tab,
                 None => return Response::NotMine,
@@ -152,10 +157,22 @@ impl Ui {
         Response::Done
     }
 
+    /// A page keeps one row of the one before.
+    fn page_rows(&self) -> isize {
+        self.drawn.height.saturating_sub(1).max(1) as isize
+    }
+
+    fn turn_wheel(&mut self, rows: isize) {
+        match self.view.note_scroll() {
+            Some(scroll) => scroll.by(rows),
+            None => self.view.tab(self.tab).1.by(rows),
+        }
+    }
+
     fn mouse(&mut self, mouse: &MouseEvent, scene: &Scene) -> Vec<Effect> {
         match mouse.kind {
-            MouseEventKind::ScrollUp => self.view.tab(self.tab).1.by(-WHEEL_ROWS),
-            MouseEventKind::ScrollDown => self.view.tab(self.tab).1.by(WHEEL_ROWS),
+            MouseEventKind::ScrollUp => self.turn_wheel(-WHEEL_ROWS),
+            MouseEventKind::ScrollDown => self.turn_wheel(WHEEL_ROWS),
             MouseEventKind::Down(button @ (MouseButton::Left | MouseButton::Right)) => {
                 let response = self.click(mouse, button == MouseButton::Left, scene);
                 return self.guard.trust().into_iter().chain(self.follow(response)).collect();
@@ -189,4 +206,18 @@ impl Ui {
         }
         None
     }
+}
+
+/// Says whether it is a key that scrolls.
+fn move_by_key(scroll: &mut Scroll, code: KeyCode, page: isize) -> bool {
+    match code {
+        KeyCode::PageUp => scroll.by(-page),
+        KeyCode::PageDown => scroll.by(page),
+        KeyCode::Home => scroll.home(),
+        KeyCode::End => scroll.end(),
+        KeyCode::Up | KeyCode::Char('k') => scroll.by(-1),
+        KeyCode::Down | KeyCode::Char('j') => scroll.by(1),
+        _ => return false,
+    }
+    true
 }

@@ -4,6 +4,8 @@ mod agents;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context as _, Result};
+
 use super::terminal::has_colour;
 use crate::model::Millis;
 use crate::model::conversation::activity::{Activities, Interest};
@@ -11,6 +13,7 @@ use crate::model::conversation::session::Session;
 use crate::model::limits::Limits;
 use crate::model::live::card::Card;
 use crate::os::watch::WatchTarget;
+use crate::records::recall;
 use crate::store::context::Context;
 use crate::store::journal::Journal;
 use crate::store::live::LiveSessionDir;
@@ -105,7 +108,12 @@ impl Watched {
         }
         if let Some(one) = self.followed.as_mut().filter(|one| is_in(&one.journal.path) || is_in(&one.live_dir.folder))
         {
+            let state = one.card.as_ref().map(|card| card.state);
             one.card = one.live_dir.card();
+            if state != one.card.as_ref().map(|card| card.state) {
+                // A refusal speaks of how the session stood.
+                self.failure = None;
+            }
             one.fault =
                 one.journal.read(&mut |record| _ = one.session.apply(&record)).err().map(|error| format!("{error:#}"));
             is_ours = true;
@@ -120,6 +128,19 @@ impl Watched {
 
     pub fn session_id(&self) -> Option<&str> {
         self.followed.as_ref().map(|one| one.session.id.as_str())
+    }
+
+    pub fn card_of(&self, session_id: &str) -> Result<&Card> {
+        let card = self.followed.as_ref().and_then(|one| one.card.as_ref());
+        card.filter(|card| card.session_id == session_id)
+            .with_context(|| say!("esa conversación ya ha terminado", "that conversation has ended"))
+    }
+
+    /// What a fresh start would hand to the model.
+    pub fn note(&self) -> String {
+        self.followed
+            .as_ref()
+            .map_or_else(String::new, |one| recall::fresh_note(&self.context.paths, &one.session, self.context.lang))
     }
 
     pub fn spend(&self) -> u64 {

@@ -6,6 +6,7 @@ mod headline;
 mod keys;
 mod money;
 mod parts;
+mod pause;
 mod row;
 #[cfg(test)]
 mod tests;
@@ -38,6 +39,8 @@ pub struct Facts<'a> {
     /// The threshold under the pointer while the mark is dragged: the mark moves there and the figure shows.
     pub dragged: Option<u64>,
     pub has_settings_fault: bool,
+    /// The key after tmux's prefix that enters pw's table, where one is known.
+    pub key: Option<&'a str>,
     /// 1 or 2.
     pub rows: u8,
     pub lang: Lang,

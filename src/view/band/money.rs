@@ -1,10 +1,12 @@
 //! The parts about money: the cache and what it will cost to write again, economy, and a cap that is near.
 
 use ratatui::style::Style;
+use ratatui::text::Span;
 
 use super::Facts;
 use super::colours::{ORANGE, RED, YELLOW};
-use super::parts::{BOTTOM, BOTTOM_FIRST, Slot, Wordings, worded};
+use super::parts::{BOTTOM, BOTTOM_FIRST, Part, Slot, Wordings, part, worded};
+use crate::model::live::slash::Tab;
 use crate::model::saving::keeper::Intent;
 use crate::model::settings::budget::CapScope;
 use crate::text::{UNKNOWN, minutes, money, percent};
@@ -18,14 +20,8 @@ pub fn is_cache_cold(facts: &Facts) -> bool {
 pub fn cache(facts: &Facts) -> Wordings {
     let lang = facts.lang;
     if is_cache_cold(facts) {
-        let cold = lang.pick("caché fría", "cache cold");
-        let words = match facts.card.and_then(|card| card.rewrite_usd).map(|usd| money(usd, lang)) {
-            Some(usd) => [
-                format!("{cold} ≈{usd}"),
-                tr!(lang, "{cold}: la próxima petición ≈{usd}", "{cold}: next request ≈{usd}"),
-            ],
-            None => [cold; 2].map(str::to_owned),
-        };
+        let [brief, _, full] = cold_cache_words(facts);
+        let words = [brief, full];
         return worded(Slot::Cache, BOTTOM_FIRST, Style::new().fg(ORANGE), Some(words));
     }
     let left = cache_left(facts);
@@ -33,6 +29,26 @@ pub fn cache(facts: &Facts) -> Wordings {
     let keeper = if is_kept { [" ↻", lang.pick(" ↻ guardián activo", " ↻ keeper on")] } else { ["", ""] };
     let words = keeper.map(|keeper| tr!(lang, "caché {left}{keeper}", "cache {left}{keeper}"));
     worded(Slot::Cache, BOTTOM, Style::new(), Some(words))
+}
+
+/// Between the brief wording and the full one.
+pub fn cold_cache_and_its_tab(facts: &Facts) -> Option<Part> {
+    let [_, pointing, _] = is_cache_cold(facts).then(|| cold_cache_words(facts))?;
+    part(Slot::Cache, BOTTOM_FIRST, [Span::styled(pointing, Style::new().fg(ORANGE))])
+}
+
+/// All but the briefest point to the tab that prices the ways on.
+fn cold_cache_words(facts: &Facts) -> [String; 3] {
+    let (lang, tab) = (facts.lang, Tab::Context.key());
+    let (cold, pointer) = (lang.pick("caché fría", "cache cold"), tr!(lang, "(pestaña {tab})", "(tab {tab})"));
+    match facts.card.and_then(|card| card.rewrite_usd).map(|usd| money(usd, lang)) {
+        Some(usd) => [
+            format!("{cold} ≈{usd}"),
+            format!("{cold} ≈{usd} {pointer}"),
+            tr!(lang, "{cold}: la próxima petición ≈{usd} {pointer}", "{cold}: next request ≈{usd} {pointer}"),
+        ],
+        None => [cold.to_owned(), format!("{cold} {pointer}"), format!("{cold} {pointer}")],
+    }
 }
 
 pub fn cache_left(facts: &Facts) -> String {

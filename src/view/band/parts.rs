@@ -4,7 +4,7 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::Span;
 
 use super::colours::{GREEN, ORANGE, RED, share_colour};
-use super::{Facts, Headline, money, work};
+use super::{Facts, Headline, money, pause, work};
 use crate::model::limits::{Standing, Window};
 use crate::model::{DAY, MINUTE, Millis};
 use crate::text::{UNKNOWN, moment, number, number_or_unknown, percent, roughly};
@@ -33,6 +33,7 @@ pub enum Slot {
     Cpu,
     Ram,
     FiveHours,
+    Break,
     Cache,
     Economy,
     Cap,
@@ -66,6 +67,7 @@ pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> 
     let [five_hours, full_five_hours] = five_hours(facts);
     let [renewal, full_renewal] = renewal(facts);
     let [cache, full_cache] = money::cache(facts);
+    let [coming_break, skippable_break, full_break] = pause::coming_break(facts);
     let [economy, full_economy] = money::economy(facts);
     let [cap, full_cap] = money::cap(facts);
     let [spend, new_spend, full_spend] = spend(facts);
@@ -83,7 +85,9 @@ pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> 
         allowance,
         dragged,
         waiting,
+        coming_break,
         full_waiting,
+        skippable_break,
         spend,
         full_dragged,
         fault,
@@ -97,9 +101,11 @@ pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> 
         compaction,
         runs_out.and_then(|words| part(Slot::WeekRunsOut, BOTTOM, [words.fg(RED)])),
         full_compaction,
+        money::cold_cache_and_its_tab(facts),
         five_hours,
         full_five_hours,
         full_cap,
+        full_break,
         full_cold_cache,
         renewal,
         cache,

@@ -59,6 +59,7 @@ fn facts<'a>(card: &'a Card, limits: &'a Limits) -> Facts<'a> {
         others_waiting: 0,
         others_finished: 0,
         dragged: None,
+        key: Some("a"),
         has_settings_fault: false,
         rows: 2,
         lang: Lang::Es,

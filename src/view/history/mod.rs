@@ -4,6 +4,7 @@ mod block;
 mod costs;
 mod gantt;
 mod markdown;
+pub mod note;
 #[cfg(test)]
 pub(super) mod sample;
 mod summary;

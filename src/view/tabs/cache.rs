@@ -10,7 +10,7 @@ use crate::model::budget::caps::CapUse;
 use crate::model::saving::costs::Costs;
 use crate::model::saving::keeper::Intent;
 use crate::model::{HOUR, MINUTE, Millis};
-use crate::text::{UNKNOWN, clock_minutes, minutes, money};
+use crate::text::{UNKNOWN, clock, clock_minutes, minutes, money};
 
 pub fn write(sheet: &mut Sheet, scene: &Scene) {
     let (lang, cache) = (scene.lang, scene.card.and_then(|card| card.cache));
@@ -44,7 +44,15 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
         false => (lang.pick("no", "off").into(), lang.pick("[ Activar ]", "[ Turn on ]")),
     };
     sheet.field(lang.pick("Mantenerla", "Keeper"), [state]);
-    [plan(scene)].into_iter().chain(unkept_pause(scene)).for_each(|text| sheet.text(text));
+    if let Some(at) = scene.card.and_then(|card| card.break_due).map(clock) {
+        sheet.text(tr!(
+            lang,
+            "Si el descanso dura, pw compactará a las {at}. /pw saltar lo evita.",
+            "If the break lasts, pw will compact at {at}. /pw skip prevents it."
+        ));
+    } else {
+        [plan(scene)].into_iter().chain(unkept_pause(scene)).for_each(|text| sheet.text(text));
+    }
     sheet.buttons([scene.button(button.into(), 'c')]);
 }
 

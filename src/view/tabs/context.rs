@@ -1,13 +1,14 @@
 //! Tab 5: what fills the main thread's context, and what each thing in it has cost to carry.
 
+use crossterm::event::KeyCode;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::Span;
 
 use super::scroll::{Page, Scroll};
 use super::sheet::Sheet;
-use super::tab::TabView;
+use super::tab::{Hint, Response, TabView};
 use super::wrap::whole;
-use super::{Scene, call_in_brief};
+use super::{Scene, call_in_brief, ways};
 use crate::model::books::timeline::Source;
 use crate::model::conversation::insight::{ContextSum, Insight};
 use crate::model::conversation::session::Session;
@@ -77,6 +78,14 @@ impl TabView for ContextTab {
             }
         })
     }
+
+    fn hints(&self, scene: &Scene) -> Vec<Hint> {
+        ways::hints(scene)
+    }
+
+    fn key(&mut self, code: KeyCode, scene: &Scene, _: &mut Scroll) -> Response {
+        ways::key(code, scene)
+    }
 }
 
 fn mark(rank: usize, cells: usize) -> Span<'static> {
@@ -97,6 +106,7 @@ fn write_headline(sheet: &mut Sheet, scene: &Scene, session: &Session, parts: &[
         let end = (cells * tokens as f64 / total as f64).round() as usize;
         bar.push(mark(rank, end.saturating_sub(bar.width())));
     }
+    ways::write(sheet, scene);
     sheet.row();
     write_titles(sheet, lang.pick("Origen", "Source"), SHARE, lang);
 }

@@ -34,7 +34,7 @@ pub fn hints(own: Vec<Hint>, signs: &str, cells: usize, scene: &Scene) -> SheetR
         Focus::Here if own.is_empty() => ("", vec![tabs, ("↑↓", "mover", "scroll"), CLEAR, CACHE], CLOSE),
         Focus::Here => ("", [own, vec![tabs, CLEAR, CACHE]].concat(), CLOSE),
         Focus::Elsewhere(Some(keys)) => (keys.as_str(), vec![tabs, CLOSE, CLEAR, CACHE], ("?", "teclas", "keys")),
-        Focus::Elsewhere(None) => ("/agentes", vec![tabs], (scene.lang.pick("cerrar", "close"), "", "")),
+        Focus::Elsewhere(None) => ("/pw", vec![tabs], (scene.lang.pick("cerrar", "close"), "", "")),
     };
     let written = |count: usize| {
         let mut row = SheetRow::default();

@@ -9,7 +9,7 @@ use ratatui::text::Span;
 use super::colours::tone;
 use super::scroll::{Page, Scroll};
 use super::sheet::{Sheet, SheetRow};
-use super::{Question, Scene, TabView, Target, foot, view_of};
+use super::{Effect, Question, Scene, TabView, Target, foot, view_of};
 use crate::model::Millis;
 use crate::model::live::slash::Tab;
 use crate::text::{Lang, one_line, width};
@@ -20,13 +20,20 @@ const LEAST_FOR_RULES: usize = 9;
 /// What lasts from one frame to the next.
 pub struct View {
     pub question: Option<Question>,
+    /// The note of a fresh start, which takes the tab's place while its question stands.
+    note: Option<(String, Scroll)>,
     pub is_ignoring_text: bool,
     tabs: [(Box<dyn TabView>, Scroll); Tab::ALL.len()],
 }
 
 impl Default for View {
     fn default() -> Self {
-        Self { question: None, is_ignoring_text: false, tabs: Tab::ALL.map(|tab| (view_of(tab), Scroll::default())) }
+        Self {
+            question: None,
+            note: None,
+            is_ignoring_text: false,
+            tabs: Tab::ALL.map(|tab| (view_of(tab), Scroll::default())),
+        }
     }
 }
 
@@ -44,6 +51,24 @@ impl View {
         (view.as_mut(), scroll)
     }
 
+    /// `write` is called only if a fresh start has just been asked about.
+    pub fn show_note(&mut self, write: impl FnOnce() -> String) {
+        if !self.asks_to_start_fresh() {
+            self.note = None;
+        } else if self.note.is_none() {
+            self.note = Some((write(), Scroll::default()));
+        }
+    }
+
+    pub fn note_scroll(&mut self) -> Option<&mut Scroll> {
+        let is_shown = self.asks_to_start_fresh();
+        self.note.as_mut().filter(|_| is_shown).map(|(_, scroll)| scroll)
+    }
+
+    fn asks_to_start_fresh(&self) -> bool {
+        matches!(self.question, Some(Question { effect: Effect::StartFresh(_), .. }))
+    }
+
     pub fn draw(&mut self, buffer: &mut Buffer, tab: Tab, scene: &Scene) -> Drawn {
         let (width, height, lang) = (usize::from(buffer.area.width), usize::from(buffer.area.height), scene.lang);
         let has_rules = height >= LEAST_FOR_RULES;
@@ -53,8 +78,12 @@ impl View {
         let foot_rows = message.as_ref().map_or(usize::from(height > 2), Vec::len);
         let room = height.saturating_sub(rows.len() + foot_rows + 2 * usize::from(has_rules));
 
-        let (view, scroll) = self.tab(tab);
-        let mut page = view.page(scene, scroll);
+        let shows_note = self.asks_to_start_fresh();
+        let (view, tab_scroll) = &mut self.tabs[tab as usize];
+        let (mut page, scroll) = match self.note.as_mut().filter(|_| shows_note) {
+            Some((note, scroll)) => (page_of_text(note), scroll),
+            None => (view.page(scene, tab_scroll), tab_scroll),
+        };
         // Notices stay in sight unless they would crowd the tab out; then they scroll with it.
         let mut pinned = Sheet::new(width);
         notices(scene, &mut pinned);
@@ -81,6 +110,14 @@ impl View {
         rows.extend(message.unwrap_or_else(|| vec![foot::hints(view.hints(scene), &signs, width, scene)]));
         Drawn { height: room, ..paint(buffer, rows, scene.colour) }
     }
+}
+
+fn page_of_text(text: &str) -> Page<'_> {
+    Page::new(1, move |_, sheet| {
+        for line in text.lines().map(one_line) {
+            if line.is_empty() { _ = sheet.row() } else { sheet.text(line) }
+        }
+    })
 }
 
 /// The tabs' names, in the roomiest form that fits in `most_rows`. They never touch.

@@ -18,9 +18,11 @@ mod tasks;
 #[cfg(test)]
 pub mod tests;
 mod turns;
+mod ways;
 mod wrap;
 
 pub use layout::{Drawn, View};
+pub use scroll::Scroll;
 pub use tab::{Effect, Question, Response, Target};
 
 use std::path::Path;

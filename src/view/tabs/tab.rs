@@ -73,6 +73,11 @@ pub enum Effect {
     Route(String, Option<Route>),
     Routes(Routes),
     StopAgent(String),
+    /// Each with the conversation that was asked about.
+    Compact(String),
+    StartFresh(String),
+    /// Says why a key does nothing now.
+    Refuse(String),
 }
 
 impl Effect {
@@ -85,7 +90,12 @@ impl Effect {
                 settings.routes.0.extend(route.map(|route| (kind.clone(), route)));
             }
             Self::Routes(routes) => settings.routes = routes.clone(),
-            Self::Close | Self::Clear | Self::StopAgent(_) => {}
+            Self::Close
+            | Self::Clear
+            | Self::StopAgent(_)
+            | Self::Compact(_)
+            | Self::StartFresh(_)
+            | Self::Refuse(_) => {}
         }
     }
 }

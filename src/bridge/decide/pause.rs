@@ -1,0 +1,146 @@
+//! Following a pause: showing what will happen in it, and giving the order for a break or for the keeper when it is due.
+
+use super::Bridge;
+use super::timers::Timer;
+use crate::bridge::protocol::{Effect, Snapshot};
+use crate::claude::wire::{Kept, Order};
+use crate::model::Millis;
+use crate::model::books::timeline::CompactionReason;
+use crate::model::conversation::event::Event;
+use crate::model::conversation::session::Session;
+use crate::model::live::card::State;
+use crate::model::saving::breaks::{self, LEAST_CACHE_LEFT};
+use crate::model::saving::keeper::{self, Intent};
+use crate::model::saving::pause::{Pause, Rules};
+use crate::view::notice::ways;
+
+/// What the plugin has seen of the prompt box. It looks only while a break may come.
+#[derive(Default)]
+pub struct Typing {
+    is_watched: bool,
+    pub last_at: Millis,
+}
+
+impl Bridge {
+    pub(super) fn follow_pause(&mut self, session: &Session, seen: &Snapshot) {
+        let rules = Rules::new(&seen.context.settings, self.readings.idle_compaction_from());
+        self.card.is_compacting = self.is_compacting();
+        self.plan_keeper(session, &rules, seen);
+        let open = self.pause_open_to_a_break(session, &rules, seen);
+        self.card.break_due = open.and_then(|pause| breaks::due_at(&pause, &rules));
+
+        // The watch goes on during an order, which may yet be put off.
+        let wants_watch = open.is_some() || (self.typing.is_watched && self.card.is_compacting);
+        if std::mem::replace(&mut self.typing.is_watched, wants_watch) != wants_watch {
+            self.order(Order::WatchDraft { is_on: wants_watch });
+        }
+        // Claude Code's own compaction would come before pw's plan, or spend past a cap.
+        let is_held = self.card.keeper.takes_over_pauses() || self.card.break_due.is_some() || self.card.is_stopped;
+        self.effects.extend(self.keeper.hold_idle_compaction(is_held).map(Effect::Order));
+        if let Some(left) = self.card.break_due.map(|due| due - seen.now).filter(|left| *left > 0) {
+            self.timers.set_by(Timer::Wake, seen.now + breaks::countdown_changes_in(left));
+        }
+        match self.keeper.due_at(self.card.break_due.or(self.card.keeper.due_at()), self.card.cache) {
+            Some(at) if at > seen.now => self.timers.set_by(Timer::Wake, at),
+            Some(_) if self.shutdown.is_none() => self.emit(Effect::LookForTwin),
+            _ => {}
+        }
+    }
+
+    /// Whether the plugin has yet to report on a compaction that pw ordered.
+    pub(super) fn is_compacting(&self) -> bool {
+        self.keeper.is_compacting() || self.is_compacting_by_hand
+    }
+
+    fn plan_keeper(&mut self, session: &Session, rules: &Rules, seen: &Snapshot) {
+        let (card, settings) = (&mut self.card, &seen.context.settings);
+        let is_idle = card.state == State::Idle && !self.is_compacting_by_hand;
+        card.keeper = if settings.keep_cache && (card.read_only || !card.interactive) {
+            Intent::Unavailable
+        } else if settings.keep_cache && self.budget.is_exhausted {
+            Intent::Stopped
+        } else {
+            keeper::intent(session, card.cache, settings, is_idle, seen.now)
+        };
+        let cache = card.cache.filter(|_| card.interactive && is_idle);
+        let pause = cache.and_then(|cache| keeper::pause_of(session, cache, &settings.prices));
+        card.idle_compaction_at = pause.and_then(|pause| pause.idle_compaction_at(rules));
+    }
+
+    fn pause_open_to_a_break(&self, session: &Session, rules: &Rules, seen: &Snapshot) -> Option<Pause> {
+        let card = &self.card;
+        let is_at_rest = card.state == State::Idle && !card.is_in_turn && !card.is_compacting;
+        let is_skipped = card.break_skipped_after.is_some() && card.break_skipped_after == session.main().replied_at;
+        // An older plugin cannot tell whether the user is typing.
+        let is_able = rules.breaks.is_some() && card.interactive && card.has_pw_command;
+        if !is_able || !is_at_rest || is_skipped || card.is_stopped || self.budget.is_exhausted {
+            return None;
+        }
+        let prices = &seen.context.settings.prices;
+        let pause = breaks::open_pause(session, card.cache?, prices, self.quiet_since(), seen.now)?;
+        pause.is_worth_a_break(rules).then_some(pause)
+    }
+
+    fn quiet_since(&self) -> Millis {
+        self.card.since.max(self.typing.last_at)
+    }
+
+    /// It holds until the main thread's next reply.
+    pub(super) fn skip_break(&mut self, seen: &Snapshot) {
+        self.card.break_skipped_after = seen.current.and_then(|current| current.main().replied_at);
+    }
+
+    /// Two processes on one conversation would each pay to keep it, or compact it under the other.
+    pub(super) fn give_pause_order(&mut self, has_twin: bool, seen: &Snapshot) {
+        let (Some(current), Some(cache)) = (seen.current, self.card.cache) else { return };
+        self.timers.set_by(Timer::Wake, seen.now);
+        if has_twin {
+            self.keeper.pass_over(cache);
+            return self.record(&current.id, Event::KeeperStopped.at(seen.now));
+        }
+        let before = cache.expires_at;
+        let order = if self.card.break_due.is_some() {
+            let quiet_since = Some(self.quiet_since());
+            Order::Compact { before: before - LEAST_CACHE_LEFT, reason: CompactionReason::Break, quiet_since }
+        } else if matches!(self.card.keeper, Intent::Compact { .. }) {
+            Order::Compact { before, reason: CompactionReason::Keeper, quiet_since: None }
+        } else {
+            Order::Ping { before }
+        };
+        self.keeper.note_order(&order, cache);
+        self.order(order);
+    }
+
+    /// Anything but a ping that found the cache ends what pw does in this pause.
+    pub(super) fn on_kept(&mut self, id: &str, at: Millis, kept: Kept, seen: &Snapshot) {
+        let (reason, lang) = (kept.reason.unwrap_or(CompactionReason::Keeper), seen.context.lang);
+        let is_by_hand = reason == CompactionReason::ByHand;
+        if kept.failure.is_some() || (is_by_hand && !kept.is_done) {
+            self.notice(&ways::compaction_failed(reason, kept.failure.as_deref(), lang));
+        }
+        if is_by_hand {
+            self.is_compacting_by_hand = false;
+            if kept.failure.is_some() {
+                self.skip_break(seen);
+            }
+        } else if kept.is_put_off {
+            self.keeper.put_off(seen.now);
+        } else {
+            let cache = seen.session(id).and_then(|session| self.keeper.cache(session));
+            if !self.keeper.goes_on(kept.is_done, cache) {
+                self.record(id, Event::KeeperStopped.at(at));
+            }
+        }
+    }
+
+    /// Why a compaction that the plugin did not start happened, from Claude Code's `trigger`.
+    pub(super) fn reason_of(&self, trigger: &str) -> CompactionReason {
+        match trigger {
+            "auto" if self.card.is_in_turn => CompactionReason::Threshold,
+            "auto" => CompactionReason::Idle,
+            // An older plugin does not say that it acts for the keeper.
+            "plugin" if self.keeper.is_compacting() => CompactionReason::Keeper,
+            _ => CompactionReason::ByHand,
+        }
+    }
+}

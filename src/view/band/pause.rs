@@ -1,0 +1,33 @@
+//! The countdown to a break, with the way to skip it.
+
+use ratatui::style::Stylize;
+
+use super::Facts;
+use super::colours::YELLOW;
+use super::parts::{BOTTOM_FIRST, Part, Slot, part};
+use crate::model::saving::breaks::countdown;
+use crate::text::duration;
+
+/// From the briefest wording to the fullest.
+pub fn coming_break(facts: &Facts) -> [Option<Part>; 3] {
+    let lang = facts.lang;
+    let say = |words: String| part(Slot::Break, BOTTOM_FIRST, [words.fg(YELLOW)]);
+    let Some(card) = facts.card else { return [None, None, None] };
+    if card.is_compacting {
+        return [say(tr!(lang, "compactando…", "compacting…")), None, None];
+    }
+    let Some(due) = card.break_due else { return [None, None, None] };
+    let left = duration(countdown(due - facts.now));
+    let brief = tr!(lang, "compacta en {left}", "compacts in {left}");
+    let (short, full) = match facts.key {
+        Some(key) => (
+            tr!(lang, "{brief} ({key} b: saltar)", "{brief} ({key} b skips)"),
+            tr!(lang, "descanso: {brief} (prefijo {key} b lo salta)", "break: {brief} (prefix {key} b skips it)"),
+        ),
+        None => (
+            tr!(lang, "{brief} (/pw saltar)", "{brief} (/pw skip)"),
+            tr!(lang, "descanso: {brief} (/pw saltar)", "break: {brief} (/pw skip)"),
+        ),
+    };
+    [brief, short, full].map(say)
+}
