@@ -2,32 +2,26 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
+use pw::store::paths::Paths;
 use serde_json::Value;
 use tempfile::TempDir;
-use wait4::Wait4;
 
-use crate::clock;
 use crate::corpus::{self, Truth};
+use crate::meter::{self, Cost};
+use crate::{clock, history};
 
 const SEED: u64 = 1;
-const MIB: f64 = (1 << 20) as f64;
 const PW: &str = env!("CARGO_BIN_EXE_pw");
 const AIBURN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/.tools/aiburn/bin/aiburn");
-/// Before the corpus's first day.
-const START: &str = "2026-08-01";
-
-/// Seconds, seconds on all cores together, and peak MiB. On Linux a child starts with its parent's peak, so the last
-/// never reads below this program's own, some 30 MiB.
-#[derive(Clone, Copy)]
-pub struct Cost {
-    pub wall: f64,
-    pub cpu: f64,
-    pub memory: f64,
-}
+/// Before the first day of any history.
+const START: &str = "2020-01-01";
+/// One of the corpus's days.
+const A_DAY: &str = "2026-10-15";
+/// The folder of state that commands run with, unless they name another.
+pub const STATE: &str = "state";
 
 /// A home that holds a corpus, and is removed with it.
 pub struct Account {
@@ -53,7 +47,7 @@ impl Account {
     }
 
     pub fn forget_ledger(&self) -> Result<()> {
-        Ok(fs::remove_dir_all(self.path("state"))?)
+        Ok(fs::remove_dir_all(self.path(STATE))?)
     }
 
     /// The least that any report can take: counting the lines, on every core.
@@ -100,6 +94,46 @@ impl Account {
         Ok((cost, self.path("page.html").metadata()?.len() as f64 / 1e6))
     }
 
+    /// Gives a folder of state a ledger with the account's requests this many times over. Returns how many it holds.
+    pub fn make_history(&self, state: &str, times: i64) -> Result<u64> {
+        self.run_with(state, Path::new(PW), &["report", "tool", "--json"])?;
+        history::multiply(&self.paths(state), times)?;
+        let (_, report) = self.run_with(state, Path::new(PW), &["report", "--json"])?;
+        let total = corpus::tokens(&serde_json::from_slice::<Value>(&report)?["totals"]);
+        ensure!(total == self.truth.total.map(|tokens| tokens * times as u64), "the history has {total:?} tokens");
+        Ok(self.truth.requests * times as u64)
+    }
+
+    pub fn pw_one_day(&self, state: &str) -> Result<Cost> {
+        let args = ["report", "--json", "--since", A_DAY, "--until", A_DAY];
+        let (cost, report) = self.run_with(state, Path::new(PW), &args)?;
+        let total = corpus::tokens(&serde_json::from_slice::<Value>(&report)?["totals"]);
+        ensure!(total == self.truth.days.get(A_DAY).copied().unwrap_or_default(), "the day has {total:?} tokens");
+        Ok(cost)
+    }
+
+    /// What the bridge runs when a conversation ends. The ledger is then put back as it was.
+    pub fn pw_end_conversation(&self, state: &str) -> Result<Cost> {
+        let paths = self.paths(state);
+        let journal = paths.state.join("journals/ended.jsonl");
+        fs::create_dir_all(paths.state.join("journals"))?;
+        fs::write(&journal, history::journal(&paths))?;
+        let (cost, _) = self.run_with(state, Path::new(PW), &["bridge", "--ledger", "--", "ended"])?;
+        let inbox = pw::store::ledger::accounts::folder(&paths, &paths.account()).join("inbox");
+        ensure!(fs::read_dir(&inbox)?.count() > 0, "the conversation did not reach the ledger");
+        fs::remove_dir_all(inbox)?;
+        fs::remove_file(journal)?;
+        Ok(cost)
+    }
+
+    pub fn pw_report(&self, kind: &str) -> Result<Cost> {
+        Ok(self.json(Path::new(PW), &["report", kind, "--json"])?.0)
+    }
+
+    fn paths(&self, state: &str) -> Paths {
+        Paths { state: self.path(state).join("pw"), ..Paths::under(self.home.path()) }
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.home.path().join(name)
     }
@@ -118,17 +152,16 @@ impl Account {
     }
 
     fn run(&self, program: &Path, args: &[&str]) -> Result<(Cost, Vec<u8>)> {
+        self.run_with(STATE, program, args)
+    }
+
+    fn run_with(&self, state: &str, program: &Path, args: &[&str]) -> Result<(Cost, Vec<u8>)> {
         clock::stop_if_interrupted();
-        let mut command = Command::new(program);
+        let mut command = meter::command(program, &self.path("cost"))?;
         command.args(args).env_clear().current_dir(self.home.path()).env("TZ", "UTC").env("PATH", "/usr/bin:/bin");
-        command.env("HOME", self.home.path()).env("XDG_STATE_HOME", self.path("state"));
+        command.env("HOME", self.home.path()).env("XDG_STATE_HOME", self.path(state));
         command.stdin(Stdio::null()).stdout(File::create(self.path("output"))?);
-        let began = Instant::now();
-        let ended = command.spawn().with_context(|| format!("cannot start {}", program.display()))?.wait4()?;
-        let wall = began.elapsed().as_secs_f64();
-        ensure!(ended.status.success(), "{} ended with {}", program.display(), ended.status);
-        let used = ended.rusage;
-        let cost = Cost { wall, cpu: (used.utime + used.stime).as_secs_f64(), memory: used.maxrss as f64 / MIB };
-        Ok((cost, fs::read(self.path("output"))?))
+        ensure!(command.status().context("cannot start the meter")?.success(), "{} failed", program.display());
+        Ok((meter::read(&self.path("cost"))?, fs::read(self.path("output"))?))
     }
 }

@@ -1,6 +1,6 @@
 //! `pw report` and `pw advise` beside ccusage and aiburn, on a generated account. It fails if a total is wrong or a target is missed.
 //!
-//!     cargo bench --bench report                  1 GB
+//!     cargo bench --bench report                  1 GB, and a ledger with ten times its requests
 //!     cargo bench --bench report -- --scale       and then pw alone on 10 GB
 
 mod account;
@@ -9,13 +9,16 @@ mod account;
 mod clock;
 #[path = "../../tests/corpus/mod.rs"]
 mod corpus;
+mod history;
+mod meter;
 
 use std::cell::Cell;
 use std::process::ExitCode;
 
-use account::{Account, Cost};
+use account::{Account, STATE};
 use anyhow::Result;
 use clap::Parser;
+use meter::Cost;
 
 #[derive(Parser)]
 struct Options {
@@ -71,7 +74,37 @@ fn growth(name: &str, small: Cost, large: Cost) -> bool {
     )
 }
 
+/// The ledger of a heavy year, of which only the latest tenth still has its transcripts.
+fn long_history(account: &Account, rounds: u16) -> Result<bool> {
+    let (few, many) = (account.make_history("short", 1)?, account.make_history(STATE, 10)?);
+    println!("\nLedgers of {few} and {many} requests");
+    let names = ["end, no ledger", "end, long", "a day, short", "a day, long"];
+    let [end_alone, end, short_day, day] = race(names, rounds.saturating_mul(3), || {
+        let ends = [account.pw_end_conversation("empty")?, account.pw_end_conversation(STATE)?];
+        Ok([ends[0], ends[1], account.pw_one_day("short")?, account.pw_one_day(STATE)?])
+    })?;
+    let names = ["daily", "session", "blocks", "cache", "tool", "the page", "pw advise"];
+    let whole = race(names, rounds.min(3), || {
+        let [daily, session, blocks, cache, tool] = std::array::from_fn(|kind| account.pw_report(names[kind]));
+        Ok([daily?, session?, blocks?, cache?, tool?, account.pw_page()?.0, account.pw_advise()?])
+    })?;
+
+    let (times, more) = (end.wall / end_alone.wall, end.memory - end_alone.memory);
+    let measured =
+        format!("a conversation's end: {times:.2} times the time and {more:.1} MiB more than with no ledger");
+    let mut all_met = verdict(&measured, "2 and 10 or less", times <= 2.0 && more <= 10.0);
+    let times = day.wall / short_day.wall;
+    all_met &= verdict(&format!("a day, ten times the requests: {times:.2} times the time"), "2 or less", times <= 2.0);
+    for (name, cost) in names.iter().zip(whole) {
+        all_met &= verdict(&format!("{name}, all of it: {:.0} MiB", cost.memory), "under 64", cost.memory < 64.0);
+    }
+    Ok(all_met)
+}
+
 fn main() -> Result<ExitCode> {
+    if let Some(code) = meter::measure_if_asked()? {
+        return Ok(code);
+    }
     let options = Options::parse();
     // A signal only raises a flag, so that the corpus is still removed.
     clock::catch_signals();
@@ -87,15 +120,16 @@ fn main() -> Result<ExitCode> {
         account.forget_ledger()?;
         Ok([others[0], others[1], others[2], ours[0], ours[1], ours[2], tool])
     })?;
-    drop(account);
     println!("Every daily report gave the generator's tokens, in total and for each day.");
     let fastest = if aiburn.wall < ccusage.wall { ("aiburn", aiburn) } else { ("ccusage", ccusage) };
     let mut all_met = speed("first run", first, fastest, 3.0);
     all_met &= speed("first run", first, ("wc -l", floor), 0.5);
     all_met &= verdict(&format!("first run: {:.0} MiB", first.memory), "under 100", first.memory < 100.0);
-    all_met &= speed("second run", second, ("ccusage", ccusage), 30.0);
+    all_met &= speed("second run", second, ("ccusage", ccusage), 100.0);
     all_met &= speed("pw report tool, first run", tool, ("ccusage", ccusage), 1.0);
     all_met &= verdict(&format!("pw advise: {:.2} s", advise.wall), "under 1", advise.wall < 1.0);
+    all_met &= long_history(&account, options.rounds)?;
+    drop(account);
 
     if options.scale {
         let (account, megabytes) = (Account::generate(options.megabytes * 10)?, Cell::new(0.0));

@@ -7,7 +7,12 @@ use ratatui::text::Line;
 use super::print_lines;
 use crate::claude::cli;
 use crate::control::setup::install::{self, Standing};
+use crate::os::system;
+use crate::records::accounts;
+use crate::records::checkup::{self, Checkup};
 use crate::store::context::Context;
+use crate::store::ledger::accounts::Orphan;
+use crate::store::ledger::damage::Loss;
 use crate::store::{files, log};
 use crate::text::one_line;
 use crate::tmux::bindings::Binding;
@@ -26,8 +31,10 @@ use Finding::{Good, Note, Problem};
 pub fn run(context: &Context) -> Result<()> {
     let program = Launcher::from_env().program;
     let own = vec![Good(format!("pw {} ({program})", env!("CARGO_PKG_VERSION")))];
-    let findings: Vec<Finding> =
-        [own, tmux(context), claude(context, &program), data(context)].into_iter().flatten().collect();
+    let findings: Vec<Finding> = [own, tmux(context), claude(context, &program), data(context), ledgers(context)]
+        .into_iter()
+        .flatten()
+        .collect();
     let line = |finding: &Finding| {
         let (mark, text) = match finding {
             Good(text) => ("✓ ".fg(GREEN), text),
@@ -148,4 +155,46 @@ fn data(context: &Context) -> Vec<Finding> {
         )));
     }
     findings
+}
+
+fn ledgers(context: &Context) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for paths in accounts::of_reports(&context.paths) {
+        match checkup::of(&paths, system::now()) {
+            Ok(checkup) => findings.extend(ledger(checkup, context)),
+            Err(error) => findings.push(problem(error)),
+        }
+    }
+    findings.extend(checkup::orphans(&context.paths).iter().map(orphan));
+    findings
+}
+
+fn ledger(Checkup { folder, requests, damage, faults }: Checkup, context: &Context) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if faults.is_empty() && requests > 0 {
+        let requests = context.lang.count(requests, ["petición", "peticiones"], ["request", "requests"]);
+        findings.push(Good(say!("libro de cuentas: {requests} en {}", "ledger: {requests} in {}", folder.display())));
+    }
+    for one in damage {
+        let words = one.words(context.lang);
+        findings.push(if one.loss == Loss::Nothing { Note(words) } else { Problem(words) });
+    }
+    findings.extend(faults.into_iter().map(|error| Problem(say!("libro de cuentas: {error:#}", "ledger: {error:#}"))));
+    findings
+}
+
+fn orphan(Orphan { path, folder }: &Orphan) -> Finding {
+    let path = path.to_string_lossy();
+    let command = format!("pw report --adopt {}", shlex::try_quote(&path).unwrap_or(path.clone()));
+    Note(match folder {
+        Some(folder) => say!(
+            "un libro de cuentas ha perdido su cuenta, que estaba en {}. Si ahora es esta, ejecuta `{command}`",
+            "a ledger has lost its account, which was in {}. If that is now this one, run `{command}`",
+            folder.display()
+        ),
+        None => say!(
+            "un libro de cuentas antiguo no dice de qué cuenta es. Si era de esta antes de moverla, ejecuta `{command}`; si es de otra, ejecuta `pw report` con ella",
+            "an older ledger does not say whose it is. If it was this account's before a move, run `{command}`; if it is another's, run `pw report` with that one"
+        ),
+    })
 }

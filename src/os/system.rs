@@ -71,9 +71,12 @@ fn look_at<T>(pid: u32, read: impl FnOnce(&Process) -> T) -> Option<T> {
 
 /// This program by the path that is likeliest to outlast an upgrade: a link to it rather than the file itself.
 pub fn own_program() -> PathBuf {
-    let file = env::current_exe().and_then(|path| path.canonicalize()).unwrap_or_else(|_| "pw".into());
     let on_path: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
     let called = env::args_os().next().and_then(|name| path::absolute(name).ok());
+    // If an upgrade has removed this file, the name that it was called by may lead to the new one.
+    let Ok(file) = env::current_exe().and_then(|path| path.canonicalize()) else {
+        return called.filter(|path| path.is_file()).unwrap_or_else(|| "pw".into());
+    };
     let is_this = |path: &Path| path.is_absolute() && path.canonicalize().is_ok_and(|target| target == file);
     let names: Vec<PathBuf> =
         on_path.iter().map(|folder| folder.join("pw")).chain(called).filter(|path| is_this(path)).collect();

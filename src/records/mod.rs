@@ -3,6 +3,7 @@
 pub mod accounts;
 pub mod advice;
 pub mod catalog;
+pub mod checkup;
 pub mod conversation;
 pub mod recall;
 pub mod repos;

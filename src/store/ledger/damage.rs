@@ -26,6 +26,8 @@ pub enum Loss {
         first: Millis,
         last: Millis,
     },
+    /// This many lines of a file of notes.
+    Notes(usize),
     Unknown,
 }
 
@@ -75,8 +77,8 @@ impl Damage {
         match self.loss {
             Loss::Nothing => tr!(
                 lang,
-                "el libro de cuentas de {path} estaba dañado y se ha rehecho con sus copias; no se ha perdido nada",
-                "the ledger in {path} was damaged and has been rebuilt from its copies; nothing was lost"
+                "el libro de cuentas de {path} estaba dañado y se ha reparado; no se ha perdido nada",
+                "the ledger in {path} was damaged and has been mended; nothing was lost"
             ),
             Loss::Requests { count, first, last } => tr!(
                 lang,
@@ -85,6 +87,12 @@ impl Damage {
                 lang.count(count, ["petición", "peticiones"], ["request", "requests"]),
                 local(first).format("%F"),
                 local(last).format("%F")
+            ),
+            Loss::Notes(count) => tr!(
+                lang,
+                "{path} estaba dañado, y el libro de cuentas ha perdido {}; las peticiones siguen todas",
+                "{path} was damaged, and the ledger lost {}; every request remains",
+                lang.count(count, ["apunte", "apuntes"], ["dated note", "dated notes"])
             ),
             Loss::Unknown => tr!(
                 lang,

@@ -116,13 +116,17 @@ impl Folder {
         length > 0 && length + added <= 2 * current + SPARE_BYTES
     }
 
-    /// Adds what is unsaved to copies of this length. If that fails they are left as they were. Needs the lock.
-    pub fn append(&self, contents: &Contents, progress: &Progress, length: u64) -> Result<()> {
+    pub fn open_to_append(&self) -> Result<[File; 2]> {
         let open = |name| {
             let path = self.0.join(name);
             File::options().append(true).open(&path).with_context(|| cannot_write(&path))
         };
-        let copies = [open(COPIES[0])?, open(COPIES[1])?];
+        Ok([open(COPIES[0])?, open(COPIES[1])?])
+    }
+
+    /// Adds what is unsaved to copies of this length. If that fails they are left as they were. Needs the lock.
+    pub fn append(&self, contents: &Contents, progress: &Progress, length: u64) -> Result<()> {
+        let copies = self.open_to_append()?;
         let written = self.write(&copies, contents, progress, length).and_then(|()| self.put(INDEX));
         if written.is_err() {
             for copy in &copies {

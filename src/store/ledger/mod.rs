@@ -18,6 +18,7 @@ mod index;
 mod mend;
 pub mod notes;
 mod older;
+mod salvage;
 mod save;
 #[cfg(test)]
 mod tests;
@@ -189,16 +190,18 @@ impl Ledger {
         earlier.hand_over(&earlier.unsaved_keys(), |log| self.take_in(log));
     }
 
-    /// Looks for damage in the parts that a report need not read too.
-    pub fn examine(&mut self) {
-        let is_whole = |copy: Result<Vec<u8>>| copy.is_ok_and(|bytes| frame::is_whole(&bytes));
-        if self.saved.length == 0 {
-            return;
+    /// Looks for damage in the parts that a report need not read too. It fails if the ledger could not be saved.
+    pub fn examine(&mut self) -> Result<()> {
+        if self.saved.stamps == Stamps::default() {
+            return Ok(());
         }
-        let _turn = self.folder.lock();
-        if !self.folder.read_copies().all(is_whole) || self.contents.read_fingerprints().is_err() {
+        let _turn = self.folder.lock()?;
+        let is_whole = |copy: Result<Vec<u8>>| copy.is_ok_and(|bytes| frame::is_whole(&bytes));
+        if !self.is_mended() && (!self.folder.read_copies().all(is_whole) || self.contents.read_fingerprints().is_err())
+        {
             self.mend();
         }
+        if self.is_mended() { Ok(()) } else { self.folder.open_to_append().map(drop) }
     }
 
     /// Whether damage has been met, which may have set [`Self::progress`] back.
@@ -216,7 +219,7 @@ impl Ledger {
         self.progress.folders.extend(folders);
     }
 
-    /// Takes in another's conversations of the times that this one was opened for.
+    /// Takes in another's conversations of the times that this one was opened for, and its faults.
     pub fn join(&mut self, other: Self) {
         other.contents.hand_over(&other.keys_in(&self.times), |log| self.take_in(log));
         self.pending.damage.extend(other.damage().into_iter().filter(|damage| damage.loss != Loss::Nothing));
@@ -261,7 +264,7 @@ impl Ledger {
         frame::refuse_newer(&path, &bytes)?;
         match older::decode(&bytes) {
             Some(log) => self.take_in(log),
-            None if self.progress.older.is_none() => self.note_unreadable(&path),
+            None if self.progress.older.is_none() => self.salvage(&path, &bytes),
             // What it held was taken in while it was sound.
             None => {}
         }
@@ -284,6 +287,14 @@ impl Ledger {
             }
         }
         file::read(&bytes, |log| self.take_in(log));
+    }
+
+    /// Takes in what can be read of a damaged file, of whichever format.
+    fn salvage(&mut self, path: &Path, bytes: &[u8]) {
+        let (log, loss) = salvage::salvage(bytes).unwrap_or((UsageLog::default(), Loss::Unknown));
+        self.take_in(log);
+        file::read(bytes, |log| self.take_in(log));
+        self.pending.damage.push(Damage { loss, path: path.to_owned() });
     }
 
     fn note_unreadable(&mut self, path: &Path) {

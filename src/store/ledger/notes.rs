@@ -14,12 +14,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::accounts;
+use super::damage::{self, Damage, Loss};
 use crate::model::{DAY, Millis};
 use crate::store::files::{self, cannot_read, cannot_write};
 use crate::store::paths::Paths;
 
 const NOTES: &str = "notes";
 const WEEK: Millis = 7 * DAY;
+/// The time of a line that is no note, but the number of damaged lines that are already on record.
+const DAMAGE_ON_RECORD: Millis = Millis::MIN;
 
 /// Every time there is.
 pub const ALWAYS: Range<Millis> = Millis::MIN..Millis::MAX;
@@ -33,10 +36,17 @@ pub trait Note: Serialize + DeserializeOwned {
 /// Adds a note to the account's ledger. It waits for nothing, so a bridge may call it.
 pub fn add<N: Note>(paths: &Paths, at: Millis, note: &N) -> Result<()> {
     let path = folder_of::<N>(paths).join(at.div_euclid(WEEK).to_string());
-    let text = format!("{at} {}", serde_json::to_string(note)?);
+    if !path.exists() {
+        accounts::remember(paths, &Default::default())?;
+    }
+    add_line(&path, at, &serde_json::to_string(note)?)
+}
+
+fn add_line(path: &Path, at: Millis, json: &str) -> Result<()> {
+    let text = format!("{at} {json}");
     // The first line break ends a line that a crash or a full disk left unfinished.
     let line = format!("\n{:08x} {text}\n", crc32fast::hash(text.as_bytes()));
-    files::appendable(&path)?.write_all(line.as_bytes()).with_context(|| cannot_write(&path))
+    files::appendable(path)?.write_all(line.as_bytes()).with_context(|| cannot_write(path))
 }
 
 /// The account's notes of one kind in a period, oldest first.
@@ -65,7 +75,7 @@ fn folder_of<N: Note>(paths: &Paths) -> PathBuf {
 
 /// Adds all the notes of one ledger's folder to another's.
 pub(super) fn copy_all(from: &Path, to: &Path) -> Result<()> {
-    for week in files::entries(&from.join(NOTES)).flat_map(|kind| files::entries(&kind)) {
+    for week in all_weeks(from) {
         let (lines, path) = (fs::read(&week).with_context(|| cannot_read(&week))?, to.join(week.strip_prefix(from)?));
         files::appendable(&path)?.write_all(&lines).with_context(|| cannot_write(&path))?;
     }
@@ -89,7 +99,7 @@ fn read_week<N: Note>(path: &Path, times: &Range<Millis>) -> Result<Vec<(Millis,
     };
     let (mut notes, mut seen) = (Vec::new(), HashSet::new());
     // A line is there twice if the adoption of a ledger was interrupted.
-    for (at, json) in bytes.split(|byte| *byte == b'\n').filter_map(sound).filter(|note| seen.insert(*note)) {
+    for (at, json) in sound_lines(path, &bytes).into_iter().filter(|note| seen.insert(*note)) {
         // One that does not parse was written by a later pw.
         if times.contains(&at)
             && let Ok(note) = serde_json::from_str(json)
@@ -99,6 +109,36 @@ fn read_week<N: Note>(path: &Path, times: &Range<Millis>) -> Result<Vec<(Millis,
     }
     notes.sort_by_key(|(at, _)| *at);
     Ok(notes)
+}
+
+/// Puts on record the damage in all the notes of a ledger's folder.
+pub fn examine(folder: &Path) {
+    for path in all_weeks(folder) {
+        sound_lines(&path, &fs::read(&path).unwrap_or_default());
+    }
+}
+
+fn all_weeks(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    files::entries(&folder.join(NOTES)).flat_map(|kind| files::entries(&kind))
+}
+
+/// The time and the JSON of each note in a week's file. Damage that is new is put on record, where it can be.
+fn sound_lines<'a>(path: &Path, bytes: &'a [u8]) -> Vec<(Millis, &'a str)> {
+    let (mut notes, mut damaged, mut on_record) = (Vec::new(), 0, 0);
+    for line in bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
+        match sound(line) {
+            Some((DAMAGE_ON_RECORD, count)) => on_record = count.parse().unwrap_or(on_record),
+            Some(note) => notes.push(note),
+            None => damaged += 1,
+        }
+    }
+    if damaged > on_record
+        && let Some(ledger) = path.ancestors().nth(3)
+        && damage::add(ledger, &Damage { loss: Loss::Notes(damaged - on_record), path: path.to_owned() }).is_ok()
+    {
+        add_line(path, DAMAGE_ON_RECORD, &damaged.to_string()).ok();
+    }
+    notes
 }
 
 /// The time and the JSON of a line whose checksum is right.
@@ -137,12 +177,18 @@ mod tests {
     }
 
     #[test]
-    fn a_torn_line_costs_no_other() {
+    fn a_torn_line_costs_no_other_and_is_put_on_record_once() {
         let home = tempfile::tempdir().unwrap();
         let paths = Paths::under(home.path());
         add(&paths, 1, &Mark(1)).unwrap();
         files::appendable(&folder_of::<Mark>(&paths).join("0")).unwrap().write_all(b"\n0badf00d 2 2").unwrap();
         add(&paths, 3, &Mark(3)).unwrap();
         assert_eq!(read(&paths, ALWAYS).unwrap(), [(1, Mark(1)), (3, Mark(3))]);
+
+        let ledger = accounts::folder(&paths, &paths.account());
+        let [told] = damage::untold(&ledger, damage::Teller::Report).try_into().unwrap();
+        damage::mark_told(&ledger, &told, damage::Teller::Report);
+        examine(&ledger);
+        assert_eq!((told.loss, damage::untold(&ledger, damage::Teller::Report)), (Loss::Notes(1), vec![]));
     }
 }
