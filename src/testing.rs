@@ -14,7 +14,7 @@ pub fn seeded(cases: u32) -> Config {
 
 /// Input, output, cache write and cache read.
 pub fn usage([input, output, write, read]: [u64; 4]) -> Usage {
-    Usage { input, output, write, write_1h: write, read, searches: 0 }
+    Usage { input, output, write, write_1h: write, read, ..Usage::default() }
 }
 
 pub fn reply(id: &str, agent: Option<&str>, model: &str, tokens: [u64; 4]) -> Event {

@@ -23,7 +23,7 @@ use crate::rig::transcript::MODEL;
 
 const ROUNDS: usize = 300;
 const AGENTS_IN_GROUP: usize = 5;
-const REPLY: Usage = Usage { input: 3, output: 200, write: 1_500, write_1h: 0, read: 30_000, searches: 0 };
+const REPLY: Usage = Usage { input: 3, output: 200, write: 1_500, write_1h: 0, read: 30_000, searches: 0, worth: 0 };
 /// The second tab shows no agents.
 const TABS: [Tab; 3] = [Tab::Agents, Tab::Routes, Tab::Session];
 /// How much longer a frame may take with ten times the agents.

@@ -83,6 +83,7 @@ impl ApiUsage {
             write_1h: split.or(self.ephemeral_1h_input_tokens).unwrap_or_default().min(write),
             read: self.cache_read_input_tokens.unwrap_or_default(),
             searches: self.server_tool_use.as_ref().and_then(|used| used.web_search_requests).unwrap_or_default(),
+            worth: 0,
         }
     }
 

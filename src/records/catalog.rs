@@ -13,8 +13,9 @@ use crate::claude::decoder::Wants;
 use crate::claude::registry;
 use crate::claude::transcript::{self, outline};
 use crate::model::books::usage_log::cursor::FileStamp;
-use crate::model::conversation::past::{self, PastConversation, PastCost, Said};
+use crate::model::conversation::past::{PastConversation, PastCost, Said};
 use crate::model::digest;
+use crate::model::report::{Scope, past_costs};
 use crate::os::system;
 use crate::store::context::Context;
 use crate::store::live;
@@ -130,7 +131,7 @@ pub fn titles(paths: &Paths) -> HashMap<String, String> {
 /// Each conversation's cost, by session id. The first time it reads every transcript into the ledger.
 pub fn costs(context: &Context) -> Result<HashMap<String, PastCost>> {
     let counted = usage::count(&context.paths, Wants::Requests, system::now(), |_, _| {})?;
-    Ok(past::costs(&counted.log, &context.settings.prices))
+    Ok(past_costs(&Scope::default().select(&counted.log), &context.settings.prices))
 }
 
 /// The conversations that a Claude Code has open now.

@@ -108,8 +108,8 @@ pub fn enter(paths: &Paths, id: &str) -> Result<()> {
     ledger::enter(paths, &account, &log)
 }
 
-/// Adds what reaches the transcript only as Claude Code leaves: its last reply, and the totals that alone tell what a
-/// compaction used on some accounts.
+/// Adds what reaches the transcript only as Claude Code leaves: its last reply, and the totals that alone tell the tokens
+/// of side requests.
 fn complete_journal(paths: &Paths, id: &str) {
     let mut conversation = Conversation::open(paths, id, None);
     if conversation.session.account != Some(paths.account()) {
@@ -118,16 +118,11 @@ fn complete_journal(paths: &Paths, id: &str) {
     for _ in 0..LOOKS_FOR_TOTALS {
         conversation.catch_up(None);
         let Conversation { session, transcripts, .. } = &conversation;
-        if transcripts.totals().is_some()
-            || !transcripts.exists()
-            || (session.uncharged_compactions().is_empty() && session.main().unseen().usage.is_empty())
-        {
+        if transcripts.ends_in_totals() || !transcripts.exists() || !session.awaits_totals() {
             break;
         }
         thread::sleep(LOOK_EVERY);
     }
-    let charges = conversation.session.charges_from(conversation.transcripts.totals().unwrap_or_default());
-    charges.iter().for_each(|charge| conversation.record(charge));
     // `pw uninstall --purge` may have run meanwhile. If it cannot be saved, the transcript still has the replies.
     if conversation.journal.path.exists() {
         conversation.journal.save().ok();

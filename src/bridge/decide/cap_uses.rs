@@ -1,7 +1,6 @@
 //! How much of each cap is spent. The figures come from the books; this only pairs them with the caps.
 
 use super::Bridge;
-use super::day::priced_total;
 use crate::bridge::protocol::Snapshot;
 use crate::model::Millis;
 use crate::model::budget::caps::CapUse;
@@ -57,11 +56,7 @@ impl Bridge {
     fn dollars(&self, scope: CapScope, subject: &str, session: &Session, seen: &Snapshot) -> Option<f64> {
         let prices = &seen.context.settings.prices;
         match scope {
-            CapScope::Session => {
-                let is_priced = session.spend.bill.cost(prices).is_some();
-                let reported = session.cost(prices).filter(|_| is_priced).map_or(0.0, |cost| cost.usd);
-                Some(priced_total(session, prices).max(reported))
-            }
+            CapScope::Session => Some(session.known_usd(prices)),
             CapScope::Day => self.card.today_usd,
             CapScope::Agent => {
                 // One that outlived `/clear` began its spending in the conversation before.

@@ -22,6 +22,16 @@ pub struct LineInfo<'a> {
     pub agent_type: Json<'a>,
     pub session: Json<'a>,
     pub cwd: Json<'a>,
+    pub(super) made_in: Json<'a>,
+    pub(super) forked_from: Json<'a>,
+}
+
+impl LineInfo<'_> {
+    /// The conversation that a copied line names as its origin.
+    pub fn origin(&self) -> Option<String> {
+        let parent = || self.forked_from.parse::<serde_json::Value>()?["sessionId"].as_str().map(str::to_owned);
+        self.made_in.text().map(String::from).or_else(parent)
+    }
 }
 
 #[derive(Debug)]

@@ -114,6 +114,7 @@ fn totals(models: serde_json::Map<String, Value>) -> Vec<(String, Usage)> {
             write_1h: count("cacheCreationEphemeral1hInputTokens"),
             read: count("cacheReadInputTokens"),
             searches: count("webSearchRequests"),
+            worth: 0,
         };
         usage.is_plausible().then_some((model, usage))
     };

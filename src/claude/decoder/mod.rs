@@ -141,6 +141,8 @@ impl Decoder {
             agent_type: line.attribution_agent,
             session: outer.session_id,
             cwd: outer.cwd,
+            made_in: line.request_session_id,
+            forked_from: line.forked_from,
         };
         let is_whole = self.wants == Wants::Everything;
         if self.agent.is_none() {

@@ -10,7 +10,6 @@ use super::tail::TranscriptTail;
 use crate::model::Millis;
 use crate::model::books::usage_log::project_folder;
 use crate::model::conversation::event::{Event, Record};
-use crate::model::pricing::usage::Usage;
 
 struct FollowedFile {
     tail: TranscriptTail,
@@ -64,9 +63,9 @@ impl Transcripts {
         self.files.values_mut().filter_map(|file| file.reader.summary.take()).max()
     }
 
-    /// Claude Code's own count of the whole conversation by model, once it has left it.
-    pub fn totals(&self) -> Option<&[(String, Usage)]> {
-        self.files.values().find_map(|file| file.reader.totals.as_deref())
+    /// Whether Claude Code has written its own count, as it does when it leaves, and no work has come after it.
+    pub fn ends_in_totals(&self) -> bool {
+        self.files.values().any(|file| file.reader.ends_in_totals)
     }
 
     /// The folders in which its files change, each with whether what is below it counts too.

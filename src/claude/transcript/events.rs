@@ -8,8 +8,8 @@ use serde_json::Value;
 use crate::claude::decoder::{Item, Json, LineInfo, target_of};
 use crate::claude::{AgentSketch, kept, plan};
 use crate::model::books::timeline::Request;
+use crate::model::books::totals::Totals;
 use crate::model::conversation::event::{AgentFacts, Compacted, Event, Record, Reply};
-use crate::model::pricing::usage::Usage;
 use crate::model::{Millis, digest};
 
 /// A tool call that matters once its result says that it worked.
@@ -29,8 +29,8 @@ pub struct EventReader {
     pub began_at: Option<Millis>,
     /// The time and text of the latest compaction's summary, until it is taken.
     pub summary: Option<(Millis, String)>,
-    /// Claude Code's own count by model, if no work has come after it.
-    pub totals: Option<Vec<(String, Usage)>>,
+    /// Claude Code has written its own count, and no work has come after it.
+    pub ends_in_totals: bool,
     has_ended: bool,
     calls: HashMap<String, Call>,
     /// The notifications that have been told once.
@@ -46,7 +46,7 @@ impl EventReader {
         let (agent, is_own) = (line.agent.map(str::to_owned), line.agent == self.agent.as_deref());
         let mut tell = |event: Event| take(event.at(line.at).not_before(line.order));
         if matches!(item, Item::Request { .. } | Item::Compaction { .. }) {
-            self.totals = None;
+            self.ends_in_totals = false;
         }
         match (item, agent) {
             (Item::Folder(project), _) => {
@@ -94,7 +94,12 @@ impl EventReader {
             (Item::PullRequest(linked), None) => tell(Event::PullRequestLinked(linked)),
             (Item::AgentTypes(types), None) => tell(Event::AgentTypes(types)),
             (Item::Cost(usd), None) => tell(Event::Cost(usd)),
-            (Item::Totals { by_model, .. }, None) => self.totals = Some(by_model),
+            (Item::Totals { since, usd, by_model }, None) => {
+                self.ends_in_totals = true;
+                if let Some(totals) = Totals::in_tokens(since, line.order, usd, by_model) {
+                    tell(Event::Totals(totals));
+                }
+            }
             (_, None) => {}
         }
     }
@@ -156,10 +161,12 @@ fn is_edit(tool: &str) -> bool {
 }
 
 fn reply(id: &str, agent: Option<String>, request: Request) -> Reply {
+    // A copied reply gives the context, but was paid for in the other conversation.
+    let request = if agent.is_none() && request.is_inherited { request.into_inherited() } else { request };
     Reply {
         id: id.to_owned(),
-        // A copied reply gives the context, but was paid for in the other conversation.
-        usage: if agent.is_none() && request.is_inherited { Usage::default() } else { request.usage },
+        usage: request.usage,
+        inherited_usage: request.inherited_usage.as_deref().copied(),
         agent,
         model: request.setup.model.clone(),
         effort: request.setup.effort.clone(),

@@ -13,6 +13,7 @@ use super::{find, lines};
 use crate::claude::AgentSketch;
 use crate::claude::decoder::{Decoder, Item, Json, LineInfo, Wants};
 use crate::model::books::timeline::{Detail, Request};
+use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::ThreadLog;
 use crate::model::books::usage_log::cursor::{LineState, ScanCursor};
 use crate::model::{MINUTE, Millis, SECOND};
@@ -106,7 +107,14 @@ fn read(
     let mut decoder = Decoder::new(wants, transcript.agent.clone(), &transcript.session);
     decoder.resume_at(old.resume.1);
     let agent_type = transcript.has_meta.then(|| find::described(&transcript.path)?.kind).flatten();
-    let mut gathered = Gathered { transcript, agent_type, began_at: None, launched: Vec::new(), threads: Vec::new() };
+    let mut gathered = Gathered {
+        transcript,
+        agent_type,
+        began_at: None,
+        launched: Vec::new(),
+        threads: Vec::new(),
+        origins: Vec::new(),
+    };
     let mut pull_requests = Vec::new();
     let position = lines::read(&file, transcript.stamp, old.resume.0, wants, |offset, line, is_finished| {
         let state = line.decode(&mut decoder, is_finished, &mut |line, item| match item {
@@ -115,6 +123,9 @@ fn read(
             }
             Item::ToolCall { name: "Agent" | "Task", input, .. } => gathered.note_launch(input),
             Item::PullRequest(linked) => linked.add_to(&mut pull_requests),
+            Item::Totals { since, usd, by_model } if line.agent.is_none() => {
+                gathered.add_totals(line, Totals::in_tokens(since, line.order, usd, by_model))
+            }
             Item::Request { request, .. } => {
                 let is_resumable = request.is_reply() && is_finished && line.agent == transcript.agent.as_deref();
                 if gathered.add(line, request) && is_resumable {
@@ -133,6 +144,7 @@ fn read(
         main.pull_requests = pull_requests;
     }
     gathered.threads.iter_mut().for_each(|thread| thread.requests.shrink_to_fit());
+    gathered.threads.append(&mut gathered.origins);
     Ok((ScanCursor { position, ..cursor }, gathered.threads))
 }
 
@@ -145,6 +157,8 @@ struct Gathered<'a> {
     /// The types of the agents that the latest reply launched. Lines inside a parent's file do not name theirs.
     launched: Vec<String>,
     threads: Vec<ThreadLog>,
+    /// The conversations that a fork's copies name. They paid for those, and their own transcripts may be gone.
+    origins: Vec<ThreadLog>,
 }
 
 impl Gathered<'_> {
@@ -157,6 +171,13 @@ impl Gathered<'_> {
         }
         if line.agent == self.transcript.agent.as_deref() && !request.lead_up.added.is_empty() {
             self.launched.clear();
+        }
+        if request.is_inherited
+            && line.agent.is_none()
+            && let Some(origin) = line.origin()
+        {
+            self.add_to_origin(origin, line, request.clone());
+            request = request.into_inherited();
         }
         let thread = self.thread(line);
         thread.last = thread.last.max(line.at);
@@ -171,6 +192,27 @@ impl Gathered<'_> {
         };
         known.merge(&request);
         false
+    }
+
+    fn add_to_origin(&mut self, session: String, line: &LineInfo, request: Request) {
+        let index = self.origins.iter().position(|origin| origin.session == session).unwrap_or_else(|| {
+            let (folder, cwd) = (self.transcript.folder.clone(), line.cwd.text().map(String::from));
+            self.origins.push(ThreadLog { session, folder, cwd, first: request.at, ..ThreadLog::default() });
+            self.origins.len() - 1
+        });
+        let origin = &mut self.origins[index];
+        origin.last = origin.last.max(line.at);
+        origin.requests.push(request);
+    }
+
+    /// With no reply yet there is no thread for them, and the next reading starts from the top again.
+    fn add_totals(&mut self, line: &LineInfo, totals: Option<Totals>) {
+        let is_its = |thread: &&mut ThreadLog| {
+            thread.agent.is_none() && (!line.session.is_present() || line.session.is(&thread.session))
+        };
+        if let Some((main, totals)) = self.threads.iter_mut().rfind(is_its).zip(totals) {
+            totals.add_to(&mut main.totals);
+        }
     }
 
     fn note_launch(&mut self, input: Json) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::model::books::timeline::Request;
 use crate::model::pricing::prices::{self, Dollars, Prices, Tariff};
 use crate::model::pricing::usage::Usage;
 
@@ -24,7 +25,7 @@ impl PriceBucket {
 }
 
 /// With each bucket of routed agents goes the model of their parent.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Bill(Vec<(Option<String>, PriceBucket)>);
 
 impl Bill {
@@ -49,6 +50,25 @@ impl Bill {
 
     fn buckets(&self) -> impl Iterator<Item = &(Option<String>, PriceBucket)> {
         self.0.iter().filter(|(_, bucket)| !bucket.usage.is_empty())
+    }
+
+    /// The same with more requests.
+    pub fn with(&self, requests: &[Request]) -> Self {
+        let mut bill = self.clone();
+        for request in requests {
+            let (model, tariff, usage) = (request.setup.model.as_str(), request.tariff(), request.usage);
+            *bill.sum_for(None, PriceBucket { model, tariff, usage }) += usage;
+        }
+        bill
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.buckets().next().is_none()
+    }
+
+    /// What the models that have a price cost.
+    pub fn known_usd(&self, prices: &Prices) -> f64 {
+        self.buckets().filter_map(|(_, bucket)| bucket.cost(prices)).fold(0.0, |sum, usd| sum + usd)
     }
 
     pub fn spend(&self) -> u64 {

@@ -3,25 +3,18 @@
 
 use crate::model::Millis;
 use crate::model::books::timeline::Request;
+pub use crate::model::books::timeline::lifetime;
 use crate::model::pricing::prices::{Price, Surcharges};
 use crate::model::pricing::usage::{LONG_LIFETIME, SHORT_LIFETIME, Usage};
 
-/// The requests among which one that wrote to the cache is looked for. Behind a gateway with no cache, none has.
-const LOOKS_BACK: usize = 50;
 /// The usual length of a summary.
 pub const SUMMARY_TOKENS: u64 = 15_000;
 /// What a compaction usually leaves. It is written once, and about as much again is read back in.
 pub const REMAINDER_TOKENS: u64 = 45_000;
 
-/// How long the cache lasts after these requests. `None` if none of the recent ones wrote to it.
-pub fn lifetime(timeline: &[Request]) -> Option<Millis> {
-    let mut recent = timeline.iter().rev().take(LOOKS_BACK);
-    recent.find(|request| request.is_reply() && request.usage.write > 0).map(|reply| reply.usage.cache_lifetime())
-}
-
 /// What the next request writes if the cache is cold: the context, and the answer of the reply that read it.
 pub fn to_write_again(context: u64, latest_reply: Option<&Request>) -> u64 {
-    let answer = latest_reply.filter(|reply| reply.context == context).map_or(0, |reply| reply.usage.output);
+    let answer = latest_reply.filter(|reply| reply.context == context).map_or(0, |reply| reply.usage_as_made().output);
     context.saturating_add(answer)
 }
 

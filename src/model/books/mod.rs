@@ -3,6 +3,9 @@
 pub mod archive;
 pub mod bill;
 pub mod cache;
+pub mod repeats;
+pub mod side;
 pub mod spend;
 pub mod timeline;
+pub mod totals;
 pub mod usage_log;

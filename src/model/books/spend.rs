@@ -1,10 +1,12 @@
 //! A session's requests by thread, each counted once however often it is seen.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::model::Millis;
 use crate::model::books::bill::{Bill, PriceBucket};
-use crate::model::books::timeline::{Cause, Instance, Request};
+use crate::model::books::repeats::{self, Sighting};
+use crate::model::books::timeline::{Cause, Detail, Instance, Request, RequestKind, Setup};
 use crate::model::pricing::prices::{Prices, Tariff};
 use crate::model::pricing::usage::Usage;
 
@@ -19,6 +21,7 @@ pub struct ThreadSpend {
     /// The sum of its turns' totals: a floor for `replies`, which lag behind or never come without a transcript.
     floor: Usage,
     floor_model: String,
+    floor_order: Millis,
     /// Not until it is known to be an agent's: totals are also told for Claude Code's own forks.
     pub is_billed: bool,
     /// Its parent's model, if the routing table chose its own.
@@ -50,8 +53,21 @@ impl ThreadSpend {
         PriceBucket { model: self.floor_model.as_str(), tariff: Tariff::default(), usage: self.floor - self.replies }
     }
 
-    pub fn raise_floor(&mut self, model: &str, usage: Usage) {
+    /// The same as one request, dated by the latest total but no later than `latest`.
+    pub fn unseen_request(&self, latest: Millis) -> Option<Request> {
+        let (PriceBucket { model, usage, .. }, at) = (self.unseen(), self.floor_order.min(latest));
+        if usage.is_empty() {
+            return None;
+        }
+        // Claude Code names a model with its window, and the API without.
+        let setup = Arc::new(Setup { model: model.split('[').next()?.to_owned(), ..Setup::default() });
+        let (kind, detail) = (RequestKind::Total, Detail::Sizes);
+        Some(Request { at, order: at, kind, setup, usage, detail, ..Request::default() })
+    }
+
+    pub fn raise_floor(&mut self, order: Millis, model: &str, usage: Usage) {
         self.floor += usage;
+        self.floor_order = self.floor_order.max(order);
         model.clone_into(&mut self.floor_model);
     }
 
@@ -173,10 +189,13 @@ impl Spend {
         };
         let old = &self.threads[old_thread].timeline[old_index];
         let mut merged = old.clone();
-        // A fork's file repeats its parent's reply, unfinished: the reply is the thread's that has it whole.
-        let moves = thread != old_thread && (thread == MAIN || sighting.usage.output > old.usage.output);
+        let claim = |request, thread| Sighting { request, is_of_agent: thread != MAIN }.claim();
+        let moves =
+            thread != old_thread && !old.is_only_inherited() && claim(&sighting, thread) < claim(old, old_thread);
         if moves {
             merged = Request { usage: old.usage.merge(sighting.usage), ..sighting };
+        } else if thread != old_thread && old.is_only_inherited() {
+            return None;
         } else if thread != old_thread {
             merged.usage = old.usage.merge(sighting.usage);
             (merged.usage != old.usage).then_some(())?;
@@ -193,6 +212,13 @@ impl Spend {
         self.rewrites += u64::from(!(stays && is_last && only_grew));
         self.change(old_thread, |before| before.remove(old_index));
         Some(self.place(key, if moves { thread } else { old_thread }, stays.then_some(old_index), merged))
+    }
+
+    /// Whether what an agent's transcript shows only repeats a reply of the main thread's.
+    pub fn is_replayed(&self, agent: &str, copy: &Request) -> bool {
+        let original =
+            self.doubtful_ids.get(&copy.id).and_then(|(first, _)| self.find(copy.id, copy.id, Some(first.moment)));
+        matches!(original, Some((MAIN, index)) if repeats::is_replayed(copy, agent, &self.threads[MAIN].timeline[index]))
     }
 
     /// Gives a miss of the main thread the cause that Claude Code names, unless the API has named one.

@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::books::timeline::{Cause, Detail, Instance, LeadUp, OutputSizes};
+use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::PullRequest;
 use crate::model::budget::caps::BudgetAction;
 use crate::model::pricing::prices::Surcharges;
@@ -86,6 +87,8 @@ pub enum Event {
     Gauges(Gauges),
     /// Claude Code's own figure, in dollars.
     Cost(f64),
+    /// One of its counts, from which side requests are worked out.
+    Totals(Totals),
     HistoryAt(String),
     /// The user took ended agents and the plan off the screen.
     Cleared,
@@ -129,7 +132,10 @@ pub struct Reply {
     pub model: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub effort: Option<String>,
+    /// Empty for one that a fork inherited, which has `inherited_usage` instead.
     pub usage: Usage,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inherited_usage: Option<Usage>,
     /// `None` for an advisor or a declined attempt, whose model and context are not the thread's.
     pub context: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -62,6 +62,8 @@ pub struct Insight {
     /// The session's, which Claude Code may tell with no reply on record. `None` after a compaction.
     context: Option<u64>,
     progress: Vec<Progress>,
+    /// What side requests have added to each turn. They are worked out anew, so they are also taken back.
+    side: Vec<(usize, Dollars)>,
     prices: PriceCache,
     session_id: String,
     rewrites: u64,
@@ -94,6 +96,7 @@ impl Insight {
                 self.take(session, thread, index);
             }
         }
+        self.follow_side_requests(session);
         self.context = session.context();
         // A rewind shows before the next request does.
         self.main.shrink_to(self.context.unwrap_or(u64::MAX));
@@ -134,6 +137,18 @@ impl Insight {
 
     fn items(&self) -> impl Iterator<Item = ContextItem> {
         self.main.items().take_while(|_| self.context.is_some())
+    }
+
+    fn follow_side_requests(&mut self, session: &Session) {
+        for (number, dollars) in self.side.drain(..) {
+            self.turns[number].dollars = self.turns[number].dollars - dollars;
+        }
+        for request in session.side_requests() {
+            let (number, price) = (turn_of(session, MAIN, request), self.prices.of(&request.setup.model));
+            let dollars = price.map(|price| request.dollars(price)).unwrap_or_default();
+            self.turns[number].dollars += dollars;
+            self.side.push((number, dollars));
+        }
     }
 
     fn follow_output(&mut self, thread: usize, timeline: &[Request]) {

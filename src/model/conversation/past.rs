@@ -5,10 +5,6 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
-use crate::model::books::archive::{Archive, Depth};
-use crate::model::books::cache::{self, CachePrices};
-use crate::model::books::timeline::{Request, RequestKind};
-use crate::model::pricing::prices::{PriceCache, Prices};
 use crate::text::search::{SearchWords, WordsFound};
 
 /// The least of a session id that stands for it, as `pw report session` shows it.
@@ -67,29 +63,4 @@ impl PastConversation {
 pub fn names_id(typed: &str, id: &str) -> bool {
     let typed = typed.trim();
     typed.len() >= SHORT_ID && id.get(..typed.len()).is_some_and(|start| start.eq_ignore_ascii_case(typed))
-}
-
-/// By session id.
-pub fn costs(archive: &dyn Archive, prices: &Prices) -> HashMap<String, PastCost> {
-    let (mut costs, mut prices) = (HashMap::<String, PastCost>::new(), PriceCache::new(prices));
-    let keys = archive.keys_in(&(Millis::MIN..Millis::MAX));
-    for thread in keys.into_iter().flat_map(|key| archive.conversation(key, Depth::Counts)) {
-        let cost = costs.entry(thread.session.clone()).or_insert(PastCost { usd: Some(0.0), resume_usd: None });
-        let own: Option<f64> =
-            thread.requests.iter().map(|request| Some(request.dollars(prices.of(&request.setup.model)?).total())).sum();
-        cost.usd = cost.usd.zip(own).map(|(others, own)| others + own);
-        if thread.agent.is_none() {
-            cost.resume_usd = cost_of_rewriting(&thread.requests, &mut prices);
-        }
-    }
-    costs
-}
-
-fn cost_of_rewriting(requests: &[Request], prices: &mut PriceCache) -> Option<f64> {
-    let mut steps = requests.iter().rev().take_while(|request| request.kind != RequestKind::Compaction);
-    let last = steps.find(|request| request.is_reply())?;
-    Some(
-        CachePrices::after(requests, prices.of(&last.setup.model)?)
-            .write(cache::to_write_again(last.context, Some(last))),
-    )
 }

@@ -22,7 +22,8 @@ impl Request {
             surcharges: reply.surcharges,
             context: reply.context.unwrap_or_default(),
             calls_tools: reply.calls_tools,
-            is_inherited: false,
+            is_inherited: reply.usage.is_empty() && reply.context.is_some(),
+            inherited_usage: reply.inherited_usage.map(Box::new),
             detail: reply.detail,
             lead_up: reply.lead_up.clone(),
         }

@@ -1,7 +1,7 @@
 //! Token counts, and the two figures made from them: spend and context.
 
 use std::iter::Sum;
-use std::ops::{Add, AddAssign, Div, Sub};
+use std::ops::{Add, AddAssign, Sub};
 
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +28,10 @@ pub struct Usage {
     /// Web searches, which are paid for one by one.
     #[serde(skip_serializing_if = "crate::model::is_default")]
     pub searches: u64,
+    /// For requests whose dollars Claude Code has told, but not their tokens: the input tokens that would cost as much.
+    /// It is priced, but neither shown as tokens nor stored.
+    #[serde(skip)]
+    pub worth: u64,
 }
 
 impl Usage {
@@ -59,13 +63,17 @@ impl Usage {
         self.zip(other, u64::max)
     }
 
-    /// Rounds down.
-    pub fn divided_by(self, parts: u64) -> Self {
-        let divisor = Self { input: parts, output: parts, write: parts, write_1h: parts, read: parts, searches: parts };
-        self.zip(divisor, Div::div)
+    /// In each count, no more than `limit` has.
+    pub fn at_most(self, limit: Self) -> Self {
+        self.zip(limit, u64::min)
     }
 
-    fn zip(self, other: Self, join: fn(u64, u64) -> u64) -> Self {
+    /// Rounds down.
+    pub fn divided_by(self, parts: u64) -> Self {
+        self.zip(self, |count, _| count / parts)
+    }
+
+    fn zip(self, other: Self, join: impl Fn(u64, u64) -> u64) -> Self {
         Self {
             input: join(self.input, other.input),
             output: join(self.output, other.output),
@@ -73,6 +81,7 @@ impl Usage {
             write_1h: join(self.write_1h, other.write_1h),
             read: join(self.read, other.read),
             searches: join(self.searches, other.searches),
+            worth: join(self.worth, other.worth),
         }
     }
 }

@@ -4,12 +4,14 @@ pub mod blocks;
 pub mod cache;
 pub mod calendar;
 mod group;
+mod past_costs;
 mod ranking;
 mod scope;
 mod tally;
 pub mod tools;
 
 pub use group::{DailySums, Grouping, Report, Row, Subject};
+pub use past_costs::past_costs;
 pub use ranking::{Ranking, SortKey};
 pub use scope::{PlacedThread, Scope, Selection, last_part};
 pub use tally::{Amount, Cost, Share, Sums, Tally};

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::tally::{Sums, Tally};
 use crate::model::Millis;
 use crate::model::books::archive::{Archive, Depth};
+use crate::model::books::side;
 use crate::model::books::timeline::Request;
 use crate::model::books::usage_log::ThreadLog;
 use crate::model::pricing::prices::{PriceCache, Prices};
@@ -84,13 +85,22 @@ impl Selection<'_> {
     /// As [`Self::map_conversations`], but each result goes to `take` rather than being kept.
     pub fn gather<T: Send>(&self, depth: Depth, work: impl Fn(&[PlacedThread]) -> T + Sync, mut take: impl FnMut(T)) {
         let of_key = |key: &u64| {
-            let threads = self.archive.conversation(*key, depth);
+            let threads = self.with_side_requests(*key, depth);
             Some(work(&self.place(&threads)?))
         };
         for keys in self.archive.keys_in(&self.times).chunks(CONVERSATIONS_AT_ONCE) {
             let results: Vec<Option<T>> = keys.par_iter().map(of_key).collect();
             results.into_iter().flatten().for_each(&mut take);
         }
+    }
+
+    fn with_side_requests(&self, key: u64, depth: Depth) -> Vec<ThreadLog> {
+        let mut threads = self.archive.conversation(key, depth);
+        // Only the lead-ups tell when they were made.
+        if side::settle(&mut threads) && depth == Depth::Counts {
+            return self.with_side_requests(key, Depth::Whole);
+        }
+        threads
     }
 
     /// `None` if the conversation is in another project.

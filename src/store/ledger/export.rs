@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Ledger, file, frame, older};
+use crate::model::books::timeline::{Request, RequestKind};
 use crate::model::books::usage_log::repos::Repos;
 use crate::model::report::{PlacedThread, Selection};
 use crate::store::files::{cannot_read, cannot_write};
@@ -16,9 +17,18 @@ use crate::store::files::{cannot_read, cannot_write};
 pub fn write(path: &Path, selection: &Selection) -> Result<usize> {
     let encode = |conversation: &[PlacedThread]| {
         let mut threads = Vec::from_iter(conversation.iter().map(|placed| placed.log.clone()));
+        // What a fork inherited costs nothing, and explains its first request.
+        let is_kept = |request: &Request| selection.counts(request) || request.usage.is_empty();
+        let is_whole = threads.iter().flat_map(|thread| &thread.requests).all(is_kept);
         for thread in &mut threads {
-            // What a fork inherited costs nothing, and explains its first request.
-            thread.requests.retain(|request| selection.counts(request) || request.usage.is_empty());
+            thread.requests.retain(is_kept);
+            // Side requests are worked out from the totals, which would take all that is left out for one too.
+            if is_whole {
+                thread.requests.retain(|request| request.kind != RequestKind::Side);
+            } else {
+                thread.totals.clear();
+                thread.requests.retain(|request| request.usage.worth == 0);
+            }
         }
         let count =
             threads.iter().flat_map(|thread| &thread.requests).filter(|request| selection.counts(request)).count();

@@ -62,8 +62,10 @@ impl Body {
         for StoredRequest { id, at, thread, model, is_inherited, tokens: [input, output, write, write_1h, read] } in
             self.requests
         {
-            let (setup, usage) =
-                (setups.get(model as usize)?.clone(), Usage { input, output, write, write_1h, read, searches: 0 });
+            let (setup, usage) = (
+                setups.get(model as usize)?.clone(),
+                Usage { input, output, write, write_1h, read, ..Usage::default() },
+            );
             let request = Request {
                 id,
                 at,

@@ -130,7 +130,8 @@ impl StoredThread {
 impl StoredRequest {
     fn into_request(self, first: i64, setup: Arc<Setup>, sources: &[Source]) -> Option<Request> {
         let [input, output, write, write_1h, read, searches] = self.counts;
-        let (usage, at) = (Usage { input, output, write, write_1h, read, searches }, first.wrapping_add(self.at));
+        let (usage, at) =
+            (Usage { input, output, write, write_1h, read, searches, worth: 0 }, first.wrapping_add(self.at));
         let [is_fast, is_us, calls_tools, is_inherited, is_after_compaction, is_compacted_by_hand] =
             std::array::from_fn(|bit| self.flags >> bit & 1 == 1);
         let mut added = Vec::with_capacity(self.added.len());

@@ -11,6 +11,7 @@ use crate::model::books::timeline::{
     Added, Cause, CompactionReason, Detail, Instance, LeadUp, Loaded, OutputSizes, Request, RequestKind, RewindPoint,
     Setup, Source,
 };
+use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::{PullRequest, ThreadLog};
 use crate::model::pricing::prices::Surcharges;
 use crate::model::pricing::usage::Usage;
@@ -80,6 +81,18 @@ struct StoredThread<'a> {
     last: i64,
     /// Number, repository, and the order of the reply before the link.
     pull_requests: Vec<(u64, Option<&'a str>, i64)>,
+    #[serde(borrow)]
+    totals: Vec<StoredTotals<'a>>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct StoredTotals<'a> {
+    since: i64,
+    at: i64,
+    usd: f64,
+    model: &'a str,
+    /// With counts as a request has them.
+    by_model: Vec<(&'a str, [u64; 6])>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,7 +106,7 @@ struct StoredRequest {
     branch: Option<u8>,
     kind: u8,
     detail: u8,
-    /// From the lowest bit: fast mode, US inference, calls tools, inherited.
+    /// From the lowest bit: fast mode, US inference, calls tools, inherited, and paid for in another conversation.
     flags: u8,
     /// Input, output, cache write, its part for an hour, cache read and web searches.
     counts: [u64; 6],
@@ -186,6 +199,7 @@ impl<'a> StoredThread<'a> {
             first: thread.first,
             last: thread.last,
             pull_requests: thread.pull_requests.iter().map(pull_request).collect(),
+            totals: thread.totals.iter().map(StoredTotals::of).collect(),
         }
     }
 
@@ -211,13 +225,34 @@ impl<'a> StoredThread<'a> {
             last: self.last,
             requests: Vec::new(),
             pull_requests: self.pull_requests.iter().map(pull_request).collect(),
+            totals: self.totals.iter().map(StoredTotals::to_totals).collect(),
         }
     }
 }
 
+impl<'a> StoredTotals<'a> {
+    fn of(Totals { since, at, usd, model, by_model }: &'a Totals) -> Self {
+        let by_model = by_model.iter().map(|(model, usage)| (model.as_str(), counts_of(*usage))).collect();
+        Self { since: *since, at: *at, usd: *usd, model, by_model }
+    }
+
+    fn to_totals(&self) -> Totals {
+        let by_model = self.by_model.iter().map(|(model, counts)| (owned(model), usage_of(*counts))).collect();
+        Totals { since: self.since, at: self.at, usd: self.usd, model: owned(self.model), by_model }
+    }
+}
+
+fn counts_of(Usage { input, output, write, write_1h, read, searches, worth: _ }: Usage) -> [u64; 6] {
+    [input, output, write, write_1h, read, searches]
+}
+
+fn usage_of([input, output, write, write_1h, read, searches]: [u64; 6]) -> Usage {
+    Usage { input, output, write, write_1h, read, searches, worth: 0 }
+}
+
 impl StoredRequest {
     fn of(request: &Request, before: i64, setup: u8, branch: Option<u8>) -> Self {
-        let Usage { input, output, write, write_1h, read, searches, .. } = request.usage;
+        let usage = request.usage_as_made();
         let Surcharges { is_fast, is_us } = request.surcharges;
         Self {
             id: request.id.to_le_bytes(),
@@ -227,17 +262,16 @@ impl StoredRequest {
             branch,
             kind: index_in(&KINDS, &request.kind),
             detail: index_in(&DETAILS, &request.detail),
-            flags: pack(&[is_fast, is_us, request.calls_tools, request.is_inherited]),
-            counts: [input, output, write, write_1h, read, searches],
-            context: Some(request.context).filter(|context| *context != request.usage.context()),
+            flags: pack(&[is_fast, is_us, request.calls_tools, request.is_inherited, request.is_only_inherited()]),
+            counts: counts_of(usage),
+            context: Some(request.context).filter(|context| *context != usage.context()),
             instance: request.instance.map(|Instance { shape, moment, line }| [shape, moment, line]),
         }
     }
 
     fn into_request(self, before: i64, setups: &[Arc<Setup>], branches: &[Arc<str>]) -> Option<Request> {
-        let [input, output, write, write_1h, read, searches] = self.counts;
-        let (usage, at) = (Usage { input, output, write, write_1h, read, searches }, before.wrapping_add(self.at));
-        let [is_fast, is_us, calls_tools, is_inherited] = unpack(self.flags);
+        let (usage, at) = (usage_of(self.counts), before.wrapping_add(self.at));
+        let [is_fast, is_us, calls_tools, is_inherited, is_only_inherited] = unpack(self.flags);
         Some(Request {
             id: u64::from_le_bytes(self.id),
             instance: self.instance.map(|[shape, moment, line]| Instance { shape, moment, line }),
@@ -246,7 +280,8 @@ impl StoredRequest {
             kind: *KINDS.get(usize::from(self.kind))?,
             setup: setups.get(usize::from(self.setup))?.clone(),
             branch: self.branch.and_then(|branch| branches.get(usize::from(branch)).cloned()),
-            usage,
+            usage: if is_only_inherited { Usage::default() } else { usage },
+            inherited_usage: is_only_inherited.then(|| Box::new(usage)),
             output_sizes: OutputSizes::default(),
             surcharges: Surcharges { is_fast, is_us },
             context: self.context.unwrap_or(usage.context()),

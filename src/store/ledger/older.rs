@@ -47,7 +47,7 @@ mod tests {
 
     /// All that format 1 kept.
     fn counts() -> Request {
-        let usage = Usage { input: 4, output: 5, write: 7, write_1h: 6, read: 8, searches: 0 };
+        let usage = Usage { input: 4, output: 5, write: 7, write_1h: 6, read: 8, ..Usage::default() };
         let setup = Arc::new(Setup { model: "m".into(), ..Setup::default() });
         Request { id: 9, at: 3, order: 3, setup, usage, context: 19, is_inherited: true, ..Request::default() }
     }

@@ -50,7 +50,7 @@ pub fn prompts(page: &Page) -> Vec<Block> {
 /// Where the dollars went, by kind of token.
 fn split(page: &Page) -> Option<Block> {
     let (lang, missed) = (page.lang, page.insight.misses_usd);
-    let all = page.session.spend.bill.dollars(page.prices).filter(|all| all.total() > 0.0)?;
+    let all = page.session.bill().dollars(page.prices).filter(|all| all.total() > 0.0)?;
     let [reads, writes, misses, output] =
         [all.read, (all.write + all.input - missed).max(0.0), missed, all.output + all.searches]
             .map(|usd| percent_of(usd, all.total()));

@@ -20,9 +20,9 @@ pub fn overview(page: &Page) -> Vec<Block> {
         "{total} tokens (principal {main}, agentes {agents})",
         "{total} tokens (main {main}, agents {agents})"
     );
-    let cost = session.cost(page.prices).map(|cost| {
-        money(cost.usd, lang) + if cost.is_estimate { lang.pick(" (estimado)", " (estimated)") } else { "" }
-    });
+    let cost = session
+        .cost(page.prices)
+        .map(|cost| format!("{}{}", if cost.is_estimate { "≈" } else { "" }, money(cost.usd, lang)));
     let context = session.context().map(|tokens| {
         let (tokens, window) = (number(tokens, lang), number_or_unknown(session.window(), lang));
         tr!(lang, "{tokens} de {window} tokens", "{tokens} of {window} tokens")
@@ -47,7 +47,7 @@ pub fn overview(page: &Page) -> Vec<Block> {
 }
 
 pub fn models(page: &Page) -> Vec<Block> {
-    let (lang, models) = (page.lang, page.session.spend.bill.by_model(page.prices));
+    let (lang, models) = (page.lang, page.session.bill().by_model(page.prices));
     if models.is_empty() {
         return Vec::new();
     }

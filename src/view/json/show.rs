@@ -180,7 +180,7 @@ pub fn session(session: &Session, insight: &Insight, settings: &Settings, now: M
             main: session.main_spend(),
             agents: session.agents_spend(),
         },
-        models: session.spend.bill.by_model(prices).into_iter().map(model).collect(),
+        models: session.bill().by_model(prices).into_iter().map(model).collect(),
         groups: groups.iter().map(|one| group(session, one)).collect(),
         agents,
         steps: session.plan.steps().iter().map(|one| step(one, now)).collect(),

@@ -181,7 +181,7 @@ fn write_presets(sheet: &mut Sheet, selected: Option<Column>, scene: &Scene) {
 fn write_spent(sheet: &mut Sheet, scene: &Scene) {
     let (prices, lang) = (&scene.settings.prices, scene.lang);
     sheet.heading(lang.pick("Por modelo", "By model"));
-    let Some(bill) = scene.session.map(|session| &session.spend.bill).filter(|bill| bill.spend() > 0) else {
+    let Some(bill) = scene.session.map(|session| session.bill()).filter(|bill| bill.spend() > 0) else {
         return sheet.text(lang.pick(
             "Aquí aparecerán los tokens y el coste de cada modelo, y lo que ahorra el enrutado.",
             "Each model's tokens and cost will appear here, and what routing saves.",

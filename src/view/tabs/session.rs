@@ -9,7 +9,7 @@ use super::tab::TabView;
 use super::wrap::whole;
 use super::{Scene, budget, cache, in_project};
 use crate::model::conversation::event::StepStatus;
-use crate::model::conversation::session::{Compaction, Session};
+use crate::model::conversation::session::{Compaction, Cost, Session};
 use crate::model::limits::{Standing, Window};
 use crate::model::pricing::prices::short_name;
 use crate::model::{MINUTE, Millis};
@@ -130,8 +130,15 @@ fn write_spend(sheet: &mut Sheet, scene: &Scene, session: &Session) {
         sheet.field(label, [pad_left(&number(part, lang), figure.len()).into(), share.into()]);
     }
     let figure = session.cost(&scene.settings.prices);
-    let mut cost = vec![figure.map_or(UNKNOWN.to_owned(), |cost| whole(money(cost.usd, lang))).into()];
-    cost.extend(figure.filter(|cost| cost.is_estimate).map(|_| lang.pick(" (estimado)", " (estimate)").dim()));
+    let marked = |cost: Cost| format!("{}{}", if cost.is_estimate { "≈" } else { "" }, money(cost.usd, lang));
+    let mut cost = vec![figure.map_or(UNKNOWN.to_owned(), |cost| whole(marked(cost))).into()];
+    // It differs after a crash, or where `[prices]` has another price.
+    let own = figure.map(|cost| money(cost.usd, lang));
+    if let Some(other) =
+        session.cost_by_claude_code().map(|usd| money(usd, lang)).filter(|other| Some(other) != own.as_ref())
+    {
+        cost.push(format!(" · {}", whole(format!("Claude Code: {other}"))).dim());
+    }
     sheet.field(lang.pick("Coste API", "API cost"), cost);
 }
 

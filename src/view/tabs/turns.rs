@@ -142,7 +142,7 @@ impl TabView for TurnsTab {
                 "What each turn costs will appear here, and why the cache missed when it does.",
             ));
         };
-        let (tab, total) = (&*self, session.spend.bill.cost(&scene.settings.prices));
+        let (tab, total) = (&*self, session.bill().cost(&scene.settings.prices));
         let average = total.map_or(0.0, |usd| usd / count as f64);
         Page::new(1 + count, move |index, sheet| {
             sheet.width = sheet.width.min(WIDEST);
@@ -187,7 +187,7 @@ fn began_at(session: &Session, number: usize) -> Millis {
 /// The session's cost at pw's prices, by what was paid for.
 fn write_total(sheet: &mut Sheet, scene: &Scene, session: &Session, misses_usd: f64) {
     let lang = scene.lang;
-    let Some(dollars) = session.spend.bill.dollars(&scene.settings.prices) else {
+    let Some(dollars) = session.bill().dollars(&scene.settings.prices) else {
         let reason = lang.pick("  hay un modelo sin precio", "  a model has no price");
         return sheet.hang("", [UNKNOWN.bold(), reason.dim()]);
     };

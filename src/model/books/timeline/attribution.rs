@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Added, Detail, Request, RewindPoint, Source};
+use super::{Added, Detail, Request, RequestKind, RewindPoint, Source};
 use crate::model::pricing::prices::Price;
 
 /// One thing in the context.
@@ -68,7 +68,8 @@ impl Attribution {
             return;
         };
         let (dollars, usage) = (request.dollars(price), request.usage);
-        if self.stack.is_empty() {
+        // A side request reads a context of its own.
+        if self.stack.is_empty() || request.kind == RequestKind::Side {
             let usd = dollars.read + dollars.write + dollars.input;
             return self.totals.entry(Source::Unknown).or_default().usd += usd;
         }
@@ -162,7 +163,7 @@ impl Attribution {
         }
         self.shrink_to(reply.context);
         let growth = reply.context - self.tokens();
-        let earlier_output = std::mem::replace(&mut self.output, reply.usage.output).min(growth);
+        let earlier_output = std::mem::replace(&mut self.output, reply.usage_as_made().output).min(growth);
         let mut add = |source, target, tokens, is_estimate| self.add(source, target, tokens, is_estimate, is_counted);
         if growth == reply.context {
             return add(Source::Start, None, growth, false);

@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{Detail, Request, RequestKind};
 use crate::model::Millis;
-use crate::model::books::cache::lifetime;
 use crate::model::pricing::prices::{Price, short_name};
 use crate::model::pricing::usage::Usage;
 use crate::text::Lang;
 
 /// A smaller loss is the usual wear at the cache's end. It must also be a twentieth of the context.
 const LEAST_TOKENS: u64 = 2000;
+/// The requests among which one that wrote to the cache is looked for. Behind a gateway with no cache, none has.
+const LOOKS_BACK: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -113,6 +114,12 @@ impl Miss {
     }
 }
 
+/// How long the cache lasts after these requests. `None` if none of the recent ones wrote to it.
+pub fn lifetime(timeline: &[Request]) -> Option<Millis> {
+    let recent = timeline.iter().rev().take(LOOKS_BACK).filter(|request| request.is_reply());
+    recent.map(Request::usage_as_made).find(|usage| usage.write > 0).map(Usage::cache_lifetime)
+}
+
 pub fn misses(timeline: &[Request]) -> impl Iterator<Item = Miss> {
     (0..timeline.len()).filter_map(|index| miss_at(timeline, index))
 }
@@ -127,7 +134,8 @@ pub fn miss_at(timeline: &[Request], index: usize) -> Option<Miss> {
         return None;
     }
     // A reply of several passes counts the same tokens in each.
-    let cached = previous.usage.write.saturating_add(previous.usage.read).min(previous.context);
+    let left = previous.usage_as_made();
+    let cached = left.write.saturating_add(left.read).min(previous.context);
     let tokens = cached.saturating_sub(request.usage.read).min(request.usage.write);
     if tokens < LEAST_TOKENS || tokens.saturating_mul(20) < previous.context {
         return None;

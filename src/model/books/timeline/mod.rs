@@ -12,7 +12,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use lead_up::{Added, CompactionReason, LeadUp, Loaded, RewindPoint};
-pub use miss::{Cause, Miss, miss_at, misses};
+pub use miss::{Cause, Miss, lifetime, miss_at, misses};
 pub use output::OutputSizes;
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,8 @@ pub struct Request {
     pub calls_tools: bool,
     /// Its line is a copy that names another conversation as its origin.
     pub is_inherited: bool,
+    /// What it used where it was paid for, if this thread has [only inherited](Self::is_only_inherited) it.
+    pub inherited_usage: Option<Box<Usage>>,
     pub detail: Detail,
     pub lead_up: LeadUp,
 }
@@ -116,6 +118,28 @@ impl Request {
         self.kind == RequestKind::Reply
     }
 
+    /// Whether it is a reply that a fork began with. It shapes the fork's context and cache, but its `usage` is empty.
+    pub fn is_only_inherited(&self) -> bool {
+        self.is_inherited && self.usage.is_empty()
+    }
+
+    pub fn into_inherited(self) -> Self {
+        if self.usage.is_empty() {
+            return self;
+        }
+        Self { is_inherited: true, inherited_usage: Some(Box::new(self.usage)), usage: Usage::default(), ..self }
+    }
+
+    /// What it used, whichever conversation paid for it.
+    pub fn usage_as_made(&self) -> Usage {
+        match &self.inherited_usage {
+            Some(usage) => **usage,
+            // Earlier journals kept only the context.
+            None if self.is_only_inherited() => Usage { read: self.context, ..Usage::default() },
+            None => self.usage,
+        }
+    }
+
     pub fn tariff(&self) -> Tariff {
         let is_a_sum = matches!(self.kind, RequestKind::Total | RequestKind::Side);
         Tariff::of(if is_a_sum { Usage::default() } else { self.usage }, self.surcharges)
@@ -136,6 +160,7 @@ impl Request {
         // Format 1 joined all the requests of a reused id into one, so its counts give way to those of one alone.
         if self.instance.is_none()
             && other.instance.is_some()
+            && !self.is_only_inherited()
             && other.usage.context() > 0
             && self.context != other.context
         {
@@ -149,6 +174,11 @@ impl Request {
         self.calls_tools |= other.calls_tools;
         let output_sizes = self.output_sizes.merge(other.output_sizes);
         let mut is_news = std::mem::replace(&mut self.output_sizes, output_sizes) != output_sizes;
+        if let Some(told) = other.inherited_usage.as_deref().filter(|_| self.is_only_inherited()) {
+            let known = self.inherited_usage.get_or_insert_default();
+            is_news |= **known != known.merge(*told);
+            **known = known.merge(*told);
+        }
         if self.branch.is_none() && other.branch.is_some() {
             (self.branch, is_news) = (other.branch.clone(), true);
         }

@@ -12,7 +12,9 @@ use repos::Repos;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
-use crate::model::books::timeline::{Detail, Request, RequestKind};
+use crate::model::books::repeats::{self, Sighting};
+use crate::model::books::timeline::{Request, RequestKind};
+use crate::model::books::totals::Totals;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UsageLog {
@@ -39,10 +41,12 @@ pub struct ThreadLog {
     /// The time of an agent's prompt, or else of the first reply.
     pub first: Millis,
     pub last: Millis,
-    /// In order. Those that it only copied from another thread are that thread's, so there may be none.
+    /// In order. One that it copied is the other thread's, and stays only as [`Request::is_only_inherited`].
     pub requests: Vec<Request>,
     /// Each once: see [`PullRequest::add_to`].
     pub pull_requests: Vec<PullRequest>,
+    /// Claude Code's counts of the whole conversation, in order. Only a main thread has them.
+    pub totals: Vec<Totals>,
 }
 
 /// A pull request that a conversation was linked to.
@@ -80,6 +84,9 @@ impl ThreadLog {
         self.agent_type = other.agent_type.or(self.agent_type.take());
         self.routed_from = other.routed_from.or(self.routed_from.take());
         self.requests.append(&mut other.requests);
+        for totals in other.totals {
+            totals.add_to(&mut self.totals);
+        }
         for pull_request in other.pull_requests {
             pull_request.add_to(&mut self.pull_requests);
         }
@@ -123,16 +130,18 @@ impl UsageLog {
         }
         all.sort_unstable();
         for same_id in all.chunk_by(|a, b| a.0 == b.0).filter(|same_id| same_id.len() > 1) {
-            for sightings in self.tell_apart(same_id.iter().map(|(_, slot)| *slot).collect()) {
+            let slots = self.without_replays(same_id.iter().map(|(_, slot)| *slot).collect());
+            for sightings in self.tell_apart(slots) {
                 self.join_sightings(sightings);
             }
         }
         for thread in &mut self.threads {
             // A total stands in for replies only until they turn up.
             let has_replies = thread.requests.iter().any(|request| request.is_reply() && !request.usage.is_empty());
-            thread
-                .requests
-                .retain(|request| !(request.usage.is_empty() || has_replies && request.kind == RequestKind::Total));
+            thread.requests.retain(|request| match request.kind {
+                RequestKind::Total if has_replies => false,
+                _ => !request.usage.is_empty() || request.is_only_inherited(),
+            });
             if !thread.requests.is_sorted_by_key(|request| request.order) {
                 thread.requests.sort_by_key(|request| request.order);
             }
@@ -148,25 +157,42 @@ impl UsageLog {
         &mut self.threads[thread as usize].requests[index as usize]
     }
 
+    /// Of the sightings of one id, empties those that [`repeats::is_replayed`] finds, and returns the others.
+    fn without_replays(&mut self, slots: Vec<Slot>) -> Vec<Slot> {
+        let mut originals: HashMap<&str, &Request> = HashMap::new();
+        for (thread, request) in slots.iter().map(|slot| self.get(*slot)).filter(|(thread, _)| thread.agent.is_none()) {
+            let first = originals.entry(&thread.session).or_insert(request);
+            if request.at < first.at {
+                *first = request;
+            }
+        }
+        let is_replayed = |slot: &Slot| {
+            let (thread, copy) = self.get(*slot);
+            let original = originals.get(thread.session.as_str());
+            thread
+                .agent
+                .as_deref()
+                .zip(original)
+                .is_some_and(|(agent, original)| repeats::is_replayed(copy, agent, original))
+        };
+        let (replays, others): (Vec<Slot>, Vec<Slot>) = slots.into_iter().partition(is_replayed);
+        for slot in replays {
+            *self.request_mut(slot) = Request::default();
+        }
+        others
+    }
+
     /// The sightings of one id, grouped by request. They are all one, unless a gateway has reused the id.
     fn tell_apart(&self, slots: Vec<Slot>) -> Vec<Vec<Slot>> {
-        let mut shapes = slots.iter().filter_map(|slot| Some(self.get(*slot).1.instance?.shape));
-        if shapes.next().is_none_or(|first| shapes.all(|shape| shape == first)) {
+        let mut doubtful = slots.iter().map(|slot| self.get(*slot).1).filter(|request| request.instance.is_some());
+        if doubtful.next().is_none_or(|first| !doubtful.any(|other| repeats::show_reuse(first, other))) {
             return vec![slots];
         }
         let mut by_time = slots;
         by_time.sort_by_key(|slot| (self.get(*slot).1.at, self.get(*slot).1.is_inherited));
         let is_same = |a: Slot, b: Slot| {
             let ((a_thread, a), (b_thread, b)) = (self.get(a), self.get(b));
-            let is_one_conversation = a_thread.session == b_thread.session;
-            match a.instance.zip(b.instance) {
-                Some((x, y)) => {
-                    x.moment == y.moment
-                        && (x.line == y.line || is_one_conversation || a.is_inherited || b.is_inherited)
-                }
-                // Format 1 kept one request for the id, at the time of the first.
-                None => is_one_conversation,
-            }
+            repeats::are_one(a, b, a_thread.session == b_thread.session)
         };
         let mut requests: Vec<Vec<Slot>> = Vec::new();
         for slot in by_time {
@@ -180,20 +206,31 @@ impl UsageLog {
         requests
     }
 
-    /// A request belongs where it was seen first. Copies keep their time, so a tie goes to a main thread before an
-    /// agent, then to a line that names no other origin, then to the lowest ids. The others are left empty.
+    /// Gives a request to the thread with the best claim, and among equals to the lowest ids. The main thread of
+    /// another conversation keeps it as inherited. The other sightings are left empty.
     fn join_sightings(&mut self, mut slots: Vec<Slot>) {
         slots.sort_by_key(|slot| {
             let (thread, request) = self.get(*slot);
-            let claim = (request.at, thread.agent.is_some(), request.is_inherited, request.detail == Detail::Counts);
+            let claim = Sighting { request, is_of_agent: thread.agent.is_some() }.claim();
             (claim, &thread.session, &thread.agent, &request.setup.model)
         });
-        for repeat in &slots[1..] {
-            let repeat = std::mem::take(self.request_mut(*repeat));
-            let kept = self.request_mut(slots[0]);
+        let (owner, mut heirs) = (slots[0], Vec::<Slot>::new());
+        for &slot in &slots[1..] {
+            let (thread, request) = self.get(slot);
+            let is_heir = thread.agent.is_none() && request.is_reply() && thread.session != self.get(owner).0.session;
+            let repeat = std::mem::take(self.request_mut(slot));
+            let kept = self.request_mut(owner);
             // A request of format 1 joined the counts of all those that had its id.
             if repeat.instance.is_some() || kept.instance.is_none() || repeat.context == kept.context {
                 kept.merge(&repeat);
+            }
+            match heirs.iter().find(|heir| heir.0 == slot.0) {
+                Some(heir) => _ = self.request_mut(*heir).merge(&repeat.into_inherited()),
+                None if is_heir => {
+                    *self.request_mut(slot) = repeat.into_inherited();
+                    heirs.push(slot);
+                }
+                None => {}
             }
         }
     }

@@ -1,7 +1,5 @@
 //! The figures that are read off a session.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Prompt, Session};
 use crate::model::Millis;
 use crate::model::books::cache::{self, CachePrices};
@@ -11,14 +9,6 @@ use crate::model::conversation::agents::{Agent, Status};
 use crate::model::conversation::event::StepStatus;
 use crate::model::conversation::plan::Step;
 use crate::model::pricing::prices::{self, Prices};
-
-/// Dollars at API prices.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Cost {
-    pub usd: f64,
-    /// Worked out from pw's prices, for want of Claude Code's own figure.
-    pub is_estimate: bool,
-}
 
 /// A prompt with the agents that it launched.
 pub struct Group<'s> {
@@ -78,7 +68,7 @@ impl Session {
     }
 
     pub fn main_spend(&self) -> u64 {
-        self.main().usage().spend()
+        (self.main().usage() + self.side_requests().iter().map(|request| request.usage).sum()).spend()
     }
 
     pub fn spend_of(&self, agent: &Agent) -> u64 {
@@ -102,21 +92,13 @@ impl Session {
     }
 
     pub fn total_spend(&self) -> u64 {
-        self.spend.bill.spend()
+        self.bill().spend()
     }
 
     /// The model and effort that ran, or the model that it started on until it has replied.
     pub fn ran_on<'a>(&'a self, agent: &'a Agent) -> (Option<&'a str>, Option<&'a str>) {
         let thread = self.spend.thread(agent.thread);
         (thread.model.as_deref().or(agent.facts.model.as_deref()), thread.effort.as_deref())
-    }
-
-    /// Claude Code's figure while it keeps up with the work, else pw's.
-    pub fn cost(&self, prices: &Prices) -> Option<Cost> {
-        let reported =
-            self.reported_cost.filter(|(at, _)| *at >= self.active_order || self.current_gauge(Some(())).is_some());
-        let estimate = || Some(Cost { usd: self.spend.bill.cost(prices)?, is_estimate: true });
-        reported.map(|(_, usd)| Cost { usd, is_estimate: false }).or_else(estimate)
     }
 
     /// An agent's cost at pw's prices. `None` if its tokens or a price are unknown.

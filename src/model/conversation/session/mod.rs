@@ -1,7 +1,7 @@
 //! The reducer: events in, one conversation's state out. An event seen twice counts once, and late ones find
 //! their place by their time, so recovery is simply reading everything again.
 
-mod charges;
+mod cost;
 mod figures;
 mod plan_log;
 #[cfg(test)]
@@ -9,12 +9,16 @@ mod tests;
 mod thread_logs;
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::OnceLock;
 
-pub use figures::{Cost, Group};
+pub use cost::Cost;
+pub use figures::Group;
 use plan_log::{PlanEntry, PlanLog};
 
+use crate::model::books::side::SideRequests;
 use crate::model::books::spend::{MAIN, Spend};
 use crate::model::books::timeline::{Request, RequestKind};
+use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::PullRequest;
 use crate::model::budget::caps::BudgetLog;
 use crate::model::conversation::agents::{Agents, Status};
@@ -98,6 +102,10 @@ pub struct Session {
     visits: Vec<(Millis, i32)>,
     gauged_at: Option<Millis>,
     reported_cost: Option<(Millis, f64)>,
+    /// Claude Code's counts, in order.
+    totals: Vec<Totals>,
+    /// Worked out when they are asked for.
+    side: OnceLock<SideRequests>,
     /// The main thread's latest prompt or reply, which starts the keeper's count again.
     worked_at: Option<Millis>,
     keeper_stopped_at: Option<Millis>,
@@ -116,6 +124,7 @@ impl Session {
             return false;
         }
         self.revision += 1;
+        self.forget_side_requests_for(record);
         self.newest = self.newest.max(order);
         self.groups_revision += u64::from(match event {
             Event::Prompt { .. } | Event::Agent { .. } | Event::Cleared | Event::Rewound { .. } => true,
@@ -158,9 +167,11 @@ impl Session {
             Event::Reply(reply) if !reply.usage.is_plausible() => return false,
             Event::Reply(reply) => {
                 let thread = self.thread(reply.agent.as_deref());
-                let Some((owner, index)) = self.spend.count(thread, Request::of_reply(at, order, reply)) else {
+                let sighting = Request::of_reply(at, order, reply);
+                if reply.agent.as_deref().is_some_and(|agent| self.spend.is_replayed(agent, &sighting)) {
                     return false;
-                };
+                }
+                let Some((owner, index)) = self.spend.count(thread, sighting) else { return false };
                 let counted = &self.spend.thread(owner).timeline()[index];
                 if let (MAIN, tokens @ 1..) = (owner, counted.context) {
                     self.read_context(counted.order, Some(tokens));
@@ -169,7 +180,7 @@ impl Session {
             }
             Event::TurnTotal(total) => {
                 let thread = self.thread(total.agent.as_deref());
-                self.spend.change(thread, |thread| thread.raise_floor(&total.model, total.usage));
+                self.spend.change(thread, |thread| thread.raise_floor(order, &total.model, total.usage));
                 self.work(record, thread);
             }
             Event::Summarised(charge) => {
@@ -218,15 +229,12 @@ impl Session {
                 return is_news;
             }
             Event::Cost(usd) => {
-                // The same figure again is news only if it shows that the figure has kept up with the work.
-                let is_news = |(then, old): (Millis, f64)| {
-                    order >= then && (old != *usd || (then < self.active_order && order > then))
-                };
-                if !self.reported_cost.is_none_or(is_news) {
+                if self.reported_cost.is_some_and(|(then, old)| order < then || old == *usd) {
                     return false;
                 }
                 self.reported_cost = Some((order, *usd));
             }
+            Event::Totals(totals) => return self.take_totals(order, totals),
             Event::HistoryAt(path) => return self.history_path.replace(path.clone()).as_ref() != Some(path),
             Event::Cleared => self.cleared_at = self.cleared_at.max(Some(at)),
             Event::Account(account) => return self.account.replace(account.clone()).as_ref() != Some(account),

@@ -126,13 +126,14 @@ fn the_saving_is_the_same_tokens_at_the_parents_prices() {
 }
 
 #[test]
-fn a_cost_that_the_work_has_left_behind_gives_way_to_an_estimate() {
-    let mut session = session(0, [(1, reply("m1", None, OPUS, [0, 50_000, 0, 0])), (1, Event::Cost(1.25))]);
-    assert_eq!(session.cost(&Prices::default()), Some(Cost { usd: 1.25, is_estimate: false }));
-    session.apply(&reply("m2", None, OPUS, [0, 50_000, 0, 0]).at(5000));
-    assert_eq!(session.cost(&Prices::default()), Some(Cost { usd: 2.0, is_estimate: true }));
+fn the_cost_is_pws_own_and_a_guess_only_where_a_model_has_no_price() {
+    let mut session = session(0, [(1, reply("m1", None, OPUS, [0, 50_000, 0, 0])), (1, Event::Cost(0.0))]);
+    assert_eq!(session.cost(&Prices::default()), Some(Cost { usd: 1.0, is_estimate: false }));
     session.apply(&reply("m3", None, "unheard-of", [0, 1, 0, 0]).at(6000));
-    assert_eq!(session.cost(&Prices::default()), None);
+    assert_eq!(session.cost(&Prices::default()), Some(Cost { usd: 1.0, is_estimate: true }));
+    session.apply(&Event::Cost(1.25).at(7000));
+    assert_eq!(session.cost(&Prices::default()), Some(Cost { usd: 1.25, is_estimate: true }));
+    assert_eq!(session.known_usd(&Prices::default()), 1.0);
 }
 
 #[test]

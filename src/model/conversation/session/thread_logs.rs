@@ -15,24 +15,27 @@ impl Session {
         let log = |(index, spend): (usize, &ThreadSpend)| {
             let agent = self.agents.of_thread(index);
             // Format 1 of the journal joined all the replies that had an empty id.
-            let is_own = |request: &&Request| !request.usage.is_empty() && request.id != digest("");
-            let mut requests: Vec<Request> = spend.timeline().iter().filter(is_own).cloned().collect();
+            let has_id = |request: &&Request| request.id != digest("");
+            let mut requests: Vec<Request> = spend.timeline().iter().filter(has_id).cloned().collect();
             requests.iter_mut().flat_map(|request| &mut request.lead_up.added).for_each(|added| added.target = None);
             let unseen = spend.unseen();
-            if !has_replies && self.closed_at.is_some() && !unseen.usage.is_empty() {
+            if !has_replies && !unseen.usage.is_empty() {
                 let id = format!("{} {}", self.id, agent.map_or("", |agent| &agent.id));
                 let total = Charge { id, agent: None, model: unseen.model.to_owned(), usage: unseen.usage };
-                requests.push(Request::of_charge(self.active_at, self.newest, RequestKind::Total, &total));
+                requests.push(Request::of_charge(self.active_at, self.active_order, RequestKind::Total, &total));
             }
+            let totals = if agent.is_none() { self.totals.clone() } else { Vec::new() };
+            let counted_at = totals.last().map(|totals| totals.at);
             Some(ThreadLog {
                 session: self.id.clone(),
                 agent: agent.map(|agent| agent.id.clone()),
                 agent_type: agent.and_then(|agent| agent.facts.kind.clone()),
                 folder: project_folder(self.project.as_deref().unwrap_or_default()),
                 cwd: self.project.clone(),
-                first: requests.first()?.at,
-                last: requests.last()?.at,
+                first: requests.first().map(|first| first.at).or(counted_at)?,
+                last: requests.last().map(|last| last.at).or(counted_at)?,
                 requests,
+                totals,
                 routed_from: agent.and_then(|agent| agent.facts.routed_from.clone()),
                 pull_requests: if agent.is_none() { self.pull_requests.clone() } else { Vec::new() },
             })
