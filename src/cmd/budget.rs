@@ -18,7 +18,7 @@ use crate::store::context::Context;
 use crate::store::settings;
 use crate::text::{fold, one_line};
 use crate::view::budget::scope_word;
-use crate::view::{budget_json, budget_overview};
+use crate::view::{budget_overview, json};
 
 const KEYS: &str = "agent, session, day, at_cap, economy_at, economy, threshold";
 
@@ -53,7 +53,7 @@ pub fn run(mut context: Context, args: &Args) -> Result<()> {
     let card = Origin::from_env(None).ok().flatten().and_then(|origin| origin.card(&context.paths));
     let (overview, lang) = (caps::overview(&context, card, now()), context.lang);
     if args.json {
-        print(&serde_json::to_string_pretty(&budget_json::Budget::new(&overview))?)?;
+        print(&serde_json::to_string_pretty(&json::budget::Budget::new(&overview))?)?;
     } else if args.check {
         overview.spent_caps().try_for_each(|used| print(&budget_overview::spent_cap(used, lang)))?;
     } else {

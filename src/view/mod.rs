@@ -4,7 +4,6 @@ pub mod advice;
 pub mod ansi;
 pub mod band;
 pub mod budget;
-pub mod budget_json;
 pub mod budget_overview;
 pub mod help;
 pub mod history;

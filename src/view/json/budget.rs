@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::json::{dollars, instant};
+use super::{dollars, instant};
 use crate::model::budget::economy;
 use crate::model::settings::budget::{CapScope, Unit};
 use crate::view::budget_overview::Overview;
