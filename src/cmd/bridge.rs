@@ -1,5 +1,6 @@
 //! `pw bridge`, which the plugin starts, and `pw attach` for a session that has none.
 
+use std::fs;
 use std::os::unix::process::parent_id;
 
 use anyhow::Result;
@@ -10,6 +11,7 @@ use crate::control::sessions::sweep;
 use crate::os::system;
 use crate::records::{tools, usage};
 use crate::store::context::Context;
+use crate::store::journal::Journal;
 use crate::store::log;
 
 #[derive(clap::Args)]
@@ -26,6 +28,9 @@ pub struct Args {
     /// Only put these conversations in the ledger.
     #[arg(long, conflicts_with = "host")]
     ledger: bool,
+    /// Then remove their journals.
+    #[arg(long, requires = "ledger")]
+    prune: bool,
     /// Only count what the account has spent today.
     #[arg(long, conflicts_with = "host")]
     day: bool,
@@ -44,7 +49,7 @@ pub fn run(context: Context, args: Args) -> Result<()> {
         return logged(&context, tools::choose_for_the_week(&context, system::now()));
     }
     if args.ledger {
-        let results = args.conversations.iter().map(|id| logged(&context, usage::enter(&context.paths, id)));
+        let results = args.conversations.iter().map(|id| logged(&context, enter(&context, id, args.prune)));
         // One that fails does not keep the others out.
         return results.fold(Ok(()), Result::and);
     }
@@ -53,6 +58,15 @@ pub fn run(context: Context, args: Args) -> Result<()> {
         Some(bridge) => sweep::after_bridge(&context, host, bridge, &args.conversations),
         None => bridge::run(context, &Options { host, follow: args.follow }),
     }
+}
+
+fn enter(context: &Context, id: &str, prunes: bool) -> Result<()> {
+    usage::enter(&context.paths, id)?;
+    if prunes {
+        // Another session may have been quicker.
+        fs::remove_file(Journal::of(&context.paths, id).path).ok();
+    }
+    Ok(())
 }
 
 /// Nobody sees what a background job prints.

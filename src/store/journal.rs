@@ -4,7 +4,7 @@
 //! same conversation can be open in two processes without a lock.
 
 use std::collections::VecDeque;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{ErrorKind, Seek, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
@@ -183,18 +183,16 @@ fn id(path: &Path) -> Option<String> {
     Some(path.file_name()?.to_str()?.strip_suffix(".jsonl")?.to_owned())
 }
 
-/// Removes the journals that have not changed for this many days, but for those of the conversations in `keep`.
-pub fn prune(paths: &Paths, days: u32, keep: &[String]) {
+/// The conversations whose journals have not changed for this many days, but for those in `keep`.
+pub fn expired(paths: &Paths, days: u32, keep: &[String]) -> Vec<String> {
     let age = Duration::from_secs(u64::from(days) * 86_400);
-    for path in files::entries(&folder(paths)) {
-        if days > 0 && files::is_older(&path, age) && id(&path).is_some_and(|id| !keep.contains(&id)) {
-            fs::remove_file(path).ok();
-        }
-    }
+    let old = files::entries(&folder(paths)).filter(|path| days > 0 && files::is_older(path, age));
+    old.filter_map(|path| id(&path)).filter(|id| !keep.contains(id)).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
     use std::time::SystemTime;
 
     use super::*;
@@ -264,16 +262,14 @@ mod tests {
     }
 
     #[test]
-    fn only_old_journals_of_ended_conversations_are_pruned() {
+    fn only_old_journals_of_ended_conversations_expire() {
         let home = tempfile::tempdir().unwrap();
         let paths = Paths::under(home.path());
         for (id, days) in [("old", 91), ("live", 91), ("recent", 89)] {
             let file = File::open(append(&paths, id, &[prompt("p").at(1)]).unwrap()).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(days * 86_400)).unwrap();
         }
-        prune(&paths, 0, &[]);
-        assert_eq!(ids(&paths).count(), 3);
-        prune(&paths, 90, &["live".to_owned()]);
-        assert_eq!(ids(&paths).collect::<std::collections::BTreeSet<_>>(), ["live", "recent"].map(String::from).into());
+        assert!(expired(&paths, 0, &[]).is_empty());
+        assert_eq!(expired(&paths, 90, &["live".to_owned()]), ["old"]);
     }
 }

@@ -80,6 +80,17 @@ fn a_journal_that_names_no_account_counts_for_the_only_one() {
 }
 
 #[test]
+fn a_journal_enters_the_ledger_before_it_is_pruned() {
+    let desk = english();
+    let path = journal(&desk, "missed", None, 3);
+    let long_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(91 * 86_400);
+    File::open(&path).unwrap().set_modified(long_ago).unwrap();
+    let _plugin = crate::harness::StandIn::outside(&desk, "s");
+    desk.until_true("the old journal to go", || !path.exists());
+    assert_eq!(total(&desk), 3);
+}
+
+#[test]
 fn thirty_conversations_end_at_once_beside_reports_and_none_is_lost() {
     let desk = with_history();
     std::thread::scope(|scope| {

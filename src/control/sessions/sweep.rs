@@ -11,6 +11,7 @@ use crate::control::screen::subject::Origin;
 use crate::control::screen::wiring;
 use crate::control::sessions::interrupted;
 use crate::model::Millis;
+use crate::model::conversation::event::Event;
 use crate::model::conversation::session::Session;
 use crate::model::live::card::{Card, PaneRef};
 use crate::os::system;
@@ -22,6 +23,8 @@ use crate::tmux::Tmux;
 
 /// How long Claude Code may take to exit, or to start another bridge.
 const HOST_DECIDES_IN: Duration = Duration::from_secs(3);
+/// The journals that one command line names. The next session prunes the rest.
+const MOST_PRUNED: usize = 1000;
 
 pub fn sweep(context: &Context) {
     for live_dir in LiveSessionDir::all(&context.paths) {
@@ -74,6 +77,10 @@ fn close(context: &Context, card: &Card, id: &str, at: Option<Millis>) -> Result
         return Ok(());
     }
     let mut conversation = Conversation::open(&context.paths, id, None);
+    if conversation.session.account.is_none() {
+        // The earliest bridges named the account only on the card.
+        conversation.record(&Event::Account(card.account.clone()).at(conversation.session.active_at));
+    }
     conversation.catch_up(None);
     conversation.end(at.unwrap_or_default().max(conversation.session.active_at));
     if card.interactive && !card.read_only {
@@ -112,7 +119,12 @@ pub fn prune(context: &Context) {
     let live: Vec<String> = cards.iter().map(|card| card.session_id.clone()).collect();
     // With the settings at fault, the user's own time may be longer than the one in force.
     let days = if context.faults.is_empty() { context.settings.journal_days } else { 0 };
-    journal::prune(&context.paths, days, &live);
+    let expired = journal::expired(&context.paths, days, &live);
+    if !expired.is_empty() {
+        // A journal may be the only record of a conversation whose end pw missed.
+        let ids = expired.iter().take(MOST_PRUNED).map(String::as_str);
+        in_background(["--ledger", "--prune", "--"].into_iter().chain(ids), || {});
+    }
     interrupted::survey(&context.paths, system::now());
     // The next reading of the index tries again.
     titles::forget_deleted(&context.paths).ok();
