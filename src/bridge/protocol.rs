@@ -6,7 +6,7 @@ use super::presence::worker::TmuxNews;
 use crate::claude::registry;
 use crate::claude::wire::{Answer, Envelope, Fact, Order};
 use crate::model::Millis;
-use crate::model::budget::day::DaySpend;
+use crate::model::budget::day::{DaySpend, Quarters};
 use crate::model::conversation::event::{Compacted, Record};
 use crate::model::conversation::session::Session;
 use crate::model::limits::{Limits, Reading};
@@ -151,10 +151,10 @@ pub enum Effect {
     ShareLimits(Vec<(Millis, Reading)>),
     /// Forget every model's own week but these.
     KeepModelWeeks(Vec<Reading>),
-    /// Add what a conversation has cost today to the account's day.
+    /// Put what a conversation has used lately into the account's day.
     ShareDaySpend {
         session: String,
-        usd: f64,
+        own: Quarters,
     },
     /// Have the account's transcripts counted into its day, in the background. Answered by `DayCounted`.
     CountDay,

@@ -49,7 +49,7 @@ pub fn limits(paths: &Paths, account: &str) -> Shared<Limits> {
 }
 
 pub fn day_spend(paths: &Paths, account: &str) -> Shared<DaySpend> {
-    Shared::at(paths.shared().join(format!("day-{account}.json")))
+    Shared::at(paths.shared().join(format!("recent-{account}.json")))
 }
 
 pub fn machine(paths: &Paths) -> Shared<Machine> {

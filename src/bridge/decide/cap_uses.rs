@@ -4,7 +4,7 @@ use super::Bridge;
 use crate::bridge::protocol::Snapshot;
 use crate::model::Millis;
 use crate::model::budget::caps::CapUse;
-use crate::model::budget::day::{priced, start_of_day};
+use crate::model::budget::day::start_of_day;
 use crate::model::conversation::session::Session;
 use crate::model::settings::budget::{CapScope, Unit};
 
@@ -72,7 +72,6 @@ pub fn as_it_was(used: CapUse, then: Millis, session: &Session, seen: &Snapshot)
     if used.unit != Unit::Dollars || used.scope == CapScope::Agent {
         return used;
     }
-    let requests = session.spend.threads().iter().flat_map(|thread| thread.timeline());
-    let since = priced(requests.filter(|request| request.at > then), &seen.context.settings.prices);
+    let since = session.known_usd_after(then, &seen.context.settings.prices);
     CapUse { spent: used.spent - since, ..used }
 }

@@ -2,10 +2,9 @@
 
 use super::Bridge;
 use crate::bridge::protocol::{Effect, Snapshot};
-use crate::model::budget::day::{priced, start_of_day};
+use crate::model::budget::day::{Quarters, recent};
 use crate::model::conversation::session::Session;
 use crate::model::live::card::State;
-use crate::model::pricing::prices::Prices;
 use crate::model::{MINUTE, Millis};
 
 /// How often the transcripts are counted during work, for the sessions that have no plugin.
@@ -13,16 +12,17 @@ const COUNT_EVERY: Millis = 10 * MINUTE;
 
 #[derive(Default)]
 pub struct DayWatch {
-    /// The start of the conversation's part in today, and its cost before that.
-    before_today: Option<(Millis, f64)>,
+    /// The conversation's part as it was last shared, and the revision of the session that it was read from.
+    own: Quarters,
+    revision: Option<u64>,
     has_asked_for_count: bool,
     counts_running: usize,
 }
 
 impl DayWatch {
-    /// After the prices or the conversation have changed.
-    pub fn forget_costs(&mut self) {
-        self.before_today = None;
+    /// After the conversation has changed.
+    pub fn forget_own_part(&mut self) {
+        (self.own, self.revision) = (Quarters::default(), None);
     }
 
     pub fn on_counted(&mut self) {
@@ -45,24 +45,13 @@ impl Bridge {
             self.day.counts_running += 1;
             self.emit(Effect::CountDay);
         }
-        // What a fork copied from its parent is older than its first opening.
-        let from = start_of_day(now).max(session.first_opened_at.unwrap_or(now));
-        let before = self.day.before_today.filter(|(then, _)| *then == from).map_or_else(
-            || {
-                let requests = session.spend.threads().iter().flat_map(|thread| thread.timeline());
-                priced(requests.filter(|request| request.at < from), prices)
-            },
-            |(_, usd)| usd,
-        );
-        self.day.before_today = Some((from, before));
-        let (own, shared) = (priced_total(session, prices) - before, seen.day.of(&session.id, now));
-        if own > shared + 1e-6 {
-            self.emit(Effect::ShareDaySpend { session: session.id.clone(), usd: own });
+        if self.day.revision.replace(session.revision) != Some(session.revision) {
+            let own = Quarters::of(session.requests_since(recent(now).start).iter().map(|request| &**request), now);
+            if own != self.day.own {
+                self.day.own = own.clone();
+                self.emit(Effect::ShareDaySpend { session: session.id.clone(), own });
+            }
         }
-        Some(seen.day.total(now) + (own - shared).max(0.0))
+        Some(seen.day.day_usd_with(&session.id, &self.day.own, prices, now))
     }
-}
-
-pub fn priced_total(session: &Session, prices: &Prices) -> f64 {
-    session.spend.bill.by_model(prices).values().filter_map(|(_, cost)| *cost).fold(0.0, |sum, usd| sum + usd)
 }

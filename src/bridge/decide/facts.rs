@@ -138,6 +138,7 @@ impl Bridge {
             measure.starting_parts().map(Event::StartingContext),
         ];
         events.into_iter().flatten().for_each(|event| self.record(&current.id, event.at(at)));
+        self.follow_meter(at, measure, current);
         self.explain_miss(at, measure, current, seen);
         self.effects.extend((!limits.is_empty()).then_some(Effect::ShareLimits(limits)));
     }

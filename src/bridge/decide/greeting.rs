@@ -4,6 +4,7 @@
 //! `on_journal_read` answers the plugin, and `on_past_read` opens the conversation.
 
 use super::Bridge;
+use super::meter::Meter;
 use super::misses::MissWatch;
 use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Snapshot};
@@ -49,7 +50,8 @@ impl Bridge {
     fn switch_to(&mut self, id: String, greeting: Greeting) {
         self.card.session_id.clone_from(&id);
         self.budget.greet(&greeting.hello);
-        self.day.forget_costs();
+        self.day.forget_own_part();
+        self.meter = Meter::default();
         self.emit(Effect::SwitchTo { id, transcript: greeting.hello.transcript_path.clone() });
         (self.greeting, self.misses) = (Some(greeting), MissWatch::default());
     }

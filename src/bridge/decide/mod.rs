@@ -10,6 +10,7 @@ mod facts;
 mod gauges;
 mod greeting;
 mod keeper;
+mod meter;
 mod misses;
 mod pause;
 mod refresh;
@@ -36,6 +37,7 @@ use day::DayWatch;
 use gauges::Readings;
 use greeting::Greeting;
 use keeper::Keeper;
+use meter::Meter;
 use misses::MissWatch;
 use pause::Typing;
 use timers::{Timer, Timers};
@@ -60,6 +62,7 @@ pub struct Bridge {
     slow_commands: SlowCommands,
     budget: CapWatch,
     day: DayWatch,
+    meter: Meter,
     misses: MissWatch,
     /// A summary from the transcript that waits for the plugin's word: its conversation, time and message.
     read_summary: Option<(String, Millis, String)>,
@@ -116,10 +119,7 @@ impl Bridge {
             Input::JournalRead => self.on_journal_read(seen),
             Input::PastRead { has_twin } => self.on_past_read(has_twin, seen),
             Input::TwinLookedFor { has_twin } => self.give_pause_order(has_twin, seen),
-            Input::SettingsChanged => {
-                self.day.forget_costs();
-                self.apply_policy(seen);
-            }
+            Input::SettingsChanged => self.apply_policy(seen),
             Input::CommandDone { seq, outcome } => self.on_command_done(seq, outcome),
             Input::LimitPassed(reading) => self.emit(Effect::Notify(
                 Audience::ThisAccount,

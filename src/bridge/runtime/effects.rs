@@ -57,7 +57,7 @@ impl Runtime {
             Effect::StartFresh => self.start_fresh(),
             Effect::ShareLimits(readings) => self.share_limits(&readings),
             Effect::KeepModelWeeks(listed) => self.surroundings.limits.update(|all| all.keep_model_weeks(&listed)),
-            Effect::ShareDaySpend { session, usd } => self.day.update(|day| day.raise(&session, usd, now())),
+            Effect::ShareDaySpend { session, own } => self.day.update(|day| day.put([(&*session, &own)], now(), now())),
             Effect::CountDay => {
                 self.day.update(|day| day.counted_at = now());
                 let wakeups = self.wakeups.clone();

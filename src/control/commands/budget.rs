@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use crate::claude::decoder::Wants;
-use crate::model::Millis;
-use crate::model::budget::day::{priced, start_of_day};
+use crate::model::books::archive::Depth;
+use crate::model::budget::day::{Quarters, recent};
 use crate::model::budget::economy::Economy;
 use crate::model::limits::EconomyChoice;
 use crate::model::limits::Limits;
-use crate::model::report::Scope;
+use crate::model::report::{PlacedThread, Scope};
 use crate::os::system::now;
 use crate::records::usage;
 use crate::store::context::Context;
@@ -25,17 +25,16 @@ pub fn set_economy(context: &Context, wanted: Option<bool>) -> Result<String> {
     Ok(say!("Ahorro: {}.", "Economy: {}.", state.unwrap_or_else(|| say!("no", "off"))))
 }
 
-/// Reads the account's transcripts, shares each conversation's cost today with the bridges, and returns the total.
+/// Brings the ledger up to date, shares what each conversation has used lately with the bridges, and returns today's cost.
 pub fn count_today(context: &Context) -> Result<f64> {
-    let (paths, now) = (&context.paths, now());
-    let scope = Scope { times: start_of_day(now)..Millis::MAX, ..Scope::default() };
-    let counted = usage::count_period(paths, &scope.times, Wants::Requests, now, |_, _| {})?;
-    let selection = scope.select(&counted.log);
-    let costs = selection.map_conversations(|threads| {
-        let today = selection.requests(threads).filter(|request| start_of_day(request.at) == scope.times.start);
-        (threads[0].log.session.clone(), priced(today, &context.settings.prices))
-    });
+    let (paths, read_at) = (&context.paths, now());
+    let scope = Scope { times: recent(read_at), ..Scope::default() };
+    let counted = usage::count_period(paths, &scope.times, Wants::Requests, read_at, |_, _| {})?;
+    let (selection, mut read) = (scope.select(&counted.log), Vec::new());
+    let of_conversation =
+        |threads: &[PlacedThread]| (threads[0].log.session.clone(), Quarters::of(selection.requests(threads), read_at));
+    selection.gather(Depth::Counts, of_conversation, |conversation| read.push(conversation));
     let mut day = shared::day_spend(paths, &paths.account());
-    day.update(|day| costs.iter().for_each(|(id, usd)| day.raise(id, *usd, now)));
-    Ok(day.value.total(now))
+    day.update(|day| day.put(read.iter().map(|(session, quarters)| (session.as_str(), quarters)), read_at, now()));
+    Ok(day.value.day_usd(&context.settings.prices, now()))
 }

@@ -53,7 +53,7 @@ impl Bill {
     }
 
     /// The same with more requests.
-    pub fn with(&self, requests: &[Request]) -> Self {
+    pub fn with<'r>(&self, requests: impl IntoIterator<Item = &'r Request>) -> Self {
         let mut bill = self.clone();
         for request in requests {
             let (model, tariff, usage) = (request.setup.model.as_str(), request.tariff(), request.usage);

@@ -1,5 +1,7 @@
 //! A conversation's one cost: its own requests and its side requests, at pw's prices.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::Session;
@@ -55,6 +57,26 @@ impl Session {
     /// They count as the main thread's.
     pub fn side_requests(&self) -> &[Request] {
         &self.side().requests
+    }
+
+    /// All that its cost is made of, from this order on.
+    pub fn requests_since(&self, order: Millis) -> Vec<Cow<'_, Request>> {
+        let mut requests: Vec<_> = self.side_requests().iter().map(Cow::Borrowed).collect();
+        for thread in self.spend.threads().iter().filter(|thread| thread.is_billed) {
+            let timeline = thread.timeline();
+            requests.extend(
+                timeline[timeline.partition_point(|request| request.order < order)..].iter().map(Cow::Borrowed),
+            );
+            requests.extend(thread.unseen_request(Millis::MAX).map(Cow::Owned));
+        }
+        requests.retain(|request| request.order >= order);
+        requests
+    }
+
+    /// The part of [`Self::known_usd`] that is later than this order.
+    pub fn known_usd_after(&self, order: Millis, prices: &Prices) -> f64 {
+        let requests = self.requests_since(order + 1);
+        Bill::default().with(requests.iter().map(|request| &**request)).known_usd(prices)
     }
 
     /// Whether Claude Code's count of tokens, which it writes as it leaves, would tell more than is known.
