@@ -1,5 +1,15 @@
 //! The plan's limits. They belong to the account, so every session adds its readings to the same value.
 
+pub mod counted;
+pub mod fit;
+pub mod history;
+mod regression;
+pub mod share;
+#[cfg(test)]
+mod simulation;
+mod stretch;
+pub mod work;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -29,6 +39,12 @@ impl Window {
         if *self == Self::FiveHours { 5 * HOUR } else { 7 * DAY }
     }
 
+    /// Whether a request to this model counts towards it.
+    pub fn covers(&self, model: &str) -> bool {
+        let Self::ModelWeek(name) = self else { return true };
+        format!("{}-", prices::short_name(model)).starts_with(&format!("{}-", prices::short_name(name)))
+    }
+
     fn pace(&self) -> Rule {
         if *self == Self::FiveHours { pace::FIVE_HOURS } else { pace::WEEK }
     }
@@ -39,6 +55,13 @@ pub struct Reading {
     pub window: Window,
     pub percent: f64,
     pub resets_at: Option<Millis>,
+}
+
+impl Reading {
+    /// A limit can be overrun a little; far more than that is no percentage.
+    fn is_plausible(&self) -> bool {
+        (0.0..=200.0).contains(&self.percent)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -92,8 +115,7 @@ pub struct EconomyChoice {
 impl Limits {
     /// Takes a reading that came with a reply at `at`, and says whether the limit has just passed the alarm.
     pub fn read(&mut self, at: Millis, reading: &Reading) -> bool {
-        // A limit can be overrun a little; far more than that is no percentage.
-        if !(0.0..=200.0).contains(&reading.percent) {
+        if !reading.is_plausible() {
             return false;
         }
         let limit = match &reading.window {
@@ -114,6 +136,44 @@ impl Limits {
         }
         (limit.read_at, limit.resets_at) = (at, reading.resets_at.or(limit.resets_at));
         reading.percent >= ALARM && !had_sounded
+    }
+
+    /// The newest reading, even if its period is over.
+    pub fn latest(&self, window: &Window) -> Option<(Millis, Reading)> {
+        let limit = self.limit(window)?;
+        let &(_, percent) = limit.trail.last()?;
+        Some((limit.read_at, Reading { window: window.clone(), percent, resets_at: limit.resets_at }))
+    }
+
+    /// What to keep for good of a reading that has yet to be taken: nothing if it repeats the last. Otherwise it,
+    /// and when the figure before it was last seen, since the change lies between the two.
+    pub fn worth_keeping(&self, at: Millis, reading: &Reading) -> Vec<(Millis, Reading)> {
+        let mut kept = Vec::new();
+        if let Some((read_at, last)) = self.latest(&reading.window) {
+            let is_repeat = last.percent == reading.percent && last.resets_at.is_none_or(|reset| at < reset);
+            if is_repeat || at < read_at {
+                return kept;
+            }
+            let changed_at = self.limit(&reading.window).and_then(|limit| limit.trail.last()).map(|(then, _)| *then);
+            if changed_at != Some(read_at) {
+                kept.push((read_at, last));
+            }
+        }
+        if reading.is_plausible() {
+            kept.push((at, reading.clone()));
+        }
+        kept
+    }
+
+    /// Every reading that this value still holds: the present periods' changes, and the newest of each limit.
+    pub fn readings(&self) -> Vec<(Millis, Reading)> {
+        let mut readings = Vec::new();
+        for (read_at, newest) in self.windows().filter_map(|window| self.latest(&window)) {
+            let trail = self.limit(&newest.window).map_or(&[][..], |limit| &limit.trail);
+            readings.extend(trail.iter().map(|&(at, percent)| (at, Reading { percent, ..newest.clone() })));
+            readings.push((read_at, newest));
+        }
+        readings
     }
 
     /// Lets any new reading win over one that is dated ahead of the clock, as all are after it is set back.
@@ -178,18 +238,18 @@ impl Limits {
     }
 
     pub fn all(&self, now: Millis) -> Vec<Standing> {
-        let windows = [Window::FiveHours, Window::Week]
-            .into_iter()
-            .chain(self.model_weeks.keys().cloned().map(Window::ModelWeek));
-        windows.filter_map(|window| self.standing(window, now)).collect()
+        self.windows().filter_map(|window| self.standing(window, now)).collect()
+    }
+
+    fn windows(&self) -> impl Iterator<Item = Window> {
+        [Window::FiveHours, Window::Week].into_iter().chain(self.model_weeks.keys().cloned().map(Window::ModelWeek))
     }
 
     /// The week that applies to a model: its own if it has one.
     pub fn week_for(&self, model: Option<&str>, now: Millis) -> Option<Standing> {
-        let model = format!("{}-", prices::short_name(model.unwrap_or_default()));
-        let own = self.model_weeks.keys().find(|name| model.starts_with(&format!("{}-", prices::short_name(name))));
-        own.and_then(|name| self.standing(Window::ModelWeek(name.clone()), now))
-            .or_else(|| self.standing(Window::Week, now))
+        let is_own =
+            |window: &Window| matches!(window, Window::ModelWeek(_)) && window.covers(model.unwrap_or_default());
+        self.windows().find(is_own).and_then(|own| self.standing(own, now)).or_else(|| self.standing(Window::Week, now))
     }
 
     /// Whether this account has had limits lately, even if they have renewed since.

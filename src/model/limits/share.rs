@@ -1,0 +1,146 @@
+//! Sharing each rise of a limit among the requests made since the rise before, and *elsewhere*.
+
+use super::fit::Fit;
+use super::history::History;
+use super::stretch::{Stretch, is_sharp, stretches};
+use super::work::{Load, Work};
+use crate::model::{DAY, MINUTE, Millis};
+
+/// A period's weights are fitted on its own rises and on those of this long before it. So its points are the same
+/// whatever else is asked for, and stay as they are once it is over.
+pub const FIT_LOOKS_BACK: Millis = 14 * DAY;
+/// A request can show in the limit this long after its own reading.
+const LAG: Millis = 2 * MINUTE;
+/// Fewer points than this are not told apart from error.
+const LEAST_ELSEWHERE: f64 = 0.4;
+
+/// A rise, which the requests since the rise before it share.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rise {
+    /// An index into the history's steps.
+    last_step: usize,
+    pub at: Millis,
+    pub points: f64,
+    /// The part of `points` that its requests do not explain.
+    pub elsewhere: f64,
+    /// Its requests' weighted dollars.
+    weight: f64,
+    requests: u32,
+    /// As a [`Stretch`] has them.
+    true_rise: f64,
+    blur: [f64; 2],
+}
+
+/// One period, shared out.
+#[derive(Clone, Debug)]
+pub struct Shares {
+    pub period: usize,
+    pub fit: Fit,
+    pub rises: Vec<Rise>,
+    /// All the work between its first and last readings.
+    pub work: Work,
+}
+
+impl Shares {
+    /// `work` is that of each of the history's steps.
+    pub fn of(history: &History, work: &[Work], period: usize) -> Self {
+        let (steps, facts) = (&history.steps, &history.periods[period]);
+        let first = steps.partition_point(|step| step.from < facts.first_read_at - FIT_LOOKS_BACK);
+        let end = steps.partition_point(|step| step.to <= facts.last_read_at);
+        let stretches = stretches(history, work, first..end);
+        let mut shares = Self { period, fit: Fit::of(&stretches), rises: Vec::new(), work: Work::default() };
+
+        let mut open: Option<Stretch> = None;
+        for stretch in stretches.iter().filter(|stretch| stretch.period == period) {
+            shares.work += &stretch.work;
+            match &mut open {
+                Some(open) => open.extend(stretch),
+                None => open = Some(*stretch),
+            }
+            if let Some(risen) = open.take_if(|open| open.rise > 0.0) {
+                shares.add(&risen);
+            }
+        }
+        shares.find_elsewhere();
+        shares
+    }
+
+    /// The points of a request in this step of the period. One made since the last rise has none yet.
+    pub fn points(&self, step: usize, load: Load) -> f64 {
+        match self.rises.get(self.rises.partition_point(|rise| rise.last_step < step)) {
+            Some(rise) if rise.weight > 0.0 => (rise.points - rise.elsewhere) * self.fit.weights.of(load) / rise.weight,
+            _ => 0.0,
+        }
+    }
+
+    pub fn elsewhere(&self) -> f64 {
+        self.rises.iter().fold(0.0, |sum, rise| sum + rise.elsewhere)
+    }
+
+    /// The points that went to requests.
+    pub fn explained(&self) -> f64 {
+        self.rises.iter().fold(0.0, |sum, rise| sum + rise.points - rise.elsewhere)
+    }
+
+    /// What a point bought at API prices. Under two points, rounding would decide it.
+    pub fn usd_per_point(&self) -> Option<f64> {
+        let is_known = self.explained() >= 2.0 && self.fit.is_confirmed && !self.work.has_unpriced;
+        is_known.then(|| self.work.usd() / self.explained())
+    }
+
+    /// Joins a rise to the one before where it only completes it: by a request that showed late, or by making up for
+    /// how that one was rounded.
+    fn add(&mut self, risen: &Stretch) {
+        let completes = |last: &Rise| {
+            let is_late = risen.work.requests == 0 && risen.to - last.at <= LAG;
+            is_late || (last.requests > 0 && !is_sharp(last.blur) && is_sharp(risen.blur))
+        };
+        if !self.rises.last().is_some_and(completes) {
+            self.rises.push(Rise { at: risen.to, blur: risen.blur, ..Rise::default() });
+        }
+        if let Some(rise) = self.rises.last_mut() {
+            rise.last_step = risen.last_step;
+            rise.points += risen.rise;
+            rise.true_rise += risen.true_rise();
+            rise.blur[1] = risen.blur[1];
+            rise.weight += self.fit.weights.of_work(&risen.work);
+            rise.requests += risen.work.requests;
+        }
+    }
+
+    /// Follows how far the rises run ahead of the work. Once that is more than rounding and a request in flight can
+    /// account for, all that they gained in that run came from elsewhere.
+    fn find_elsewhere(&mut self) {
+        let expected: Vec<f64> =
+            self.rises.iter().map(|rise| rise.weight * self.fit.rate_at(rise.at).unwrap_or_default()).collect();
+        let (mut run_from, mut ahead) = (0, 0.0);
+        for index in 0..self.rises.len() {
+            let rise = &mut self.rises[index];
+            if rise.weight <= 0.0 {
+                rise.elsewhere = rise.points;
+                continue;
+            }
+            ahead += rise.true_rise - expected[index] * (1.0 + self.fit.slack);
+            let one_request = expected[index] / f64::from(rise.requests);
+            let last_blur = rise.blur[1];
+            let rounding = (self.rises[run_from].blur[0] + last_blur) / 2.0;
+            if ahead > LEAST_ELSEWHERE + rounding + one_request {
+                give_away(&mut self.rises[run_from..=index], &expected[run_from..=index]);
+                ahead = 0.0;
+            }
+            if ahead <= 0.0 {
+                (run_from, ahead) = (index + 1, 0.0);
+            }
+        }
+    }
+}
+
+/// Puts down to elsewhere what a run of rises has above what was expected, each by its own excess.
+fn give_away(run: &mut [Rise], expected: &[f64]) {
+    let excess: Vec<f64> = run.iter().zip(expected).map(|(rise, own)| rise.true_rise - rise.elsewhere - own).collect();
+    let net: f64 = excess.iter().sum();
+    let gross: f64 = excess.iter().map(|points| points.max(0.0)).sum();
+    for (rise, points) in run.iter_mut().zip(excess).filter(|(_, points)| *points > 0.0) {
+        rise.elsewhere = (rise.elsewhere + points * net.max(0.0) / gross).min(rise.points);
+    }
+}
