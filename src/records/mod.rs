@@ -5,6 +5,7 @@ pub mod advice;
 pub mod catalog;
 pub mod checkup;
 pub mod conversation;
+pub mod limit;
 pub mod recall;
 pub mod repos;
 pub mod tools;

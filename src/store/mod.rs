@@ -11,6 +11,7 @@ pub mod log;
 pub mod pane_state;
 pub mod paths;
 mod project_folder;
+pub mod readings;
 pub mod reopening;
 pub mod settings;
 pub mod shared;

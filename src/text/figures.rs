@@ -110,9 +110,14 @@ pub fn moment(at: i64, now: i64, lang: Lang) -> String {
     if time.date_naive() == local(now).date_naive() {
         return clock_minutes(at);
     }
+    format!("{} {}, {}", weekday(&time, lang), time.day(), clock_minutes(at))
+}
+
+/// `vie`
+pub fn weekday(day: &impl Datelike, lang: Lang) -> &'static str {
     let days =
         lang.pick(["lun", "mar", "mié", "jue", "vie", "sáb", "dom"], ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]);
-    format!("{} {}, {}", days[time.weekday().num_days_from_monday() as usize], time.day(), clock_minutes(at))
+    days[day.weekday().num_days_from_monday() as usize]
 }
 
 /// `dic`, `Dec`

@@ -95,6 +95,16 @@ impl Api {
         self.state.lock().limits.insert(window.to_owned(), (used, renews));
     }
 
+    /// From now on each reply uses up a limit: this part of it for a token of input, output, cache writes and reads.
+    pub fn use_up_limit(&self, window: &str, weights: [f64; 4]) {
+        self.state.lock().weights.insert(window.to_owned(), weights);
+    }
+
+    /// As use on another machine would.
+    pub fn raise_limit(&self, window: &str, by: f64) {
+        self.state.lock().limits.get_mut(window).expect("no such limit").0 += by;
+    }
+
     pub fn remove_limit(&self, window: &str) {
         self.state.lock().limits.remove(window);
     }
@@ -146,6 +156,8 @@ struct State {
     ping: Option<Step>,
     /// By window: the part used, and the renewal in Unix seconds.
     limits: BTreeMap<String, (f64, u64)>,
+    /// By window: see [`Api::use_up_limit`].
+    weights: HashMap<String, [f64; 4]>,
     requests: Vec<Request>,
     served: HashMap<String, Usage>,
     /// By session: the context of the main thread's last reply.
@@ -199,6 +211,14 @@ impl State {
         }
     }
 
+    fn use_up_limits(&mut self, usage: Usage) {
+        let tokens = [usage.input, usage.output, usage.cache_write, usage.cache_read];
+        for (window, (used, _)) in &mut self.limits {
+            let weights = self.weights.get(window).into_iter().flatten();
+            *used += weights.zip(tokens).map(|(weight, count)| weight * count as f64).sum::<f64>();
+        }
+    }
+
     fn limit_headers(&self) -> Vec<(String, String)> {
         let header = |name: &str, value: String| (format!("anthropic-ratelimit-unified-{name}"), value);
         let mut headers = Vec::new();
@@ -242,7 +262,11 @@ fn answer(exchange: Exchange, body: &Value, state: &Shared) -> io::Result<()> {
     }
     thread::sleep(step.delay);
 
-    let mut headers = state.lock().limit_headers();
+    let mut headers = {
+        let mut state = state.lock();
+        state.use_up_limits(step.usage);
+        state.limit_headers()
+    };
     headers.push(("request-id".to_owned(), format!("req_{id}")));
     let failure = match &step.failure {
         Some(Failure::Always { status }) => Some((*status, false)),

@@ -2,7 +2,7 @@
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use crate::model::live::card::Server;
@@ -17,21 +17,25 @@ use crate::tmux::Tmux;
 const SHOWN_FOR: Millis = 3 * SECOND;
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Shows the text to every client of these servers, and hands it to `notify_command`.
-pub fn send<'s>(context: &Context, servers: impl IntoIterator<Item = &'s Server>, text: &str) {
+/// Shows the text to every client of these servers, and hands it to `notify_command`, which runs on the thread
+/// that is returned.
+pub fn send<'s>(
+    context: &Context,
+    servers: impl IntoIterator<Item = &'s Server>,
+    text: &str,
+) -> Option<JoinHandle<()>> {
     if context.settings.notices {
         for server in servers {
             // A server with no client has nobody to tell.
             Tmux::of(server).tell(None, text, SHOWN_FOR).ok();
         }
     }
-    if let Some((program, args)) = context.settings.notify_command.split_first() {
-        let (mut command, paths, program) = (Command::new(program), context.paths.clone(), program.clone());
-        command.args(args).arg(one_line(text)).process_group(0);
-        thread::spawn(move || match child::run(command, "", PATIENCE) {
-            Ok(finished) if finished.succeeded => {}
-            Ok(finished) => log::write(&paths, system::now(), &format!("notify_command {program}: {}", finished.text)),
-            Err(error) => log::write(&paths, system::now(), &format!("notify_command {program}: {error}")),
-        });
-    }
+    let (program, args) = context.settings.notify_command.split_first()?;
+    let (mut command, paths, program) = (Command::new(program), context.paths.clone(), program.clone());
+    command.args(args).arg(one_line(text)).process_group(0);
+    Some(thread::spawn(move || match child::run(command, "", PATIENCE) {
+        Ok(finished) if finished.succeeded => {}
+        Ok(finished) => log::write(&paths, system::now(), &format!("notify_command {program}: {}", finished.text)),
+        Err(error) => log::write(&paths, system::now(), &format!("notify_command {program}: {error}")),
+    }))
 }

@@ -18,6 +18,7 @@ pub const QUARTER: Millis = 15 * MINUTE;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CountedPoints {
+    pub counted_at: Millis,
     /// When the week last rose, as far as the count knew. Later requests have no points in it.
     pub through: Millis,
     /// The week's figure then.

@@ -1,5 +1,7 @@
 //! One limit's readings put in order: its periods, and the steps from each reading to the next.
 
+use std::ops::Range;
+
 use super::{Reading, Window};
 use crate::model::{HOUR, MINUTE, Millis};
 
@@ -134,6 +136,11 @@ impl History {
 }
 
 impl Period {
+    /// From its first reading to its last.
+    pub fn times(&self) -> Range<Millis> {
+        self.first_read_at..self.last_read_at + 1
+    }
+
     pub fn ends_at(&self, window: &Window) -> Millis {
         self.resets_at.unwrap_or(self.first_read_at + window.length())
     }

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::pricing::prices;
 use crate::model::time::pace::{self, Rule};
 use crate::model::{DAY, HOUR, MINUTE, Millis, SECOND};
+use crate::text::fold;
 
 /// The share of a limit at which the user is told.
 pub const ALARM: f64 = 90.0;
@@ -26,10 +27,10 @@ const TRAIL: usize = 128;
 /// Another session may write its reading while this one waits for the file.
 const CLOCK_SLACK: Millis = 5 * SECOND;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Window {
-    FiveHours,
     Week,
+    FiveHours,
     /// A week that one model has to itself, under the name that `/usage` gives it.
     ModelWeek(String),
 }
@@ -37,6 +38,31 @@ pub enum Window {
 impl Window {
     pub fn length(&self) -> Millis {
         if *self == Self::FiveHours { 5 * HOUR } else { 7 * DAY }
+    }
+
+    /// As JSON has it.
+    pub fn key(&self) -> &str {
+        match self {
+            Self::FiveHours => "five_hour",
+            Self::Week => "week",
+            Self::ModelWeek(model) => model,
+        }
+    }
+
+    pub fn of_key(key: &str) -> Self {
+        let shared = [Self::FiveHours, Self::Week].into_iter().find(|window| window.key() == key);
+        shared.unwrap_or_else(|| Self::ModelWeek(key.to_owned()))
+    }
+
+    /// Whether a person who typed this means it.
+    pub fn is_named(&self, typed: &str) -> bool {
+        let plain = |text: &str| fold(text).replace([' ', '-', '_'], "");
+        let names: &[&str] = match self {
+            Self::FiveHours => &["5h", "5hour", "5hours", "5horas", "fivehour", "fivehours", "session", "sesion"],
+            Self::Week => &["week", "weekly", "7d", "semana", "semanal"],
+            Self::ModelWeek(model) => &[model],
+        };
+        names.iter().any(|name| plain(name) == plain(typed))
     }
 
     /// Whether a request to this model counts towards it.

@@ -18,7 +18,7 @@ const LEAST_ELSEWHERE: f64 = 0.4;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rise {
     /// An index into the history's steps.
-    last_step: usize,
+    pub last_step: usize,
     pub at: Millis,
     pub points: f64,
     /// The part of `points` that its requests do not explain.

@@ -1,0 +1,126 @@
+//! An account's points, from its readings and its requests.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::usage;
+use crate::claude::decoder::Wants;
+use crate::model::limits::counted::CountedPoints;
+use crate::model::limits::history::History;
+use crate::model::limits::share::FIT_LOOKS_BACK;
+use crate::model::limits::{Limits, Reading, Window};
+use crate::model::report::Scope;
+use crate::model::report::limit::{LimitReport, recent};
+use crate::model::report::points::{Points, Wanted};
+use crate::model::{DAY, Millis};
+use crate::os::system;
+use crate::store::context::Context;
+use crate::store::ledger::{ALWAYS, Ledger};
+use crate::store::paths::Paths;
+use crate::store::{readings, shared};
+
+const WEEK: Millis = 7 * DAY;
+
+/// Which period of which limits.
+pub struct Question<'a> {
+    pub is_meant: &'a dyn Fn(&Window) -> bool,
+    /// 0 is the latest period that has a reading.
+    pub periods_ago: usize,
+}
+
+/// A report for each limit that has such a period: the week, the 5 hours, and then the models'. A count of the present
+/// week is also left for bridges and the pane.
+pub fn reports(context: &Context, question: &Question, now: Millis) -> Result<Vec<LimitReport>> {
+    let (paths, prices, ago) = (&context.paths, &context.settings.prices, question.periods_ago);
+    let limits = shared::limits(paths, &paths.account()).value;
+    // The period before is needed too, to compare with.
+    let readings = match ago {
+        0 => readings_in(paths, &limits, readings::last_before(paths, now)?.unwrap_or(now) - 2 * WEEK..Millis::MAX)?,
+        _ => readings_in(paths, &limits, ALWAYS)?,
+    };
+    let mut wanted = Vec::new();
+    for window in windows_of(&readings).iter().filter(|window| (question.is_meant)(window)) {
+        let history = History::new(window, &readings);
+        let periods: Vec<usize> = history.latest_first().into_iter().skip(ago).take(2).collect();
+        wanted.extend((!periods.is_empty()).then_some(Wanted { history, periods }));
+    }
+    let Some(times) = wanted.iter().filter_map(Wanted::times).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+    else {
+        return Ok(Vec::new());
+    };
+    let asked: Vec<usize> = wanted.iter().map(|one| one.periods[0]).collect();
+
+    let ledger = own_ledger(paths, &times, now)?;
+    let account = Scope { times, ..Scope::default() }.select(&ledger);
+    let mut reports = Vec::new();
+    for (points, index) in Points::count(wanted, &account, prices).iter().zip(asked) {
+        let (window, period) = (&points.history.window, &points.history.periods[index]);
+        let mut report = LimitReport::new(points, index, &account.during(period.times()), prices);
+        report.is_present = ago == 0 && now < period.ends_at(window);
+        if report.is_present {
+            report.runs_out_at = limits.standing(window.clone(), now).and_then(|limit| limit.runs_out_at);
+        }
+        if report.is_present && *window == Window::Week {
+            share(paths, report.counted(points, &account.during(recent(now)..period.times().end), prices, now));
+        }
+        reports.push(report);
+    }
+    Ok(reports)
+}
+
+/// The limits of which there is any reading.
+pub fn windows(paths: &Paths) -> Result<Vec<Window>> {
+    Ok(windows_of(&readings_in(paths, &shared::limits(paths, &paths.account()).value, ALWAYS)?))
+}
+
+/// The points of the week for the account's requests at these times. `None` if no reading covers any of them.
+pub fn points(context: &Context, times: &Range<Millis>, now: Millis) -> Result<Option<Points>> {
+    let paths = &context.paths;
+    let limits = shared::limits(paths, &paths.account()).value;
+    let readings = readings_in(paths, &limits, times.start.saturating_sub(WEEK)..times.end.saturating_add(WEEK))?;
+    let history = History::new(&Window::Week, &readings);
+    let overlaps = |index: &usize| {
+        let period = history.periods[*index].times();
+        period.start < times.end && times.start < period.end
+    };
+    let periods = (0..history.periods.len()).filter(overlaps).collect();
+    let wanted = Wanted { history, periods };
+    let Some(needed) = wanted.times() else { return Ok(None) };
+    let ledger = own_ledger(paths, &needed, now)?;
+    let account = Scope { times: needed, ..Scope::default() }.select(&ledger);
+    Ok(Points::count(vec![wanted], &account, &context.settings.prices).pop())
+}
+
+/// The readings that periods within these times need, with those that only the sessions' shared value has.
+fn readings_in(paths: &Paths, limits: &Limits, times: Range<Millis>) -> Result<Vec<(Millis, Reading)>> {
+    // A week more makes the first period that a fit looks back on a whole one.
+    let mut readings = readings::read(paths, times.start.saturating_sub(FIT_LOOKS_BACK + WEEK)..times.end)?;
+    readings.extend(limits.readings());
+    Ok(readings)
+}
+
+fn windows_of(readings: &[(Millis, Reading)]) -> Vec<Window> {
+    let windows: BTreeSet<&Window> = readings.iter().map(|(_, reading)| &reading.window).collect();
+    windows.into_iter().cloned().collect()
+}
+
+/// This account's ledger alone, up to date: a report may cover several accounts, but each has limits of its own.
+fn own_ledger(paths: &Paths, times: &Range<Millis>, now: Millis) -> Result<Ledger> {
+    let mut ledger = Ledger::open(paths, times)?;
+    usage::update(&mut ledger, paths, Wants::Requests, now, |_, _| {});
+    // The points are right all the same, and reports say why a ledger cannot be saved.
+    ledger.save(paths).ok();
+    Ok(ledger)
+}
+
+/// Counts can overlap, and the one that began last stands.
+fn share(paths: &Paths, counted: CountedPoints) {
+    readings::counted_points(paths, &paths.account()).update(|known| {
+        let is_ahead_of_the_clock = known.counted_at > system::now();
+        if known.counted_at <= counted.counted_at || is_ahead_of_the_clock {
+            known.clone_from(&counted);
+        }
+    });
+}
