@@ -4,20 +4,17 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::model::books::usage_log::UsageLog;
+use crate::model::books::usage_log::repos::Repos;
 use crate::store::files;
 
-/// Notes the repositories of the folders that have none yet, and says whether it found any.
-pub fn note(log: &mut UsageLog) -> bool {
-    let known = log.repos.0.len();
-    let folders: BTreeSet<&str> = log.threads.iter().filter_map(|thread| thread.cwd.as_deref()).collect();
-    let new: Vec<&str> = folders.into_iter().filter(|folder| !log.repos.0.contains_key(*folder)).collect();
+/// Notes the repositories of those of these folders that have none yet.
+pub fn note<'a>(repos: &mut Repos, folders: impl IntoIterator<Item = &'a String>) {
+    let new: BTreeSet<&String> = folders.into_iter().filter(|folder| !repos.0.contains_key(*folder)).collect();
     for folder in new {
         let Some(repo) = Repo::around(Path::new(folder)) else { continue };
         let members = [folder.into(), repo.root.clone()].into_iter().chain(repo.worktrees());
-        log.repos.learn(members.map(|member| (member.display().to_string(), repo.root.display().to_string())));
+        repos.learn(members.map(|member| (member.display().to_string(), repo.root.display().to_string())));
     }
-    log.repos.0.len() != known
 }
 
 pub struct Repo {

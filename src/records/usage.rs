@@ -13,12 +13,13 @@ use super::{accounts, repos};
 use crate::claude::decoder::Wants;
 use crate::claude::transcript::scan::{self, Outcome};
 use crate::model::books::archive::Archive;
+use crate::model::books::usage_log::UsageLog;
 use crate::model::books::usage_log::cursor::FileStamp;
-use crate::model::books::usage_log::{ThreadLog, UsageLog};
 use crate::model::conversation::session::Session;
 use crate::model::{Millis, digest};
 use crate::store::journal::{self, Journal};
 use crate::store::ledger::{self, ALWAYS, Ledger};
+use crate::store::log;
 use crate::store::paths::Paths;
 
 const LOOKS_FOR_TOTALS: u32 = 20;
@@ -60,7 +61,12 @@ pub fn count_period(
             // Damage came to light halfway, so files that had been passed over may be needed after all.
             outcome = update(&mut ledger, paths, wants, now, &progress);
         }
-        unsaved.extend(ledger.save(paths).err());
+        let failure = ledger.save(paths).err();
+        // Only a report shows these, and this may be a background job.
+        for error in ledger.unread.iter().chain(&failure) {
+            log::write(paths, now, &format!("{error:#}"));
+        }
+        unsaved.extend(failure);
         scan.damaged.extend(outcome.damaged);
         scan.unreadable.extend(outcome.unreadable);
         match &mut all {
@@ -87,11 +93,9 @@ pub fn update(
     if ledger.is_mended() == was_mended {
         (ledger.progress.cursors, ledger.progress.journals) = (cursors, journals);
     }
-    let in_folder = |folder: &String| ThreadLog { cwd: Some(folder.clone()), ..ThreadLog::default() };
-    let threads = ledger.progress.folders.iter().map(in_folder).collect();
-    let mut found = UsageLog { threads, repos: ledger.repos().clone(), ..UsageLog::default() };
-    repos::note(&mut found);
-    ledger.take_in(UsageLog { repos: found.repos, ..UsageLog::default() });
+    let mut found = UsageLog { repos: ledger.repos().clone(), ..UsageLog::default() };
+    repos::note(&mut found.repos, &ledger.progress.folders);
+    ledger.take_in(found);
     outcome
 }
 
@@ -104,7 +108,7 @@ pub fn enter(paths: &Paths, id: &str) -> Result<()> {
     if log.threads.is_empty() {
         return Ok(());
     }
-    repos::note(&mut log);
+    repos::note(&mut log.repos, log.threads.iter().filter_map(|thread| thread.cwd.as_ref()));
     ledger::enter(paths, &account, &log)
 }
 

@@ -1,15 +1,12 @@
 //! Finds the transcripts under `projects`, and reads from each path whose it is.
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
+use std::fs::{self, DirEntry};
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use rayon::prelude::*;
-use walkdir::{DirEntry, WalkDir};
 
-use super::find::meta_of;
 use crate::model::books::usage_log::cursor::FileStamp;
 use crate::model::digest;
 
@@ -34,51 +31,81 @@ pub struct Listing {
     pub unreadable: Vec<(PathBuf, io::Error)>,
 }
 
-/// In the order of their paths.
+/// In a fixed order. A warm report spends most of its time here, so each file is asked about through its open folder,
+/// which spares the system a walk down the whole path.
 pub fn transcripts(projects: &Path) -> Listing {
-    let mut all = Listing::default();
-    let listed = fs::read_dir(projects).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut folders: Vec<PathBuf> = listed.unwrap_or_else(|error| {
-        all.failed(projects, error);
-        Vec::new()
-    });
-    folders.sort();
-    for found in folders.par_iter().map(|folder| walk(projects, folder)).collect::<Vec<_>>() {
-        all.transcripts.extend(found.transcripts);
-        all.unreadable.extend(found.unreadable);
-    }
-    all
+    walk(projects, "")
 }
 
-fn walk(projects: &Path, folder: &Path) -> Listing {
-    let (mut found, mut metas) = (Listing::default(), HashSet::new());
-    // Large tool results are kept as files, of any name and content.
-    let may_hold_transcripts = |entry: &DirEntry| entry.depth() == 0 || entry.file_name() != "tool-results";
-    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(may_hold_transcripts) {
-        let seen = entry.and_then(|entry| {
-            match entry.path().extension().and_then(OsStr::to_str) {
-                _ if !entry.file_type().is_file() => {}
-                Some("jsonl") => {
-                    found.transcripts.extend(TranscriptFile::new(projects, entry.path(), &entry.metadata()?))
+/// `inside` is the folder's path inside `projects`, with a slash at its end.
+fn walk(folder: &Path, inside: &str) -> Listing {
+    let (mut found, mut folders) = (Listing::default(), Vec::new());
+    let mut entries: Vec<(String, DirEntry)> = Vec::new();
+    let listed = fs::read_dir(folder).and_then(|listed| {
+        for entry in listed {
+            let entry = entry?;
+            entries.push((entry.file_name().to_string_lossy().into_owned(), entry));
+        }
+        Ok(())
+    });
+    if let Err(error) = listed {
+        found.failed(folder, error);
+    }
+    entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+    for (name, entry) in &entries {
+        match Kind::of(entry, name) {
+            // Large tool results are kept as files, of any name and content.
+            Ok(Kind::Folder) if name == "tool-results" && !inside.is_empty() => {}
+            Ok(Kind::Folder) => folders.push((entry.path(), format!("{inside}{name}/"))),
+            Ok(Kind::Lines(metadata)) => {
+                let Some(mut transcript) = TranscriptFile::new(entry.path(), &format!("{inside}{name}"), &metadata)
+                else {
+                    continue;
+                };
+                if let Some(agent) = &transcript.agent {
+                    let meta = format!("agent-{agent}.meta.json");
+                    transcript.has_meta = entries.binary_search_by(|(name, _)| name.cmp(&meta)).is_ok();
                 }
-                Some("json") => drop(metas.insert(entry.into_path().into_os_string())),
-                _ => {}
+                found.transcripts.push(transcript);
             }
-            Ok(())
-        });
-        if let Err(error) = seen {
-            let path = error.path().unwrap_or(folder).to_owned();
-            // The one error that is not the system's is a link to a folder above, which hides nothing.
-            if let Some(error) = error.into_io_error() {
-                found.failed(&path, error);
-            }
+            Ok(Kind::Other) => {}
+            Err(error) => found.failed(&entry.path(), error),
         }
     }
-    for transcript in found.transcripts.iter_mut().filter(|transcript| transcript.agent.is_some()) {
-        transcript.has_meta = metas.contains(meta_of(&transcript.path).as_os_str());
+    // The entries keep their folder open.
+    drop(entries);
+    for below in folders.par_iter().map(|(folder, inside)| walk(folder, inside)).collect::<Vec<_>>() {
+        found.transcripts.extend(below.transcripts);
+        found.unreadable.extend(below.unreadable);
     }
-    found.transcripts.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     found
+}
+
+enum Kind {
+    Folder,
+    /// A `.jsonl` file.
+    Lines(fs::Metadata),
+    Other,
+}
+
+impl Kind {
+    /// A link counts as what it leads to, unless that is a folder above it.
+    fn of(entry: &DirEntry, name: &str) -> io::Result<Self> {
+        let (kind, has_lines) = (entry.file_type()?, name.ends_with(".jsonl"));
+        if kind.is_dir() {
+            return Ok(Self::Folder);
+        }
+        if !kind.is_symlink() {
+            return Ok(if kind.is_file() && has_lines { Self::Lines(entry.metadata()?) } else { Self::Other });
+        }
+        let (link, target) = (entry.path(), entry.path().canonicalize()?);
+        let metadata = target.metadata()?;
+        if metadata.is_file() && has_lines {
+            return Ok(Self::Lines(metadata));
+        }
+        let leads_up = link.ancestors().skip(1).any(|above| above.canonicalize().is_ok_and(|above| above == target));
+        Ok(if metadata.is_dir() && !leads_up { Self::Folder } else { Self::Other })
+    }
 }
 
 impl Listing {
@@ -92,8 +119,7 @@ impl Listing {
 
 impl TranscriptFile {
     /// `None` for what only keeps agents company, such as a workflow's `journal.jsonl`.
-    fn new(projects: &Path, path: &Path, metadata: &fs::Metadata) -> Option<Self> {
-        let inside = path.strip_prefix(projects).ok()?.to_string_lossy();
+    fn new(path: PathBuf, inside: &str, metadata: &fs::Metadata) -> Option<Self> {
         let parts: Vec<&str> = inside.strip_suffix(".jsonl")?.split('/').collect();
         let (name, folders) = parts.split_last()?;
         let agent = name.strip_prefix("agent-");
@@ -102,8 +128,8 @@ impl TranscriptFile {
             None => name,
         };
         Some(Self {
-            path: path.to_owned(),
-            key: digest(&inside),
+            path,
+            key: digest(inside),
             stamp: FileStamp::from(metadata),
             has_meta: false,
             modified: metadata.mtime(),

@@ -101,7 +101,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         notes::page_saved(file, lang)
     } else if is_for_programs {
         warnings.extend(absence);
-        if args.json { format!("{:#}", report.json(&look)) } else { view::csv(report.records(&look))? }
+        if args.json { report.json(&look) } else { view::csv(report.records(&look))? }
     } else {
         absence.map_or_else(|| table(&*report, &look, &args), |absence| one_line(&absence))
     };

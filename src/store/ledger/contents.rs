@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::index::{Fingerprints, Summary};
 use super::{file, format_3, frame};
 use crate::model::books::archive::{Archive, Depth};
+use crate::model::books::timeline::Request;
 use crate::model::books::usage_log::repos::Repos;
 use crate::model::books::usage_log::{ThreadLog, UsageLog};
 use crate::model::{Millis, digest};
@@ -140,7 +141,7 @@ impl Contents {
                 requests = 0;
             }
         }
-        take(UsageLog { threads, repos: self.repos.clone(), ..UsageLog::default() });
+        take(UsageLog { threads, repos: self.repos.clone() });
     }
 }
 
@@ -171,7 +172,9 @@ impl Entry {
         threads.sort_by(|one, other| one.agent.cmp(&other.agent));
         let (mut bytes, fingerprints) = (file::frames_of(&threads), fingerprints_of(&threads));
         bytes.shrink_to_fit();
-        let times = || threads.iter().flat_map(|thread| &thread.requests).map(|request| request.at);
+        // A side request may be dated at the totals that show it.
+        let totals = || threads.iter().flat_map(|thread| &thread.totals).map(|totals| totals.at);
+        let times = || paid_for(&threads).map(|request| request.at).chain(totals());
         let summary = Summary {
             first: times().min().unwrap_or(threads[0].first),
             last: times().max().unwrap_or(threads[0].last),
@@ -193,7 +196,12 @@ fn decode(frames: &[u8], depth: Depth) -> Vec<ThreadLog> {
 
 /// Half of each id. Two that are equal by chance only have a conversation read for nothing.
 fn fingerprints_of(threads: &[ThreadLog]) -> Vec<u32> {
-    threads.iter().flat_map(|thread| &thread.requests).map(|request| (request.id ^ request.id >> 32) as u32).collect()
+    paid_for(threads).map(|request| (request.id ^ request.id >> 32) as u32).collect()
+}
+
+/// Without those that a fork only inherited.
+fn paid_for(threads: &[ThreadLog]) -> impl Iterator<Item = &Request> {
+    threads.iter().flat_map(|thread| &thread.requests).filter(|request| !request.usage.is_empty())
 }
 
 /// A set that is asked about every request of the ledger, and nearly always says no at the first step.

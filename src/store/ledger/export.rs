@@ -88,16 +88,18 @@ pub fn read(path: &Path) -> Result<Ledger> {
         ledger.take_in(log);
         return Ok(ledger);
     }
-    let is_whole = frame::is_whole(&bytes);
-    file::read(&bytes, |log| ledger.take_in(log));
-    if !is_whole && (is_export || ledger.is_empty()) {
+    if frame::is_whole(&bytes) {
+        file::read(&bytes, |log| ledger.take_in(log));
+        return Ok(ledger);
+    }
+    if !is_export {
+        ledger.salvage(path, &bytes);
+    }
+    if ledger.is_empty() {
         bail!(say!(
             "{name} está dañado, o no tiene peticiones: vuelve a copiarlo o a exportarlo",
             "{name} is damaged, or holds no requests: copy or export it again"
         ));
-    }
-    if !is_whole {
-        ledger.note_unreadable(path);
     }
     Ok(ledger)
 }

@@ -101,7 +101,6 @@ impl Body {
                 .map(|thread| thread.into_log(&setups, &sources))
                 .collect::<Option<_>>()?,
             repos: Repos(self.repos),
-            ..UsageLog::default()
         })
     }
 }
@@ -114,8 +113,9 @@ impl StoredThread {
         let (mut requests, mut rest) = (Vec::with_capacity(bytes.len() / USUAL_BYTES), &bytes[..]);
         let mut setup: Option<(u32, Arc<Setup>)> = None;
         while !rest.is_empty() {
-            let stored: StoredRequest;
-            (stored, rest) = postcard::take_from_bytes(rest).ok()?;
+            // Only a file that was cut ends in the middle of a request.
+            let Ok((stored, next)) = postcard::take_from_bytes::<StoredRequest>(rest) else { break };
+            rest = next;
             let shared = match setup.take().filter(|(number, _)| *number == stored.setup) {
                 Some((_, shared)) => shared,
                 None => Arc::new(setups.get(stored.setup as usize)?.clone()),

@@ -297,10 +297,6 @@ impl Ledger {
         self.pending.damage.push(Damage { loss, path: path.to_owned() });
     }
 
-    fn note_unreadable(&mut self, path: &Path) {
-        self.pending.damage.push(Damage { loss: Loss::Unknown, path: path.to_owned() });
-    }
-
     /// The damage that has been met and is not yet on record.
     pub fn damage(&self) -> Vec<Damage> {
         let mut all = self.pending.damage.clone();

@@ -39,9 +39,9 @@ impl ReportView for BlockReport {
         lines
     }
 
-    fn json(&self, look: &Look) -> Value {
+    fn json(&self, look: &Look) -> String {
         let blocks = self.blocks.iter().map(|block| object(block, self.limit, look));
-        json!({"blocks": Value::from_iter(blocks), "totals": fields::tally(&self.total)})
+        fields::document("blocks", fields::OneByOne::new(blocks), &self.total)
     }
 
     fn records(&self, look: &Look) -> Vec<Vec<Value>> {

@@ -38,7 +38,7 @@ impl ReportView for CacheReport {
         lines
     }
 
-    fn json(&self, _: &Look) -> Value {
+    fn json(&self, _: &Look) -> String {
         let cause = |(cause, sum): &(Cause, MissSum)| named(&names(), record(*cause, sum));
         let miss = |one: &PricedMiss| {
             json!({
@@ -51,12 +51,13 @@ impl ReportView for CacheReport {
                 "cost": exact(one.cost),
             })
         };
-        json!({
+        let report = json!({
             "causes": Value::from_iter(self.causes.iter().map(cause)),
             "misses": Value::from_iter(self.misses.iter().map(miss)),
             "totals": named(&FIGURES, figures(&self.total)),
             "allRequests": fields::tally(&self.spent),
-        })
+        });
+        format!("{report:#}")
     }
 
     fn records(&self, _: &Look) -> Vec<Vec<Value>> {

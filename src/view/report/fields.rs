@@ -1,6 +1,10 @@
 //! The named values that JSON and CSV share. Names that ccusage also has mean the same here.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, SecondsFormat};
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::Look;
@@ -72,6 +76,33 @@ pub fn model_breakdowns(tally: &Tally) -> Value {
         object
     };
     tally.shares.iter().map(share).collect()
+}
+
+/// A report's rows under this name, and its totals.
+pub fn document(name: &str, rows: impl Serialize, totals: &Tally) -> String {
+    #[derive(Serialize)]
+    struct Document<'a, R> {
+        #[serde(flatten)]
+        rows: BTreeMap<&'a str, R>,
+        totals: Object,
+    }
+    let document = Document { rows: [(name, rows)].into(), totals: tally(totals) };
+    serde_json::to_string_pretty(&document).expect("a report is JSON")
+}
+
+/// A list whose rows are made as they are written. A year's rows would take ten times the memory of their text.
+pub struct OneByOne<I>(RefCell<I>);
+
+impl<I> OneByOne<I> {
+    pub fn new(rows: I) -> Self {
+        Self(RefCell::new(rows))
+    }
+}
+
+impl<I: Iterator<Item: Serialize>> Serialize for OneByOne<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&mut *self.0.borrow_mut())
+    }
 }
 
 /// A row of CSV but for its figures: the values that come before those, and after.

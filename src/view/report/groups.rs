@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ratatui::text::Line;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::fields::{self, Record, instant, named};
 use super::look::folder_names;
@@ -70,7 +70,7 @@ impl ReportView for Report<'_> {
         entries.table(columns, self.total.amount)
     }
 
-    fn json(&self, look: &Look) -> Value {
+    fn json(&self, look: &Look) -> String {
         let (list, names) = keys(self.grouping);
         let object = |row: &Row| {
             let Record { before, tally, after } = record(row, self.grouping, look);
@@ -81,14 +81,12 @@ impl ReportView for Report<'_> {
             object.insert("modelBreakdowns".into(), fields::model_breakdowns(tally));
             object
         };
-        let rows: Value = if matches!(self.grouping, Grouping::PeriodAndFolder(_)) {
+        if matches!(self.grouping, Grouping::PeriodAndFolder(_)) {
             let mut folders: BTreeMap<&str, Vec<_>> = BTreeMap::new();
             self.rows.iter().for_each(|row| folders.entry(row.folder).or_default().push(object(row)));
-            folders.into_iter().collect()
-        } else {
-            self.rows.iter().map(object).collect()
-        };
-        json!({list: rows, "totals": fields::tally(&self.total)})
+            return fields::document(list, folders, &self.total);
+        }
+        fields::document(list, fields::OneByOne::new(self.rows.iter().map(object)), &self.total)
     }
 
     fn records(&self, look: &Look) -> Vec<Vec<Value>> {

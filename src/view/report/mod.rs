@@ -25,7 +25,7 @@ pub trait ReportView {
     fn lines(&self, look: &Look) -> Vec<Line<'static>>;
 
     /// The same in every language, as the records are.
-    fn json(&self, look: &Look) -> Value;
+    fn json(&self, look: &Look) -> String;
 
     /// A heading, then the rows, with no total, so that a column can be summed.
     fn records(&self, look: &Look) -> Vec<Vec<Value>>;

@@ -72,14 +72,15 @@ impl ReportView for ToolReport {
         lines
     }
 
-    fn json(&self, _: &Look) -> Value {
+    fn json(&self, _: &Look) -> String {
         let list = |rows: &[(Filler, Load)]| Value::from_iter(rows.iter().map(|row| named(&NAMES, record(row))));
-        json!({
+        let report = json!({
             "tools": list(&self.tools),
             "otherSources": list(&self.others),
             "totals": named(&NAMES[2..], figures(&self.all_tools)),
             "allRequests": fields::tally(&self.spent),
-        })
+        });
+        format!("{report:#}")
     }
 
     fn records(&self, _: &Look) -> Vec<Vec<Value>> {

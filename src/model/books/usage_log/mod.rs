@@ -1,13 +1,12 @@
-//! Every request of an account that has been counted, as a timeline for each thread. The ledger stores it.
+//! Requests that have been counted, as a timeline for each thread, and how two sightings of one are merged.
 
 pub mod cursor;
 pub mod repos;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use cursor::{FileStamp, ScanCursor};
 use repos::Repos;
 use serde::{Deserialize, Serialize};
 
@@ -19,10 +18,6 @@ use crate::model::books::totals::Totals;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UsageLog {
     pub threads: Vec<ThreadLog>,
-    /// By the digest of a transcript's path.
-    pub cursors: BTreeMap<u64, ScanCursor>,
-    /// The journals that have been taken in, by the digest of their conversation's id.
-    pub journals: BTreeMap<u64, FileStamp>,
     pub repos: Repos,
 }
 
@@ -94,18 +89,6 @@ impl ThreadLog {
 }
 
 impl UsageLog {
-    /// The times of the first and last requests.
-    pub fn span(&self) -> Option<(Millis, Millis)> {
-        let times = || self.threads.iter().flat_map(|thread| &thread.requests).map(|request| request.at);
-        times().min().zip(times().max())
-    }
-
-    /// Takes in the requests and repositories of another log.
-    pub fn join(&mut self, other: Self) {
-        self.absorb(other.threads);
-        self.repos.learn(other.repos.0);
-    }
-
     /// Takes in other threads. Each request counts once, however often and in whatever order it is seen.
     pub fn absorb(&mut self, others: Vec<ThreadLog>) {
         if others.is_empty() {
