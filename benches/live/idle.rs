@@ -1,4 +1,4 @@
-//! What bridge and pane use while nothing happens.
+//! What bridge and pane use while nothing happens, with every feature on and a break counting down.
 
 use std::time::{Duration, Instant};
 
@@ -16,8 +16,12 @@ const MOST_MIB: f64 = 20.0;
 
 pub fn run() -> Vec<Row> {
     let desk = rig::desk();
+    rig::switch_everything_on(&desk);
     let mut terminal = Terminal::attach(&desk);
     let (mut calls, mut host) = (Calls::note(&desk), Host::with_large_transcript(&desk));
+    while host.transcript.context < 100_000 {
+        host.transcript.reply();
+    }
     let processes = [host.bridge, host.open_pane()];
     let server = rig::server(&desk);
     terminal.expect_spend(host.spend());
@@ -33,6 +37,8 @@ pub fn run() -> Vec<Row> {
     let all = in_server + percent(after.0 - before.0 + calls.iter().map(|call| call.cpu).sum());
     let memory = [("PSS", processes.map(meter::pss)), ("RSS", processes.map(|pid| Some(meter::rss(pid))))];
 
+    let band = desk.pw_in(&host.pane, &["band"]).success();
+    assert!(band.contains("compacts in"), "no break was counting down:\n{band}");
     // Both were only idle, not stuck.
     host.transcript.reply();
     terminal.expect_spend(host.spend());

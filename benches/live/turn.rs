@@ -1,4 +1,4 @@
-//! A long turn of real Claude Code, with pw and without.
+//! A long turn of real Claude Code, with every feature of pw on, and without pw.
 
 use std::time::{Duration, Instant};
 
@@ -44,6 +44,7 @@ fn turn(with_pw: bool) -> (Duration, Duration) {
     last.open();
     desk.api.script("long", script(&desk, &last));
     let claude = if with_pw {
+        rig::switch_everything_on(&desk);
         desk.pw(&["setup"]).success();
         let claude = desk.start(COLUMNS, &[]);
         desk.pw_in(&desk.active_pane(), &["agents", "session"]).success();

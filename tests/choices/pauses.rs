@@ -1,5 +1,8 @@
 //! Long pauses, with the clock moved: the keeper's plan against Claude Code's own compaction.
 
+mod breaks;
+mod ways;
+
 use std::time::Duration;
 
 use serde_json::Value;

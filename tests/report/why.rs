@@ -57,10 +57,7 @@ fn misses_are_summed_by_cause_with_how_to_avoid_them() {
     assert_eq!(columns(&all["misses"], &["agentId", "pauseSeconds", "cost"])[0], json!([null, 1200, 0.48]));
     // The request before the first day still tells that this one missed.
     assert_eq!(report(&desk, &["cache", "--since", "20261202"])["totals"]["tokens"], 180_000);
-    assert_has(
-        &run(&desk, &["cache"]).success(),
-        &["missed 4 times", "$1.15", "In agents", "/agentes cache on", "20m00s"],
-    );
+    assert_has(&run(&desk, &["cache"]).success(), &["missed 4 times", "$1.15", "In agents", "/pw cache on", "20m00s"]);
     assert_has(
         &run(&desk, &["cache", "--csv"]).success(),
         &["cause,misses,tokens,", "\nmodel,1,100000,1,100000,0.24,"],

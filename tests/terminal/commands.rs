@@ -1,4 +1,4 @@
-//! `/agentes` and `/tokens-compact`, typed in Claude Code, at tmux's prompt and in a shell.
+//! `/pw`, `/agentes` and `/tokens-compact`, typed in Claude Code, at tmux's prompt and in a shell.
 
 use super::*;
 use crate::harness::{Gate, StandIn, Step};
@@ -38,6 +38,64 @@ fn in_claude_code_they_work_at_80_columns_in_mid_turn_and_with_no_model_call() {
 }
 
 #[test]
+fn pw_answers_every_kind_of_word_and_the_model_reads_none_of_it() {
+    let desk = Desk::builder().env("PW_LANG", "en").build().set_up("");
+    desk.api.script("main", [Step::say("turn is over").usage(5, 5, 30_000, 0)]);
+    let claude = desk.start(120, &[]);
+
+    for (typed, shows) in [
+        ("/pw threshold 300k", "Threshold: 300,000 tokens."),
+        ("/pw Budget day $5", "$5.00"),
+        ("/pw budget day five", "a cap is a positive amount"),
+        ("/pw advise", "nothing to advise"),
+        ("/pw economy", "Economy: off."),
+        ("/pw nonsense", "valid: agents, tasks"),
+        ("/pw routes", "Agent type"),
+    ] {
+        desk.type_line(typed);
+        desk.expect(&[shows]);
+    }
+    assert!(desk.api.requests().is_empty());
+    desk.turn(claude, "run:main", "turn is over");
+    let body = desk.api.requests_for("main").remove(0).body;
+    assert!(
+        ["Threshold: 300", "positive amount", "nothing to advise", "valid: agents"]
+            .iter()
+            .all(|told| !body.contains(told))
+    );
+}
+
+#[test]
+fn a_slow_word_holds_nothing_up_and_answers_when_it_can() {
+    let desk = Desk::builder().env("PW_LANG", "en").build().set_up("");
+    desk.start(120, &[]);
+    let settings_lock = fs::File::create(desk.state().join("settings.lock")).unwrap();
+    settings_lock.lock().unwrap();
+
+    desk.type_line("/pw budget day 7");
+    desk.expect(&["the answer will appear here"]);
+    desk.type_line("/pw economy");
+    desk.expect(&["Economy: off."]);
+    drop(settings_lock);
+
+    desk.expect(&["$7.00"]);
+}
+
+#[test]
+fn at_tmuxs_prompt_a_long_answer_covers_the_pane_and_its_words_stay_text() {
+    let desk = in_tmux(160, "", "");
+    let _session = StandIn::start(&desk, "%0", "app", 1_000);
+
+    desk.tmux_prompt("/pw presupuesto day 7");
+    desk.expect(&["7,00 $"]);
+    desk.keys(&["q"]);
+    desk.expect_gone(&["7,00 $"]);
+    desk.tmux_prompt("/pw budget day '$(touch ran);#(touch ran)'");
+    desk.expect(&["«$(touch ran);#(touch ran)» no vale"]);
+    assert_eq!((desk.project.join("ran").exists(), desk.panes()), (false, vec!["%0".to_owned()]));
+}
+
+#[test]
 fn at_tmuxs_prompt_they_answer_in_a_message_and_leave_no_window() {
     let desk = in_tmux(160, "set -g remain-on-exit on", "");
     let mut session = StandIn::start(&desk, "%0", "app", 1_000);
@@ -50,6 +108,9 @@ fn at_tmuxs_prompt_they_answer_in_a_message_and_leave_no_window() {
         ("/tokens-compact -5", "el umbral va de 200.000 a 950.000"),
         ("/tokens-compact", "pw: Umbral: 850.000 tokens."),
         ("/tokens-compact 0", "pw: Umbral: lo decide Claude Code."),
+        ("/pw umbral 300k", "pw: Umbral: 300.000 tokens."),
+        ("/pw ahorro", "pw: Ahorro: no."),
+        ("/pw compact", "escribe /reload-plugins"),
         ("/agentes agentes", AGENTS_TAB),
     ] {
         desk.tmux_prompt(typed);

@@ -42,6 +42,8 @@ impl<'a> Host<'a> {
         let wire = Wire::new(&transcript.session, facts, File::open(orders).unwrap());
         wire.send(Fact::Hello(Box::new(Hello {
             interactive: true,
+            can_stop: true,
+            has_pw_command: true,
             transcript_path: Some(transcript.path.clone()),
             cwd: desk.project.display().to_string(),
             reading: wire::reading(),

@@ -20,6 +20,15 @@ pub fn desk() -> Desk {
     desk
 }
 
+/// Switches on all that is off as shipped. The caps are out of reach, and a break is ten minutes away.
+pub fn switch_everything_on(desk: &Desk) {
+    desk.configure(
+        "auto_open = false\nkeep_cache = true\n\
+         [saving]\nbreak_at = 100_000\nbreak_after_seconds = 600\nfit_tools = true\n\
+         [budget]\neconomy_at = 99\nagent_usd = 100000\nsession_usd = 100000\nday_usd = 100000\nat_cap = 'stop'",
+    );
+}
+
 /// A count as pw shows it in English.
 pub fn shown(count: u64) -> String {
     pw::text::number(count, pw::text::Lang::En)

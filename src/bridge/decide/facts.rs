@@ -107,12 +107,17 @@ impl Bridge {
             Fact::Compacted { trigger, agent_id: None, tokens_before, tokens_after, summary, reason, .. }
                 if trigger != "precompute" =>
             {
-                let reason = reason.unwrap_or_else(|| self.reason_of(&trigger));
-                if reason == CompactionReason::Break {
+                let reason = reason.or_else(|| self.reason_of(&trigger));
+                if reason == Some(CompactionReason::Break) {
                     self.notice(&ways::compacted_at_a_break(tokens_before, seen.context.lang));
                 }
-                let compacted =
-                    Compacted { from_wire: true, before: tokens_before, after: tokens_after, ..Compacted::default() };
+                let compacted = Compacted {
+                    from_wire: true,
+                    before: tokens_before,
+                    after: tokens_after,
+                    reason,
+                    summary_path: None,
+                };
                 self.on_compacted(session, at, compacted, summary.as_deref(), seen);
             }
             Fact::Pinged { usage } if !keeper::is_hit(usage.tokens()) => {

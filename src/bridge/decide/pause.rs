@@ -133,14 +133,13 @@ impl Bridge {
         }
     }
 
-    /// Why a compaction that the plugin did not start happened, from Claude Code's `trigger`.
-    pub(super) fn reason_of(&self, trigger: &str) -> CompactionReason {
+    /// Why a compaction that came with no reason happened, as far as Claude Code's `trigger` tells.
+    pub(super) fn reason_of(&self, trigger: &str) -> Option<CompactionReason> {
         match trigger {
-            "auto" if self.card.is_in_turn => CompactionReason::Threshold,
-            "auto" => CompactionReason::Idle,
+            "auto" => self.card.is_in_turn.then_some(CompactionReason::Threshold),
+            "manual" => Some(CompactionReason::ByHand),
             // An older plugin does not say that it acts for the keeper.
-            "plugin" if self.keeper.is_compacting() => CompactionReason::Keeper,
-            _ => CompactionReason::ByHand,
+            _ => self.keeper.is_compacting().then_some(CompactionReason::Keeper),
         }
     }
 }

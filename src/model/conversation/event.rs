@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::books::timeline::{Cause, Detail, Instance, LeadUp, OutputSizes};
+use crate::model::books::timeline::{Cause, CompactionReason, Detail, Instance, LeadUp, OutputSizes};
 use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::PullRequest;
 use crate::model::budget::caps::BudgetAction;
@@ -213,6 +213,8 @@ pub struct Compacted {
     pub before: Option<u64>,
     pub after: Option<u64>,
     pub summary_path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<CompactionReason>,
 }
 
 /// What only Claude Code can say of a session.

@@ -163,6 +163,16 @@ fn warnings_take_the_room_of_lesser_parts() {
 }
 
 #[test]
+fn a_coming_break_counts_down_at_any_width_and_says_how_to_skip_it() {
+    let (card, limits) = (Card { break_due: Some(now() + 161_000), ..card() }, limits());
+    let facts = Facts { lang: Lang::En, ..facts(&card, &limits) };
+    assert!(shown(&Facts { rows: 1, ..facts }, 80).contains("compacts in 2m50s"));
+    assert!(shown(&facts, 80).contains("compacts in 2m50s (a b skips)"));
+    assert!(shown(&facts, 200).contains("break: compacts in 2m50s (prefix a b skips it)"));
+    assert!(shown(&Facts { key: None, ..facts }, 200).contains("(/pw skip)"));
+}
+
+#[test]
 fn faults_and_read_only_sessions_are_marked() {
     let (card, limits) = (Card { read_only: true, compacts_at: None, cache: None, ..card() }, limits());
     let facts = Facts { has_settings_fault: true, lang: Lang::En, ..facts(&card, &limits) };
@@ -197,7 +207,10 @@ fn an_account_without_limits_shows_its_cost() {
 fn a_week_that_has_renewed_is_unknown_and_not_a_cost() {
     let (card, limits) = (card(), limits());
     let later = Facts { now: october(10, 9), ..facts(&card, &limits) };
-    assert!(shown(&later, 100).ends_with("Semana:   —              ░░░░░░░░░░░░░░░░░░░░░░ · 5 h — · caché fría"));
+    assert!(
+        shown(&later, 100)
+            .ends_with("Semana:   —              ░░░░░░░░░░░░░░░░░░░░░░ · 5 h — · caché fría (pestaña 5)")
+    );
 }
 
 #[test]

@@ -20,7 +20,8 @@ pub fn busy(start: Millis) -> Session {
     };
     let Event::Reply(search) = reply("m2", Some("a1"), "haiku-5-5", [50, 1500, 8000, 0]) else { unreachable!() };
     let summary_path = Some("/home/ana/tienda/.claude/resumenes/resumen-2026-10-07-09-22-20.md".to_owned());
-    let compacted = Compacted { from_wire: true, before: Some(650_120), after: Some(14_300), summary_path };
+    let compacted =
+        Compacted { from_wire: true, before: Some(650_120), after: Some(14_300), summary_path, reason: None };
     let gauges = Gauges { window: Some(1_000_000), compacts_at: Some(650_000), ..Gauges::default() };
     let events = [
         (0, Event::Began { project: "/home/ana/tienda".into() }),

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{instant, rounded, seconds, value};
 use crate::model::Millis;
+use crate::model::books::timeline::CompactionReason;
 use crate::model::conversation::agents::{Agent, Status};
 use crate::model::conversation::event::StepStatus;
 use crate::model::conversation::insight::{ContextSum, Insight, SessionMiss, Turn};
@@ -108,6 +109,7 @@ struct CompactionJson<'a> {
     at: Option<String>,
     before: Option<u64>,
     after: Option<u64>,
+    reason: Option<CompactionReason>,
     summary_path: Option<&'a str>,
 }
 
@@ -185,7 +187,7 @@ pub fn session(session: &Session, insight: &Insight, settings: &Settings, now: M
         agents,
         steps: session.plan.steps().iter().map(|one| step(one, now)).collect(),
         earlier_steps: session.plan.earlier().map(|one| step(one, now)).collect(),
-        compactions: session.compactions.iter().map(compaction).collect(),
+        compactions: session.compactions.iter().map(|one| compaction(session, one)).collect(),
         history_path: session.history_path.as_deref(),
         context_parts: insight.context_parts().into_iter().map(context_part).collect(),
         context_items: insight.context_items().into_iter().map(context_item).collect(),
@@ -248,11 +250,12 @@ fn step(step: &Step, now: Millis) -> StepJson<'_> {
     }
 }
 
-fn compaction(compaction: &Compaction) -> CompactionJson<'_> {
+fn compaction<'a>(session: &Session, compaction: &'a Compaction) -> CompactionJson<'a> {
     CompactionJson {
         at: instant(compaction.at),
         before: compaction.before,
         after: compaction.after,
+        reason: session.reason_of(compaction),
         summary_path: compaction.summary_path.as_deref(),
     }
 }

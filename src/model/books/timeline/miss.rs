@@ -71,7 +71,7 @@ impl Cause {
         match self {
             Self::Expired => lang.pick(
                 "Compacta antes de una pausa larga, o mantén la caché: /agentes cache si",
-                "Compact before a long pause, or keep the cache warm: /agentes cache on",
+                "Compact before a long pause, or keep the cache warm: /pw cache on",
             ),
             Self::Model => lang.pick(
                 "Cambia de modelo al empezar o justo después de compactar",

@@ -4,6 +4,7 @@
 mod cost;
 mod figures;
 mod plan_log;
+mod reasons;
 #[cfg(test)]
 mod tests;
 mod thread_logs;
@@ -17,7 +18,7 @@ use plan_log::{PlanEntry, PlanLog};
 
 use crate::model::books::side::SideRequests;
 use crate::model::books::spend::{MAIN, Spend};
-use crate::model::books::timeline::{Request, RequestKind};
+use crate::model::books::timeline::{CompactionReason, Request, RequestKind};
 use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::PullRequest;
 use crate::model::budget::caps::BudgetLog;
@@ -46,6 +47,8 @@ pub struct Compaction {
     pub before: Option<u64>,
     pub after: Option<u64>,
     pub summary_path: Option<String>,
+    /// As the bridge knew it. See [`Session::reason_of`].
+    reason: Option<CompactionReason>,
     told_by_both: bool,
     from_wire: bool,
 }
@@ -325,13 +328,15 @@ impl Session {
         if let Some(known) = self.compactions.iter_mut().filter(is_same).min_by_key(|known| (known.at - at).abs()) {
             known.told_by_both = true;
             known.before = known.before.or(told.before);
+            known.reason = known.reason.max(told.reason);
             known.after = known.after.or(told.after);
             known.summary_path = known.summary_path.take().or_else(|| told.summary_path.clone());
             return;
         }
-        let Compacted { from_wire, before, after, summary_path } = told.clone();
+        let Compacted { from_wire, before, after, summary_path, reason } = told.clone();
         let place = self.compactions.partition_point(|known| known.at <= at);
-        self.compactions.insert(place, Compaction { at, before, after, summary_path, told_by_both: false, from_wire });
+        self.compactions
+            .insert(place, Compaction { at, before, after, summary_path, reason, told_by_both: false, from_wire });
         self.read_context(record.order(), None);
     }
 }

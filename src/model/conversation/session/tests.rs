@@ -14,7 +14,7 @@ fn total(id: &str, agent: Option<&str>, tokens: [u64; 4]) -> Event {
 
 fn compacted(from_wire: bool, summary_path: Option<&str>) -> Event {
     let summary_path = summary_path.map(str::to_owned);
-    Event::Compacted(Compacted { from_wire, before: Some(160_000), after: Some(12_000), summary_path })
+    Event::Compacted(Compacted { from_wire, before: Some(160_000), after: Some(12_000), summary_path, reason: None })
 }
 
 #[test]

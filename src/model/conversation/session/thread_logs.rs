@@ -18,6 +18,9 @@ impl Session {
             let has_id = |request: &&Request| request.id != digest("");
             let mut requests: Vec<Request> = spend.timeline().iter().filter(has_id).cloned().collect();
             requests.iter_mut().flat_map(|request| &mut request.lead_up.added).for_each(|added| added.target = None);
+            if agent.is_none() {
+                self.add_reasons(&mut requests);
+            }
             let unseen = spend.unseen();
             if !has_replies && !unseen.usage.is_empty() {
                 let id = format!("{} {}", self.id, agent.map_or("", |agent| &agent.id));

@@ -86,6 +86,7 @@ impl World {
             (
                 600,
                 Event::Compacted(Compacted {
+                    reason: None,
                     from_wire: true,
                     before: Some(640_000),
                     after: Some(45_000),
@@ -309,7 +310,8 @@ fn the_pane_wakes_only_for_what_is_in_sight() {
     let mut world = World::busy();
     world.now += 250;
     let wakes = |world: &World| Tab::ALL.map(|tab| world.draw(tab, 48, 60).1.changes_in);
-    assert_eq!(wakes(&world), [Some(750), Some(750), None, Some(9750), None, None]);
+    // Tab 5's prices change when the cache expires.
+    assert_eq!(wakes(&world), [Some(750), Some(750), None, Some(9750), Some(2_529_750), None]);
 
     let mut view = View::default();
     view.tab(Tab::Tasks).1.end();

@@ -41,8 +41,11 @@ fn dear_afternoon(lang: Lang) -> World {
 
 #[test]
 fn context_and_turns_in_both_languages_and_at_any_width() {
-    let frames = [(Lang::En, 48, 26), (Lang::Es, 39, 32), (Lang::En, 22, 44)]
-        .map(|(lang, cells, rows)| [Tab::Context, Tab::Turns].map(|tab| dear_afternoon(lang).shown(tab, cells, rows)));
+    let frames =
+        [(Lang::En, 48, [32, 26]), (Lang::Es, 39, [40, 32]), (Lang::En, 22, [55, 44])].map(|(lang, cells, rows)| {
+            let world = dear_afternoon(lang);
+            [world.shown(Tab::Context, cells, rows[0]), world.shown(Tab::Turns, cells, rows[1])]
+        });
     assert_snapshot!(frames.concat().join("\n\n"));
 }
 
