@@ -24,7 +24,7 @@ pub fn has_finished(card: &Card, lang: Lang) -> String {
 
 pub fn dear_miss(miss: &Miss, usd: f64, lang: Lang) -> String {
     let (cause, remedy, tokens, usd) =
-        (miss.cause.name(lang), miss.cause.remedy(lang), number(miss.tokens, lang), money(usd, lang));
+        (miss.name(lang), miss.reason.remedy(lang), number(miss.tokens, lang), money(usd, lang));
     tr!(
         lang,
         "Caché perdida ({cause}): {tokens} tokens reescritos, {usd}. {remedy}",

@@ -63,6 +63,18 @@ fn the_active_block_has_the_pace_and_the_projection_of_ccusage() {
 }
 
 #[test]
+fn a_minute_of_work_is_no_forecast_on_screen() {
+    let (desk, now) = (english(), Utc::now());
+    let line = |minutes: i64| {
+        let at = (now - TimeDelta::minutes(minutes)).to_rfc3339_opts(SecondsFormat::Millis, true);
+        reply(&minutes.to_string(), 100_000).at(&at)
+    };
+    transcript(&desk, "p/s.jsonl", &[2, 1].map(line));
+    let shown = run(&desk, &["blocks", "--active"]).success();
+    assert!(shown.contains("The active block ends at") && !shown.contains('≈'), "{shown}");
+}
+
+#[test]
 fn a_mistake_in_the_flags_of_blocks_is_named() {
     let desk = english();
     transcript(&desk, "p/s.jsonl", &[reply("a", 1).at("2020-01-01T00:00:00Z")]);

@@ -57,7 +57,10 @@ fn misses_are_summed_by_cause_with_how_to_avoid_them() {
     assert_eq!(columns(&all["misses"], &["agentId", "pauseSeconds", "cost"])[0], json!([null, 1200, 0.48]));
     // The request before the first day still tells that this one missed.
     assert_eq!(report(&desk, &["cache", "--since", "20261202"])["totals"]["tokens"], 180_000);
-    assert_has(&run(&desk, &["cache"]).success(), &["missed 4 times", "$1.15", "In agents", "/pw cache on", "20m00s"]);
+    assert_has(
+        &run(&desk, &["cache"]).success(),
+        &["missed 4 times", "$1.15", "In agents", "pw advise works out whether", "20m00s"],
+    );
     assert_has(
         &run(&desk, &["cache", "--csv"]).success(),
         &["cause,misses,tokens,", "\nmodel,1,100000,1,100000,0.24,"],
@@ -150,4 +153,83 @@ fn no_report_outgrows_a_narrow_terminal() {
         let shown = shown.success();
         assert!(shown.contains("Total") && shown.lines().all(|line| line.chars().count() <= columns), "{shown}");
     }
+}
+
+#[test]
+fn a_miss_names_the_tool_that_was_loaded_the_resume_or_the_microcompaction_in_every_view() {
+    let desk = english();
+    let [search, mut found] = calling(cached("a", (1, 0), 0, 50_000), "ToolSearch");
+    found.0["message"]["content"][0]["content"] = json!([{"type": "tool_reference", "tool_name": "Monitor"}]);
+    let mut resumed = cached("c", (1, 2), 0, 70_000);
+    resumed.0["message"]["diagnostics"] = json!({"cache_miss_reason": {"type": "system_changed"}});
+    let lines = [
+        search,
+        found,
+        cached("b", (1, 1), 0, 60_000),
+        Reply(json!({"type": "cost-state"})),
+        resumed,
+        Reply(json!({"type": "system", "subtype": "microcompact_boundary"})),
+        cached("d", (1, 3), 0, 40_000),
+    ];
+    let file = transcript(&desk, "p/s.jsonl", &lines);
+    let expected =
+        json!([["system", "resume", []], ["tools", "tool_loaded", ["Monitor"]], ["messages", "microcompaction", []]]);
+    assert_eq!(columns(&report(&desk, &["cache"])["misses"], &["cause", "reason", "toolsLoaded"]), expected);
+    let show = |flags: &[&str]| desk.output(desk.command("pw").arg("show").arg(&file).args(flags)).success();
+    let shown: Value = serde_json::from_str(&show(&["--json"])).unwrap();
+    let in_order = json!([expected[1], expected[0], expected[2]]);
+    assert_eq!(columns(&shown["cache_misses"], &["cause", "reason", "tools_loaded"]), in_order);
+    for screen in [run(&desk, &["cache"]).success(), show(&[])] {
+        assert_has(&screen, &["tool loaded (Monitor)", "conversation resumed", "microcompaction"]);
+        assert!(!screen.contains("MCP") && !screen.contains("unknown"), "{screen}");
+    }
+    assert_has(
+        &run(&desk, &["cache", "--csv"]).success(),
+        &["howToAvoid,reasons,toolsLoaded\n", ",tool_loaded,Monitor\n"],
+    );
+}
+
+#[test]
+fn the_parts_of_replies_are_rows_on_screen_and_keys_of_one_row_for_programs() {
+    let desk = english();
+    let mut first = cached("a", (1, 0), 0, 20_000).usage("output_tokens_details", json!({"thinking_tokens": 70}));
+    first.0["message"]["content"] = json!([{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "yes"}]);
+    transcript(&desk, "p/s.jsonl", &[first, cached("b", (1, 1), 20_000, 500)]);
+    assert_has(&run(&desk, &["tool"]).success(), &["Replies: thinking", "Replies: text"]);
+    let keys =
+        ["name", "calls", "tokens", "isEstimate", "thinkingTokens", "textTokens", "toolInputTokens", "thinkingCost"];
+    let rows = columns(&report(&desk, &["tool"])["otherSources"], &keys);
+    assert_eq!(rows[2], json!(["replies", 1, 100, false, 70, 30, 0, 0.00035]));
+    assert_has(
+        &run(&desk, &["tool", "--csv"]).success(),
+        &["\nreplies,other,1,100,false,0.0005,", ",70,0,30,0.00035,0,"],
+    );
+}
+
+#[test]
+fn tools_that_cost_under_a_hundredth_share_a_row_unless_they_are_asked_for() {
+    let desk = english();
+    let lines = [
+        &calling(cached("a", (1, 0), 0, 20_000), "Read")[..],
+        &calling(cached("b", (1, 1), 20_000, 40_100), "Glob"),
+        &calling(cached("c", (1, 2), 60_100, 150), "Grep"),
+        &[cached("d", (1, 3), 60_250, 150)],
+    ];
+    transcript(&desk, "p/s.jsonl", &lines.concat());
+    let table = run(&desk, &["tool"]).success();
+    assert_has(&table, &["Read", "2 more"]);
+    assert!(!table.contains("Glob") && !table.contains("  cost\n"), "{table}");
+    assert_has(&run(&desk, &["tool", "--top", "9"]).success(), &["Glob", "Grep"]);
+    assert_eq!(report(&desk, &["tool"])["tools"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn agents_with_no_transcript_are_said_not_to_be_counted() {
+    let desk = english();
+    let launches =
+        [("a", "Agent"), ("b", "Task"), ("c", "Agent")].map(|(id, tool)| calling(cached(id, (1, 0), 0, 9), tool));
+    transcript(&desk, "p/s.jsonl", &[&launches.concat()[..], &[cached("d", (1, 1), 0, 9)]].concat());
+    assert_has(&run(&desk, &["agent"]).success(), &["Not counted: 3 agents with no transcript."]);
+    transcript(&desk, "p/s/subagents/agent-1.jsonl", &[cached("e", (1, 0), 0, 9)]);
+    assert_eq!(report(&desk, &["agent"])["agentsNotCounted"], 2);
 }

@@ -28,7 +28,7 @@ const TASKS_TAB: &str = "el plan de Claude";
 const ROUTES_TAB: &str = "Tipo de agente";
 const SESSION_TAB: &str = "Límites del plan";
 /// On the screen whenever the side pane is.
-const TABS: &str = "[ Agentes ]";
+const TABS: &str = "[1 Agentes]";
 
 /// A terminal attached to tmux, with a shell in the pane `%0` and no plugin installed.
 fn in_tmux(columns: u16, tmux_conf: &str, settings: &str) -> Desk {

@@ -4,7 +4,7 @@ use super::Bridge;
 use crate::bridge::protocol::Snapshot;
 use crate::claude::wire::{Measure, Order};
 use crate::model::Millis;
-use crate::model::books::timeline::{Miss, miss_at};
+use crate::model::books::timeline::{Miss, miss_at, miss_told};
 use crate::model::conversation::event::Event;
 use crate::model::conversation::session::Session;
 use crate::view::notice;
@@ -50,7 +50,7 @@ impl Bridge {
         let Some((mut miss, id, usd)) = self.misses.unexplained.take_if(|_| at >= asked_at) else { return };
         let is_explained = session.main().timeline().get(miss.index).is_some_and(|it| it.lead_up.told_cause.is_some());
         if let Some(cause) = measure.miss_cause().filter(|_| !is_explained) {
-            miss.cause = cause;
+            miss = miss_told(session.main().timeline(), miss.index, Some(cause)).unwrap_or(miss);
             self.record(&session.id, Event::MissExplained { request: id, cause }.at(at));
         }
         self.tell_of_miss(miss, usd, seen);

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
 
-use super::skim::{Skim, Skimmer};
 use crate::os::jsonl::mend;
 
 /// Empty if it is missing or null.
@@ -41,12 +40,6 @@ impl<'a> Json<'a> {
 
     pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
         self.is_present().then(|| serde_json::from_str(&mend(self.0)).ok())?
-    }
-
-    /// As a type whose fields stay unparsed.
-    pub(super) fn view<T: Skim<'a>>(self) -> Option<T> {
-        let mut view = T::default();
-        view.skim(&mut Skimmer::new(self.0)).map(|()| view)
     }
 
     pub(super) fn raw(self) -> &'a [u8] {

@@ -211,6 +211,14 @@ fn places_of(byte: u8, chunk: &[u8; 32]) -> u32 {
     u8x32::from_array(*chunk).simd_eq(u8x32::splat(byte)).to_bitmask()
 }
 
+impl<'a> Json<'a> {
+    /// As a type whose fields stay unparsed.
+    pub(super) fn view<T: Skim<'a>>(self) -> Option<T> {
+        let mut view = T::default();
+        view.skim(&mut Skimmer::new(self.raw())).map(|()| view)
+    }
+}
+
 impl<'a> Skim<'a> for Json<'a> {
     #[inline]
     fn skim(&mut self, json: &mut Skimmer<'a>) -> Option<()> {

@@ -23,6 +23,7 @@ use crate::model::Millis;
 use crate::model::books::archive::Archive;
 use crate::model::report::blocks::BlockReport;
 use crate::model::report::cache::CacheReport;
+use crate::model::report::missing_agents::missing_agents;
 use crate::model::report::tools::{ToolOptions, ToolReport};
 use crate::model::report::{DailySums, Grouping};
 use crate::os::system;
@@ -48,7 +49,8 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     warn_of_faults(context);
 
     let is_page = args.html.is_some();
-    let needs_sizes = kind == ReportKind::Tools || is_page || args.export.is_some();
+    // A rewind, which can explain a miss, shows only when every line is read.
+    let needs_sizes = matches!(kind, ReportKind::Tools | ReportKind::Cache) || is_page || args.export.is_some();
     let wants = if needs_sizes { Wants::Everything } else { Wants::Requests };
     // Where a block starts depends on all that came before it.
     let times = if kind == ReportKind::Blocks { &ALWAYS } else { &scope.times };
@@ -78,6 +80,12 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let tool_options = ToolOptions { splits_servers: args.breakdown, splits_cost: args.dollars || is_for_programs };
     let sums;
     let report: Box<dyn ReportView> = match kind {
+        ReportKind::Groups(Grouping::Agent) => {
+            sums = DailySums::new(&selection, |at| zone.day(at));
+            let missing = missing_agents(&selection);
+            warnings.extend(view::not_counted(missing, lang).filter(|_| args.csv));
+            Box::new(view::AgentReport { rows: sums.report(Grouping::Agent, ranking, prices), missing })
+        }
         ReportKind::Groups(by) => {
             sums = DailySums::new(&selection, |at| zone.day(at));
             Box::new(sums.report(by, ranking, prices))

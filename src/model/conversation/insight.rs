@@ -25,7 +25,7 @@ pub struct Turn {
     pub misses: Vec<SessionMiss>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SessionMiss {
     pub miss: Miss,
     /// [`MAIN`], or an agent's.
@@ -153,12 +153,13 @@ impl Insight {
 
     fn follow_output(&mut self, thread: usize, timeline: &[Request]) {
         let Progress { requests, last: (turn, output, usd) } = &mut self.progress[thread];
-        let Some(last) = timeline[..*requests].last().filter(|last| last.usage.output != *output) else { return };
-        let now = self.prices.of(&last.setup.model).map_or(0.0, |price| last.dollars(price).output);
-        self.turns[*turn].dollars.output += now - std::mem::replace(usd, now);
-        *output = last.usage.output;
+        let Some(last) = timeline[..*requests].last() else { return };
         if thread == MAIN && last.is_reply() {
-            self.main.set_output(last.usage.output);
+            self.main.set_output(last.usage_as_made().output, last.output_sizes);
+        }
+        if std::mem::replace(output, last.usage.output) != last.usage.output {
+            let now = self.prices.of(&last.setup.model).map_or(0.0, |price| last.dollars(price).output);
+            self.turns[*turn].dollars.output += now - std::mem::replace(usd, now);
         }
     }
 
@@ -191,13 +192,17 @@ impl Insight {
 }
 
 /// An agent's work belongs to the prompt that launched or resumed it, however long it goes on.
-fn turn_of(session: &Session, thread: usize, request: &Request) -> usize {
+pub(super) fn turn_of(session: &Session, thread: usize, request: &Request) -> usize {
     let Some(agent) = session.agents.of_thread(thread) else {
         // With equal times, a prompt is before the reply that it led to.
         return session.prompts.partition_point(|prompt| prompt.order <= request.order);
     };
     let asked_at = agent.resumed_at(request.at).unwrap_or_else(|| session.agents.root_of(agent).started_at());
-    session.prompts.partition_point(|prompt| prompt.at <= asked_at)
+    turn_at(session, asked_at)
+}
+
+pub(super) fn turn_at(session: &Session, at: Millis) -> usize {
+    session.prompts.partition_point(|prompt| prompt.at <= at)
 }
 
 fn add_up(items: impl Iterator<Item = ContextItem>) -> Vec<ContextSum> {

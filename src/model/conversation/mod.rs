@@ -2,6 +2,7 @@
 
 pub mod activity;
 pub mod agents;
+pub mod compaction_size;
 pub mod event;
 pub mod heading;
 pub mod insight;
@@ -9,3 +10,4 @@ pub mod past;
 pub mod plan;
 mod requests;
 pub mod session;
+pub mod turn_detail;

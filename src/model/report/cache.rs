@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::ranking::{Measures, Ranking, SortKey};
 use super::scope::{PlacedThread, Selection};
 use super::tally::{Cost, Sums, Tally};
+use crate::model::Millis;
 use crate::model::books::archive::Depth;
-use crate::model::books::timeline::{Cause, Miss, misses};
+use crate::model::books::timeline::{Cause, Miss, Reason, misses};
 use crate::model::pricing::prices::{PriceCache, Prices};
 
 #[derive(Clone)]
@@ -32,9 +33,20 @@ pub struct MissSum {
     pub written_usd: f64,
 }
 
+/// The misses that have one cause, or one reason.
+pub struct MissGroup<Key> {
+    pub key: Key,
+    pub sum: MissSum,
+    /// These two have the most expensive first.
+    pub reasons: Vec<Reason>,
+    pub tools: Vec<String>,
+    latest: Millis,
+}
+
 pub struct CacheReport {
-    pub causes: Vec<(Cause, MissSum)>,
-    /// The causes that the ranking left out, and their sum.
+    pub causes: Vec<MissGroup<Cause>>,
+    pub reasons: Vec<MissGroup<Reason>>,
+    /// The reasons that the ranking left out, and their sum.
     pub omitted: (usize, MissSum),
     pub total: MissSum,
     /// The dearest first.
@@ -75,19 +87,50 @@ impl CacheReport {
         });
         let spent = spent.tally(&mut PriceCache::new(prices));
         all.sort_by(|a, b| b.cost.or_zero().total_cmp(&a.cost.or_zero()).then(a.miss.at.cmp(&b.miss.at)));
-        let mut by_cause: BTreeMap<Cause, Vec<&PricedMiss>> = BTreeMap::new();
-        all.iter().for_each(|one| by_cause.entry(one.miss.cause).or_default().push(one));
-        let latest = |cause| by_cause[&cause].iter().map(|one| one.miss.at).max().unwrap_or_default();
-        let mut causes: Vec<_> =
-            by_cause.iter().map(|(cause, all)| (*cause, MissSum::of(all.iter().copied()))).collect();
-        let omitted = ranking.apply(&mut causes, Some(SortKey::Cost), |(cause, sum)| Measures {
-            usd: sum.cost.or_zero(),
-            tokens: sum.tokens,
-            at: latest(*cause),
-        });
-        let omitted = (omitted.len(), MissSum::of(omitted.iter().flat_map(|(cause, _)| &by_cause[cause]).copied()));
-        Self { causes, omitted, total: MissSum::of(&all), misses: all, spent }
+        let (causes, _) = ranked(grouped(&all, |miss| miss.cause), ranking);
+        let (reasons, omitted) = ranked(grouped(&all, |miss| miss.reason), ranking);
+        let left_out = all.iter().filter(|one| omitted.iter().any(|group| group.key == one.miss.reason));
+        let omitted = (omitted.len(), MissSum::of(left_out));
+        Self { causes, reasons, omitted, total: MissSum::of(&all), misses: all, spent }
     }
+}
+
+fn grouped<Key: Ord>(all: &[PricedMiss], key_of: fn(&Miss) -> Key) -> Vec<MissGroup<Key>> {
+    let mut groups: BTreeMap<Key, Vec<&PricedMiss>> = BTreeMap::new();
+    for one in all {
+        groups.entry(key_of(&one.miss)).or_default().push(one);
+    }
+    let group = |(key, members): (Key, Vec<&PricedMiss>)| MissGroup {
+        key,
+        sum: MissSum::of(members.iter().copied()),
+        reasons: by_cost(&members, |miss| vec![miss.reason]),
+        tools: by_cost(&members, |miss| miss.tools.clone()),
+        latest: members.iter().map(|one| one.miss.at).max().unwrap_or_default(),
+    };
+    groups.into_iter().map(group).collect()
+}
+
+/// The groups that the ranking keeps, and those that it leaves out.
+fn ranked<Key>(mut groups: Vec<MissGroup<Key>>, ranking: Ranking) -> (Vec<MissGroup<Key>>, Vec<MissGroup<Key>>) {
+    let omitted = ranking.apply(&mut groups, Some(SortKey::Cost), |group| Measures {
+        usd: group.sum.cost.or_zero(),
+        tokens: group.sum.tokens,
+        at: group.latest,
+    });
+    (groups, omitted)
+}
+
+/// Each thing that these misses name, once, starting with the one whose misses cost most.
+fn by_cost<Name: Ord>(misses: &[&PricedMiss], names_in: fn(&Miss) -> Vec<Name>) -> Vec<Name> {
+    let mut costs: BTreeMap<Name, f64> = BTreeMap::new();
+    for one in misses {
+        for name in names_in(&one.miss) {
+            *costs.entry(name).or_default() += one.cost.or_zero();
+        }
+    }
+    let mut names = Vec::from_iter(costs);
+    names.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    names.into_iter().map(|(name, _)| name).collect()
 }
 
 fn misses_of(threads: &[PlacedThread], selection: &Selection, prices: &Prices) -> Vec<PricedMiss> {

@@ -5,6 +5,7 @@ pub mod cache;
 pub mod calendar;
 mod group;
 pub mod limit;
+pub mod missing_agents;
 mod past_costs;
 pub mod points;
 mod ranking;

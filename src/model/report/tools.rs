@@ -48,6 +48,8 @@ pub struct ToolReport {
     /// The tools that the ranking left out, and their sum.
     pub omitted: (usize, Load),
     pub all_tools: Load,
+    /// The reader chose the rows or their order.
+    pub is_ranked: bool,
     /// What else filled the context, dearest first.
     pub others: Vec<(Filler, Load)>,
     /// Of every request: the tools, the others and [`Self::output`].
@@ -66,7 +68,7 @@ impl Load {
         }
     }
 
-    fn sum(rows: &[(Filler, Self)]) -> Self {
+    pub fn sum(rows: &[(Filler, Self)]) -> Self {
         rows.iter().fold(Self::default(), |sum, (_, load)| sum.plus(*load))
     }
 
@@ -109,7 +111,8 @@ impl ToolReport {
         let all_tools = Load::sum(&tools);
         let omitted = ranking.apply(&mut tools, Some(SortKey::Cost), measures);
         Ranking::default().apply(&mut others, Some(SortKey::Cost), measures);
-        Self { tools, omitted: (omitted.len(), Load::sum(&omitted)), all_tools, others, spent }
+        let is_ranked = ranking.by.is_some() || ranking.top.is_some();
+        Self { tools, omitted: (omitted.len(), Load::sum(&omitted)), all_tools, is_ranked, others, spent }
     }
 
     /// Everything that filled the context.
@@ -150,5 +153,10 @@ fn loads(
         let (cost, read_usd) = (Cost::new(usd, has_unpriced), reads.get(&source).map_or(0.0, |read| read.usd));
         (source, Load { count, tokens, cost, read_usd, is_estimate, last: timeline[end].at })
     };
-    whole.totals().into_iter().filter(|(_, carried)| carried.count > 0 || carried.usd > 0.0).map(load).collect()
+    whole
+        .totals()
+        .into_iter()
+        .filter(|(_, carried)| carried.count > 0 || carried.tokens > 0 || carried.usd > 0.0)
+        .map(load)
+        .collect()
 }

@@ -6,7 +6,7 @@ use super::Page;
 use super::block::Phrase::{Code, Foreign};
 use super::block::{Block, Phrase, left, right, section, table};
 use super::words;
-use crate::model::books::timeline::Cause;
+use crate::model::books::timeline::Reason;
 use crate::model::conversation::insight::{ContextSum, SessionMiss, Turn};
 use crate::text::{Lang, UNKNOWN, duration, money, number, percent_of};
 
@@ -73,21 +73,21 @@ pub fn misses(page: &Page) -> Vec<Block> {
     ];
     let row = |turn: usize, SessionMiss { miss, thread, usd }: &SessionMiss| {
         let agent = page.session.agents.of_thread(*thread);
-        let pause = (miss.cause == Cause::Expired).then(|| tr!(lang, " tras {}", " after {}", duration(miss.pause)));
+        let pause = (miss.reason == Reason::Expired).then(|| tr!(lang, " tras {}", " after {}", duration(miss.pause)));
         [
             page.time(Some(miss.at)),
             number(turn as u64, lang).into(),
             Foreign(agent.map_or_else(|| tr!(lang, "principal", "main"), words::agent_name)),
-            format!("{}{}", miss.cause.name(lang), pause.unwrap_or_default()).into(),
+            Foreign(format!("{}{}", miss.name(lang), pause.unwrap_or_default())),
             number(miss.tokens, lang).into(),
             cost(*usd, lang),
         ]
     };
     let turns = page.insight.turns.iter().enumerate();
     let rows = turns.flat_map(|(number, turn)| turn.misses.iter().map(move |miss| row(number, miss)));
-    let causes: BTreeSet<Cause> = page.insight.misses().map(|one| one.miss.cause).collect();
-    let remedy = |cause: &Cause| format!("{}: {}", cause.name(lang), cause.remedy(lang)).into();
-    let remedies = (!causes.is_empty()).then(|| Block::List(causes.iter().map(remedy).collect()));
+    let reasons: BTreeSet<Reason> = page.insight.misses().map(|one| one.miss.reason).collect();
+    let remedy = |reason: &Reason| format!("{}: {}", reason.name(lang), reason.remedy(lang)).into();
+    let remedies = (!reasons.is_empty()).then(|| Block::List(reasons.iter().map(remedy).collect()));
     section(2, lang.pick("Fallos de caché", "Cache misses"), table(headers, rows).into_iter().chain(remedies))
 }
 

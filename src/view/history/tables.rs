@@ -4,11 +4,12 @@ use super::block::Phrase::{Code, Foreign, Own};
 use super::block::{Block, Phrase, left, right, section, table};
 use super::{Page, words};
 use crate::model::conversation::agents::Agent;
+use crate::model::conversation::compaction_size::SizeAfter;
 use crate::model::conversation::event::StepStatus;
 use crate::model::conversation::plan::Step;
 use crate::model::conversation::session::Group;
 use crate::model::pricing::prices::short_name;
-use crate::text::{UNKNOWN, duration, number_or_unknown};
+use crate::text::{UNKNOWN, duration, number, number_or_unknown};
 
 /// Agents that are nested deeper are indented no further.
 const DEEPEST: usize = 6;
@@ -40,7 +41,8 @@ pub fn compactions(page: &Page) -> Vec<Block> {
     ];
     let rows = page.session.compactions.iter().map(|one| {
         let path = one.summary_path.clone().map_or_else(|| Own(UNKNOWN.to_owned()), Code);
-        let [before, after] = [one.before, one.after].map(|tokens| Own(number_or_unknown(tokens, lang)));
+        let before = Own(number_or_unknown(one.before, lang));
+        let after = Own(SizeAfter::of(one, page.session).written(|tokens| number(tokens, lang)));
         [page.time(Some(one.at)), before, after, path]
     });
     section(2, lang.pick("Compactaciones", "Compactions"), table(headers, rows))

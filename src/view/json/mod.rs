@@ -7,6 +7,7 @@ mod sessions;
 mod show;
 #[cfg(test)]
 mod tests;
+pub mod why;
 
 use chrono::{DateTime, SecondsFormat};
 pub use resume::past_conversations;

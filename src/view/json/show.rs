@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::{instant, rounded, seconds, value};
 use crate::model::Millis;
 use crate::model::books::timeline::CompactionReason;
+use crate::model::books::timeline::{Cause, OutputPart, Reason, Source};
 use crate::model::conversation::agents::{Agent, Status};
+use crate::model::conversation::compaction_size::SizeAfter;
 use crate::model::conversation::event::StepStatus;
 use crate::model::conversation::insight::{ContextSum, Insight, SessionMiss, Turn};
 use crate::model::conversation::plan::Step;
@@ -109,6 +111,7 @@ struct CompactionJson<'a> {
     at: Option<String>,
     before: Option<u64>,
     after: Option<u64>,
+    after_is_estimate: bool,
     reason: Option<CompactionReason>,
     summary_path: Option<&'a str>,
 }
@@ -119,6 +122,19 @@ struct ContextPartJson {
     tokens: u64,
     cost_usd: Option<f64>,
     is_estimate: bool,
+    /// Only `replies` has these.
+    #[serde(flatten)]
+    parts: Option<ReplyPartsJson>,
+}
+
+#[derive(Serialize)]
+struct ReplyPartsJson {
+    thinking_tokens: u64,
+    tool_input_tokens: u64,
+    text_tokens: u64,
+    thinking_cost_usd: Option<f64>,
+    tool_input_cost_usd: Option<f64>,
+    text_cost_usd: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -147,7 +163,9 @@ struct MissJson<'a> {
     at: Option<String>,
     agent_id: Option<&'a str>,
     prompt_number: usize,
-    cause: &'static str,
+    cause: Cause,
+    reason: Reason,
+    tools_loaded: Vec<String>,
     tokens: u64,
     cost_usd: Option<f64>,
 }
@@ -189,7 +207,7 @@ pub fn session(session: &Session, insight: &Insight, settings: &Settings, now: M
         earlier_steps: session.plan.earlier().map(|one| step(one, now)).collect(),
         compactions: session.compactions.iter().map(|one| compaction(session, one)).collect(),
         history_path: session.history_path.as_deref(),
-        context_parts: insight.context_parts().into_iter().map(context_part).collect(),
+        context_parts: context_parts(insight),
         context_items: insight.context_items().into_iter().map(context_item).collect(),
         prompts,
         cache_misses,
@@ -251,21 +269,57 @@ fn step(step: &Step, now: Millis) -> StepJson<'_> {
 }
 
 fn compaction<'a>(session: &Session, compaction: &'a Compaction) -> CompactionJson<'a> {
+    let after = SizeAfter::of(compaction, session);
     CompactionJson {
         at: instant(compaction.at),
         before: compaction.before,
-        after: compaction.after,
+        after: after.tokens(),
+        after_is_estimate: matches!(after, SizeAfter::AtLeast(_)),
         reason: session.reason_of(compaction),
         summary_path: compaction.summary_path.as_deref(),
     }
 }
 
-fn context_part(part: ContextSum) -> ContextPartJson {
+fn context_parts(insight: &Insight) -> Vec<ContextPartJson> {
+    let (replies, others): (Vec<_>, Vec<_>) =
+        insight.context_parts().into_iter().partition(|part| part.source.is_of_replies());
+    let mut parts: Vec<_> = others.iter().map(context_part).collect();
+    if !replies.is_empty() {
+        parts.push(replies_as_one(&replies));
+        parts.sort_by_key(|part| std::cmp::Reverse(part.tokens));
+    }
+    parts
+}
+
+fn context_part(part: &ContextSum) -> ContextPartJson {
     ContextPartJson {
         name: part.source.key().to_owned(),
         tokens: part.tokens,
         cost_usd: part.usd.map(rounded),
         is_estimate: part.is_estimate,
+        parts: None,
+    }
+}
+
+fn replies_as_one(parts: &[ContextSum]) -> ContextPartJson {
+    let [thinking, text, tool_inputs] = OutputPart::ALL.map(|wanted| {
+        let found = parts.iter().find(|part| part.source == Source::Output(wanted));
+        found.map_or((0, Some(0.0)), |part| (part.tokens, part.usd.map(rounded)))
+    });
+    ContextPartJson {
+        name: Source::Replies.key().to_owned(),
+        tokens: parts.iter().map(|part| part.tokens).sum(),
+        cost_usd: parts.iter().map(|part| part.usd).sum::<Option<f64>>().map(rounded),
+        // However a reply's tokens were shared among its parts, their sum is exact.
+        is_estimate: parts.iter().any(|part| part.source == Source::Replies && part.is_estimate),
+        parts: Some(ReplyPartsJson {
+            thinking_tokens: thinking.0,
+            tool_input_tokens: tool_inputs.0,
+            text_tokens: text.0,
+            thinking_cost_usd: thinking.1,
+            tool_input_cost_usd: tool_inputs.1,
+            text_cost_usd: text.1,
+        }),
     }
 }
 
@@ -306,7 +360,9 @@ fn miss<'a>(
         at: instant(miss.at),
         agent_id: session.agents.of_thread(*thread).map(|agent| agent.id.as_str()),
         prompt_number,
-        cause: miss.cause.key(),
+        cause: miss.cause,
+        reason: miss.reason,
+        tools_loaded: miss.tools.clone(),
         tokens: miss.tokens,
         cost_usd: usd.map(rounded),
     }

@@ -8,11 +8,14 @@ use super::table::{DETAIL, EXTRA, Entries, NEEDED};
 use super::{Look, ReportView};
 use crate::model::report::Tally;
 use crate::model::report::blocks::{Block, BlockReport};
+use crate::model::{MINUTE, Millis};
 use crate::text::{minutes, number, percent};
 use crate::view::table::Column;
 
 /// The projected share of the limit above which its status is a warning.
 const WARNING: f64 = 80.0;
+/// A shorter burst of work says nothing about five hours. JSON projects it all the same, as ccusage does.
+const LEAST_FOR_A_FORECAST: Millis = 30 * MINUTE;
 
 impl ReportView for BlockReport {
     fn lines(&self, look: &Look) -> Vec<Line<'static>> {
@@ -74,7 +77,8 @@ fn outlook(active: &Block, limit: Option<u64>, look: &Look) -> String {
     let (lang, end, left) = (look.lang, (look.local)(active.end).format("%H:%M"), minutes(active.end - look.now));
     let ends =
         tr!(lang, "El bloque en curso acaba a las {end}, en {left}.", "The active block ends at {end}, in {left}.");
-    let Some(projection) = active.projection(look.now) else { return ends };
+    let has_pace = active.used.is_some_and(|(first, last)| last - first >= LEAST_FOR_A_FORECAST);
+    let Some(projection) = active.projection(look.now).filter(|_| has_pace) else { return ends };
     let of_limit = limit.map(|limit| {
         let part = percent(part_of(projection.tokens, limit));
         tr!(lang, ", el {part} del límite de {}", ", {part} of the limit of {}", number(limit, lang))

@@ -2,22 +2,36 @@
 
 use ratatui::style::Stylize;
 use ratatui::text::Line;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::fields::{self, exact, heading, instant, named, priced};
+use super::fields::{self, instant};
 use super::look::{folder_names, share};
 use super::table::{DETAIL, Entries, NEEDED, PLACE, TOKENS};
 use super::{Look, ReportView};
-use crate::model::books::timeline::Cause;
+use crate::model::books::timeline::{Cause, Reason, with_tools};
 use crate::model::report::Tally;
-use crate::model::report::cache::{CacheReport, MissSum, PricedMiss};
+use crate::model::report::cache::{CacheReport, MissGroup, MissSum, PricedMiss};
 use crate::text::{Lang, duration, number};
+use crate::view::json::why::{CacheJson, CauseJson, MissJson, MissSumJson, ReasonJson};
+use crate::view::json::{rounded, value};
 use crate::view::table::{Column, Table};
 
 /// How many single misses the table lists.
 const DEAREST: usize = 5;
-const FIGURES: [&str; 8] =
-    ["misses", "tokens", "mainMisses", "mainTokens", "totalCost", "pricedCost", "cacheCreationCost", "costIfRead"];
+const COLUMNS: [&str; 12] = [
+    "cause",
+    "misses",
+    "tokens",
+    "mainMisses",
+    "mainTokens",
+    "totalCost",
+    "pricedCost",
+    "cacheCreationCost",
+    "costIfRead",
+    "howToAvoid",
+    "reasons",
+    "toolsLoaded",
+];
 
 impl ReportView for CacheReport {
     fn lines(&self, look: &Look) -> Vec<Line<'static>> {
@@ -30,8 +44,8 @@ impl ReportView for CacheReport {
         lines.push(Line::default());
         lines.extend(causes(self, look));
         lines.extend(section(lang.pick("Cómo evitarlos", "How to avoid them")));
-        for (cause, _) in &self.causes {
-            lines.extend(look.wrapped(&format!("{}: {}", cause.name(lang), cause.remedy(lang)), "  "));
+        for group in &self.reasons {
+            lines.extend(look.wrapped(&format!("{}: {}", name(group, lang), group.key.remedy(lang)), "  "));
         }
         lines.extend(section(lang.pick("Los más caros", "The dearest")));
         lines.extend(dearest(&self.misses[..self.misses.len().min(DEAREST)], look));
@@ -39,29 +53,18 @@ impl ReportView for CacheReport {
     }
 
     fn json(&self, _: &Look) -> String {
-        let cause = |(cause, sum): &(Cause, MissSum)| named(&names(), record(*cause, sum));
-        let miss = |one: &PricedMiss| {
-            json!({
-                "at": instant(one.miss.at),
-                "sessionId": one.session,
-                "agentId": one.agent,
-                "cause": one.miss.cause.key(),
-                "pauseSeconds": one.miss.pause / 1000,
-                "tokens": one.miss.tokens,
-                "cost": exact(one.cost),
-            })
-        };
-        let report = json!({
-            "causes": Value::from_iter(self.causes.iter().map(cause)),
-            "misses": Value::from_iter(self.misses.iter().map(miss)),
-            "totals": named(&FIGURES, figures(&self.total)),
-            "allRequests": fields::tally(&self.spent),
+        let report = value(CacheJson {
+            causes: self.causes.iter().map(cause_json).collect(),
+            reasons: self.reasons.iter().map(reason_json).collect(),
+            misses: self.misses.iter().map(miss_json).collect(),
+            totals: sum_json(&self.total),
+            all_requests: fields::tally(&self.spent),
         });
         format!("{report:#}")
     }
 
     fn records(&self, _: &Look) -> Vec<Vec<Value>> {
-        [heading(&names())].into_iter().chain(self.causes.iter().map(|(cause, sum)| record(*cause, sum))).collect()
+        fields::records_of(&COLUMNS, self.causes.iter().map(cause_json))
     }
 
     fn spent(&self) -> &Tally {
@@ -90,11 +93,11 @@ pub(super) fn summary(report: &CacheReport, look: &Look) -> String {
 
 fn causes(report: &CacheReport, look: &Look) -> Vec<Line<'static>> {
     let (lang, mut entries) = (look.lang, Entries::new(look));
-    report.causes.iter().for_each(|(cause, sum)| entries.row(*cause, *sum));
+    report.reasons.iter().for_each(|group| entries.row(group.key, group.sum));
     entries.omitted(report.omitted);
     entries.total(report.total);
     let mut columns = vec![
-        Column::text(lang.pick("Causa", "Cause"), entries.names(|cause| cause.name(lang).to_owned())),
+        Column::text(lang.pick("Causa", "Cause"), entries.names(|reason| reason.name(lang).to_owned())),
         entries.figure(lang.pick("Fallos", "Misses"), |sum| number(sum.count, lang)).rank(NEEDED),
     ];
     if report.total.main_count < report.total.count {
@@ -122,7 +125,7 @@ fn dearest(misses: &[PricedMiss], look: &Look) -> Vec<Line<'static>> {
         Column::text(lang.pick("Cuándo", "When"), cells(&|one| look.date_and_time(one.miss.at))),
         Column::text(lang.pick("Título", "Title"), cells(&|one| look.title(&one.session))).within(16, 40).rank(TOKENS),
         Column::path(lang.pick("Proyecto", "Project"), cells(&project)).rank(DETAIL),
-        Column::text(lang.pick("Causa", "Cause"), cells(&|one| one.miss.cause.name(lang).to_owned())).rank(NEEDED),
+        Column::text(lang.pick("Causa", "Cause"), cells(&|one| one.miss.name(lang))).within(16, 48).rank(NEEDED),
         Column::figure(lang.pick("Pausa", "Pause"), cells(&|one| duration(one.miss.pause))).rank(PLACE),
         Column::figure("Tokens", cells(&|one| look.rounded(one.miss.tokens))).rank(PLACE),
         Column::figure(lang.pick("Coste", "Cost"), cells(&|one| look.cost(one.cost))),
@@ -130,17 +133,49 @@ fn dearest(misses: &[PricedMiss], look: &Look) -> Vec<Line<'static>> {
     Table::new(columns).lines(look.width)
 }
 
-/// Of a [`record`]'s values.
-fn names() -> Vec<&'static str> {
-    [&["cause"], &FIGURES[..], &["howToAvoid"]].concat()
+pub(super) fn name(group: &MissGroup<Reason>, lang: Lang) -> String {
+    with_tools(group.key.name(lang), &group.tools)
 }
 
-fn record(cause: Cause, sum: &MissSum) -> Vec<Value> {
-    [cause.key().into()].into_iter().chain(figures(sum)).chain([cause.remedy(Lang::En).into()]).collect()
+fn cause_json(group: &MissGroup<Cause>) -> CauseJson<'_> {
+    CauseJson {
+        cause: group.key,
+        sum: sum_json(&group.sum),
+        how_to_avoid: group.reasons.first().unwrap_or(&Reason::Unknown).remedy(Lang::En),
+        reasons: &group.reasons,
+        tools_loaded: &group.tools,
+    }
 }
 
-fn figures(sum: &MissSum) -> impl Iterator<Item = Value> {
-    let (counts, part) = ([sum.count, sum.tokens, sum.main_count, sum.main_tokens], |usd| priced(sum.cost.part(usd)));
-    let costs = [exact(sum.cost), priced(sum.cost), part(sum.written_usd), part(sum.usd_if_read())];
-    counts.map(Value::from).into_iter().chain(costs)
+fn reason_json(group: &MissGroup<Reason>) -> ReasonJson<'_> {
+    let how_to_avoid = group.key.remedy(Lang::En);
+    ReasonJson { reason: group.key, sum: sum_json(&group.sum), how_to_avoid, tools_loaded: &group.tools }
+}
+
+fn miss_json(one: &PricedMiss) -> MissJson<'_> {
+    MissJson {
+        at: instant(one.miss.at),
+        session_id: &one.session,
+        agent_id: one.agent.as_deref(),
+        cause: one.miss.cause,
+        reason: one.miss.reason,
+        tools_loaded: &one.miss.tools,
+        pause_seconds: one.miss.pause / 1000,
+        tokens: one.miss.tokens,
+        cost: one.cost.exact().map(rounded),
+    }
+}
+
+fn sum_json(sum: &MissSum) -> MissSumJson {
+    let part = |usd| sum.cost.part(usd).priced().map(rounded);
+    MissSumJson {
+        misses: sum.count,
+        tokens: sum.tokens,
+        main_misses: sum.main_count,
+        main_tokens: sum.main_tokens,
+        total_cost: sum.cost.exact().map(rounded),
+        priced_cost: sum.cost.priced().map(rounded),
+        cache_creation_cost: part(sum.written_usd),
+        cost_if_read: part(sum.usd_if_read()),
+    }
 }

@@ -11,7 +11,7 @@ use super::Look;
 use crate::model::Millis;
 use crate::model::pricing::usage::Usage;
 use crate::model::report::{Amount, Cost, Share, Tally};
-use crate::view::json::dollars;
+use crate::view::json::{dollars, value};
 
 pub type Object = Map<String, Value>;
 
@@ -47,6 +47,16 @@ pub fn named<'a>(names: impl IntoIterator<Item = &'a &'a str>, values: impl Into
 
 pub fn heading<'a>(names: impl IntoIterator<Item = &'a &'a str>) -> Vec<Value> {
     names.into_iter().map(|name| Value::from(*name)).collect()
+}
+
+/// A heading, then these keys of each row. A list is one cell, with spaces between its items.
+pub fn records_of(columns: &[&str], rows: impl Iterator<Item = impl Serialize>) -> Vec<Vec<Value>> {
+    let cell = |given: &Value| match given.as_array() {
+        Some(items) => items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ").into(),
+        None => given.clone(),
+    };
+    let record = |row: Value| columns.iter().map(|column| cell(&row[*column])).collect();
+    [heading(columns)].into_iter().chain(rows.map(value).map(record)).collect()
 }
 
 /// The values of [`TOKEN_KINDS`], then those of [`SUMS`].

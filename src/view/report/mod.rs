@@ -1,5 +1,6 @@
 //! Reports as tables for people, and as JSON or CSV for programs. Each kind of report has a file with all three.
 
+mod agents;
 mod blocks;
 mod cache;
 mod csv;
@@ -15,6 +16,7 @@ mod tools;
 use ratatui::text::Line;
 use serde_json::Value;
 
+pub use self::agents::{AgentReport, not_counted};
 pub use self::csv::csv;
 pub use self::look::Look;
 pub use self::page::Page;

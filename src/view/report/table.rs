@@ -102,7 +102,8 @@ impl<'a, Subject: Copy, Figures> Entries<'a, Subject, Figures> {
             (cost, _) if is_by_cost => cost.or_zero(),
             (_, tokens) => tokens as f64,
         };
-        let heading = if is_by_cost { self.look.lang.pick("coste", "cost") } else { "tokens" };
+        // Bars of cost stand beside the cost, and share its heading.
+        let heading = if is_by_cost { "" } else { "tokens" };
         Column::bars(heading, self.all.iter().map(size)).rank(BARS)
     }
 }

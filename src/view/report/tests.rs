@@ -66,7 +66,7 @@ fn shown(grouping: Grouping, lang: Lang, width: usize, by_model: bool) -> String
 #[test]
 fn a_wide_table_has_every_figure_in_full() {
     assert_snapshot!(shown(Grouping::Period(Period::Day), Lang::En, 110, true), @r"
-    Day          Sessions  Input   Output  Cache write  Cache read  All tokens    Cost  cost
+    Day          Sessions  Input   Output  Cache write  Cache read  All tokens    Cost
     ────────────────────────────────────────────────────────────────────────────────────────────────────────────
     2026-12-01          1  1,500   94,000      760,000  31,900,000  32,755,500  $13.40  ████████████████████████
     └ opus-5-5             1,200   85,000      640,000  31,000,000  31,726,200  $13.02
@@ -81,7 +81,7 @@ fn a_wide_table_has_every_figure_in_full() {
 #[test]
 fn a_narrower_table_rounds_its_figures_and_then_drops_columns() {
     assert_snapshot!(shown(Grouping::Session, Lang::Es, 90, false), @r"
-    Último día  Título                         Proyecto      Sesión    Tokens    Coste  coste
+    Último día  Título                         Proyecto      Sesión    Tokens    Coste
     ──────────────────────────────────────────────────────────────────────────────────────────
     2026-12-01  Migrate the CSV importer to …  shop          0b7c1f52   32,8M  13,40 $  ██████
     2026-12-02  —                              …ロジェクト   e41d9a07    2,5M   1,48 $  ▊
@@ -89,7 +89,7 @@ fn a_narrower_table_rounds_its_figures_and_then_drops_columns() {
     Total                                                               35,3M  14,88 $
     ");
     assert_snapshot!(shown(Grouping::Agent, Lang::Es, 60, false), @r"
-    Agente       Veces  Mediana  Tokens    Coste  coste
+    Agente       Veces  Mediana  Tokens    Coste
     ────────────────────────────────────────────────────────────
     (principal)                   34,2M  14,50 $  ██████████████
     Explore          1    1m12s    1,0M   0,38 $  ▍

@@ -1,19 +1,39 @@
 //! `pw report tool`: what filled the context, tools first, in rows that add up to the whole cost.
 
 use ratatui::text::Line;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::fields::{self, exact, heading, named, priced};
+use super::fields;
 use super::look::share;
 use super::table::{DETAIL, Entries, NEEDED, PLACE, TOKENS};
 use super::{Look, ReportView};
+use crate::model::books::timeline::{OutputPart, Source};
 use crate::model::report::tools::{Filler, Load, ToolReport};
 use crate::model::report::{Cost, Tally};
 use crate::text::{Lang, number, one_line};
+use crate::view::json::why::{FillerJson, LoadJson, ReplyPartsJson, ToolsJson};
+use crate::view::json::{rounded, value};
 use crate::view::table::{Column, Table};
 
-const NAMES: [&str; 9] =
-    ["name", "kind", "calls", "tokens", "isEstimate", "totalCost", "pricedCost", "writeCost", "cacheReadCost"];
+const COLUMNS: [&str; 15] = [
+    "name",
+    "kind",
+    "calls",
+    "tokens",
+    "isEstimate",
+    "totalCost",
+    "pricedCost",
+    "writeCost",
+    "cacheReadCost",
+    "thinkingTokens",
+    "toolInputTokens",
+    "textTokens",
+    "thinkingCost",
+    "toolInputCost",
+    "textCost",
+];
+/// The tools below this share of the cost are one row of the table.
+const LEAST_SHARE: f64 = 0.01;
 
 /// A line's cost, and what it added to the context. Output adds nothing.
 #[derive(Clone, Copy)]
@@ -31,8 +51,9 @@ impl From<Load> for Figures {
 impl ReportView for ToolReport {
     fn lines(&self, look: &Look) -> Vec<Line<'static>> {
         let (lang, spent, mut entries) = (look.lang, self.spent.amount.cost, Entries::new(look));
-        self.tools.iter().for_each(|row| entries.row(row, Figures::from(row.1)));
-        entries.omitted((self.omitted.0, self.omitted.1.into()));
+        let (shown, folded) = self.tools.split_at(rows_worth_a_line(self, look));
+        shown.iter().for_each(|row| entries.row(row, Figures::from(row.1)));
+        entries.omitted((self.omitted.0 + folded.len(), self.omitted.1.plus(Load::sum(folded)).into()));
         self.others.iter().for_each(|(filler, load)| entries.aside(name(filler, lang), (*load).into()));
         entries.aside(output_name(self, lang), Figures { cost: self.output(), load: None });
         // However the tokens were shared out, their sum is exact.
@@ -73,18 +94,17 @@ impl ReportView for ToolReport {
     }
 
     fn json(&self, _: &Look) -> String {
-        let list = |rows: &[(Filler, Load)]| Value::from_iter(rows.iter().map(|row| named(&NAMES, record(row))));
-        let report = json!({
-            "tools": list(&self.tools),
-            "otherSources": list(&self.others),
-            "totals": named(&NAMES[2..], figures(&self.all_tools)),
-            "allRequests": fields::tally(&self.spent),
+        let report = value(ToolsJson {
+            tools: self.tools.iter().map(filler_json).collect(),
+            other_sources: other_sources(self),
+            totals: load_json(&self.all_tools),
+            all_requests: fields::tally(&self.spent),
         });
         format!("{report:#}")
     }
 
     fn records(&self, _: &Look) -> Vec<Vec<Value>> {
-        [heading(&NAMES)].into_iter().chain(self.tools.iter().chain(&self.others).map(record)).collect()
+        fields::records_of(&COLUMNS, self.tools.iter().map(filler_json).chain(other_sources(self)))
     }
 
     fn spent(&self) -> &Tally {
@@ -135,16 +155,64 @@ pub(super) fn marked(load: Load, tokens: String) -> String {
     if load.is_estimate { format!("≈{tokens}") } else { tokens }
 }
 
-fn record((filler, load): &(Filler, Load)) -> Vec<Value> {
-    let identity = match filler {
-        Filler::Tool(name) => [name.as_str(), "tool"],
-        Filler::Server(name) => [name, "mcp"],
-        Filler::Other(source) => [source.key(), "other"],
+/// How many of the tools the table lists. A reader who asked for some rows, or for more detail, gets them all.
+fn rows_worth_a_line(report: &ToolReport, look: &Look) -> usize {
+    let all = report.tools.len();
+    let Some(spent) = report.spent.amount.cost.exact().filter(|_| !report.is_ranked && !look.by_model) else {
+        return all;
     };
-    identity.map(Value::from).into_iter().chain(figures(load)).collect()
+    let large = report.tools.partition_point(|(_, load)| load.cost.or_zero() >= spent * LEAST_SHARE);
+    // Folding a single row would save no line.
+    if all - large > 1 { large } else { all }
 }
 
-fn figures(load: &Load) -> [Value; 7] {
-    let [write, read] = [load.write_usd(), load.read_usd].map(|usd| priced(load.cost.part(usd)));
-    [load.count.into(), load.tokens.into(), load.is_estimate.into(), exact(load.cost), priced(load.cost), write, read]
+/// With the parts of replies as one row, the most expensive first.
+fn other_sources(report: &ToolReport) -> Vec<FillerJson<'_>> {
+    let is_of_replies =
+        |(filler, _): &&(Filler, Load)| matches!(filler, Filler::Other(source) if source.is_of_replies());
+    let (replies, others): (Vec<_>, Vec<_>) = report.others.iter().partition(is_of_replies);
+    let mut rows: Vec<_> = others.into_iter().map(filler_json).collect();
+    if replies.is_empty() {
+        return rows;
+    }
+    let [thinking, text, tool_inputs] = OutputPart::ALL.map(|part| {
+        let found = replies.iter().find(|(filler, _)| *filler == Filler::Other(Source::Output(part)));
+        found.map_or((0, Some(0.0)), |(_, load)| (load.tokens, load.cost.exact().map(rounded)))
+    });
+    let parts = ReplyPartsJson {
+        thinking_tokens: thinking.0,
+        tool_input_tokens: tool_inputs.0,
+        text_tokens: text.0,
+        thinking_cost: thinking.1,
+        tool_input_cost: tool_inputs.1,
+        text_cost: text.1,
+    };
+    let sum = replies.iter().fold(Load::default(), |sum, (_, load)| sum.plus(*load));
+    // However a reply's tokens were shared among its parts, their sum is exact.
+    let load = load_json(&Load { is_estimate: false, ..sum });
+    let place = rows.partition_point(|row| row.load.priced_cost >= load.priced_cost);
+    rows.insert(place, FillerJson { name: "replies", kind: "other", load, parts: Some(parts) });
+    rows
+}
+
+fn filler_json((filler, load): &(Filler, Load)) -> FillerJson<'_> {
+    let (name, kind) = match filler {
+        Filler::Tool(name) => (name.as_str(), "tool"),
+        Filler::Server(name) => (name.as_str(), "mcp"),
+        Filler::Other(source) => (source.key(), "other"),
+    };
+    FillerJson { name, kind, load: load_json(load), parts: None }
+}
+
+fn load_json(load: &Load) -> LoadJson {
+    let part = |usd| load.cost.part(usd).priced().map(rounded);
+    LoadJson {
+        calls: load.count,
+        tokens: load.tokens,
+        is_estimate: load.is_estimate,
+        total_cost: load.cost.exact().map(rounded),
+        priced_cost: load.cost.priced().map(rounded),
+        write_cost: part(load.write_usd()),
+        cache_read_cost: part(load.read_usd),
+    }
 }

@@ -10,7 +10,7 @@ use crate::model::budget::caps::CapUse;
 use crate::model::saving::costs::Costs;
 use crate::model::saving::keeper::Intent;
 use crate::model::{HOUR, MINUTE, Millis};
-use crate::text::{UNKNOWN, clock, clock_minutes, minutes, money};
+use crate::text::{UNKNOWN, clock, clock_minutes, minutes, moment, money};
 
 pub fn write(sheet: &mut Sheet, scene: &Scene) {
     let (lang, cache) = (scene.lang, scene.card.and_then(|card| card.cache));
@@ -24,11 +24,12 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
 
     let left = scene.card.and_then(|card| card.cache_left(scene.now)).filter(|left| *left > 0);
     let has_switched_model = scene.card.is_some_and(|card| card.has_switched_model);
-    let expiry = cache.map(|cache| clock_minutes(cache.expires_at)).map(|at| match left.map(minutes) {
-        Some(left) => format!("{at} · {}", whole(tr!(lang, "dentro de {left}", "in {left}"))),
-        None if has_switched_model => tr!(lang, "fría: es de otro modelo", "cold: it is another model's"),
-        None => tr!(lang, "{at} · caducada", "{at} · expired"),
-    });
+    let expiry =
+        cache.map(|cache| whole(moment(cache.expires_at, scene.now, lang))).map(|at| match left.map(minutes) {
+            Some(left) => format!("{at} · {}", whole(tr!(lang, "dentro de {left}", "in {left}"))),
+            None if has_switched_model => tr!(lang, "fría: es de otro modelo", "cold: it is another model's"),
+            None => tr!(lang, "{at} · caducada", "{at} · expired"),
+        });
     let tick = left.map(|left| next_less(left, MINUTE));
     sheet.changing(tick, |sheet| sheet.field(lang.pick("Caduca", "Expires"), known(expiry)));
     let context = scene.session.and_then(|session| session.context());

@@ -120,7 +120,7 @@ fn page_of_text(text: &str) -> Page<'_> {
     })
 }
 
-/// The tabs' names, in the roomiest form that fits in `most_rows`. They never touch.
+/// The tabs' numbers and names, in the roomiest form that fits in `most_rows`. They never touch.
 fn names(current: Tab, cells: usize, most_rows: usize, lang: Lang) -> Vec<SheetRow> {
     let written = |gap: &'static str, label: &dyn Fn(Tab) -> String| {
         let mut rows = vec![SheetRow::default()];
@@ -134,12 +134,12 @@ fn names(current: Tab, cells: usize, most_rows: usize, lang: Lang) -> Vec<SheetR
         }
         rows
     };
-    let spaced = |tab: Tab| format!("[ {} ]", tab.name(lang));
-    let short = |tab: Tab| if tab == current { tab.name(lang).to_owned() } else { tab.key().to_string() };
+    let named = |tab: Tab| format!("{} {}", tab.key(), tab.name(lang));
+    let short = |tab: Tab| if tab == current { named(tab) } else { tab.key().to_string() };
     let forms = [
-        (written("  ", &spaced), 1),
-        (written(" ", &spaced), most_rows),
-        (written(" ", &|tab| format!("[{}]", tab.name(lang))), most_rows),
+        (written("  ", &|tab| format!("[{}]", named(tab))), 1),
+        (written(" ", &|tab| format!("[{}]", named(tab))), most_rows),
+        (written("  ", &named), most_rows),
         (written(" ", &|tab| format!("[{}]", short(tab))), most_rows),
         (written(" ", &short), most_rows),
     ];

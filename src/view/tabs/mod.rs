@@ -17,6 +17,7 @@ mod tab;
 mod tasks;
 #[cfg(test)]
 pub mod tests;
+mod turn_detail;
 mod turns;
 mod ways;
 mod wrap;

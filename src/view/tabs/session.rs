@@ -8,6 +8,7 @@ use super::sheet::{Sheet, next_whole};
 use super::tab::TabView;
 use super::wrap::whole;
 use super::{Scene, budget, cache, in_project};
+use crate::model::conversation::compaction_size::SizeAfter;
 use crate::model::conversation::event::StepStatus;
 use crate::model::conversation::session::{Compaction, Cost, Session};
 use crate::model::limits::{Standing, Window};
@@ -191,7 +192,8 @@ fn write_work(sheet: &mut Sheet, scene: &Scene, session: &Session) {
 }
 
 fn write_compaction(sheet: &mut Sheet, scene: &Scene, session: &Session, compaction: &Compaction) {
-    let [before, after] = [compaction.before, compaction.after].map(|size| number_or_unknown(size, scene.lang));
+    let before = number_or_unknown(compaction.before, scene.lang);
+    let after = SizeAfter::of(compaction, session).written(|tokens| number(tokens, scene.lang));
     // The day is named unless it is the one on which the conversation started.
     let at = moment(compaction.at, session.started_at.unwrap_or_default(), scene.lang);
     sheet.field(&at, [format!("{before} → {after}").into()]);

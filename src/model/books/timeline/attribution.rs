@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Added, Detail, Request, RequestKind, RewindPoint, Source};
+use super::{Added, Detail, OutputPart, OutputSizes, Request, RequestKind, RewindPoint, Source};
 use crate::model::pricing::prices::Price;
 
 /// One thing in the context.
@@ -50,6 +50,7 @@ pub struct Attribution {
     totals: BTreeMap<Source, Carried>,
     /// Of the latest reply.
     output: u64,
+    output_sizes: OutputSizes,
     /// How many items were on the stack at the latest request that had no price.
     unpriced: usize,
 }
@@ -91,9 +92,9 @@ impl Attribution {
         self.place(request, false);
     }
 
-    /// The latest reply's output count grows after its first line.
-    pub fn set_output(&mut self, output: u64) {
-        self.output = output;
+    /// The latest reply's output grows after its first line.
+    pub fn set_output(&mut self, output: u64, sizes: OutputSizes) {
+        (self.output, self.output_sizes) = (output, sizes);
     }
 
     /// Drops the newest items. Which tokens went when a context shrinks is not told, and after a rewind it is these.
@@ -156,20 +157,31 @@ impl Attribution {
         }
         if let Some(RewindPoint { context, output }) = reply.lead_up.rewound_to {
             self.shrink_to(context);
-            self.output = output;
+            self.set_output(output, OutputSizes::default());
         }
         if reply.starts_afresh_after(self.tokens()) {
             self.shrink_to(0);
         }
         self.shrink_to(reply.context);
         let growth = reply.context - self.tokens();
-        let earlier_output = std::mem::replace(&mut self.output, reply.usage_as_made().output).min(growth);
+        let (earlier_output, earlier_sizes) = (self.output, self.output_sizes);
+        self.set_output(reply.usage_as_made().output, reply.output_sizes);
         let mut add = |source, target, tokens, is_estimate| self.add(source, target, tokens, is_estimate, is_counted);
         if growth == reply.context {
             return add(Source::Start, None, growth, false);
         }
-        add(Source::Replies, None, earlier_output, false);
-        let (added, rest) = (&reply.lead_up.added, growth - earlier_output);
+        match earlier_sizes.share_out(earlier_output) {
+            None => add(Source::Replies, None, earlier_output.min(growth), false),
+            Some(parts) => {
+                // What a context does not keep of a reply is its thinking, before anything else.
+                let mut dropped = earlier_output.saturating_sub(growth);
+                for (part, tokens) in OutputPart::ALL.into_iter().zip(parts) {
+                    add(Source::Output(part), None, tokens.saturating_sub(dropped), earlier_sizes.is_estimate(part));
+                    dropped = dropped.saturating_sub(tokens);
+                }
+            }
+        }
+        let (added, rest) = (&reply.lead_up.added, growth.saturating_sub(earlier_output));
         if added.is_empty() {
             return add(Source::Unknown, None, rest, false);
         }
@@ -181,8 +193,12 @@ impl Attribution {
 
     fn add(&mut self, source: Source, target: Option<String>, tokens: u64, is_estimate: bool, is_counted: bool) {
         if is_counted && (tokens > 0 || matches!(source, Source::Tool(_))) {
+            // A reply counts once, with its first part.
+            let below = self.stack.last().map(|top| &top.source);
+            let is_later_part = matches!((below, &source), (Some(Source::Output(a)), Source::Output(b)) if a < b);
             let total = self.totals.entry(source.clone()).or_default();
-            (total.count, total.tokens) = (total.count + 1, total.tokens.saturating_add(tokens));
+            (total.count, total.tokens) =
+                (total.count + u64::from(!is_later_part), total.tokens.saturating_add(tokens));
             total.is_estimate |= is_estimate;
         }
         if tokens > 0 {

@@ -1,111 +1,38 @@
 //! Requests that paid to write again what the cache had held, and why.
 
-use serde::{Deserialize, Serialize};
-
+use super::reason::{Cause, Reason};
 use super::{Detail, Request, RequestKind};
 use crate::model::Millis;
 use crate::model::pricing::prices::{Price, short_name};
 use crate::model::pricing::usage::Usage;
-use crate::text::Lang;
+use crate::text::{Lang, one_line};
 
 /// A smaller loss is the usual wear at the cache's end. It must also be a twentieth of the context.
 const LEAST_TOKENS: u64 = 2000;
 /// The requests among which one that wrote to the cache is looked for. Behind a gateway with no cache, none has.
 const LOOKS_BACK: usize = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Cause {
-    Expired,
-    Model,
-    Effort,
-    Tools,
-    System,
-    Messages,
-    Other,
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Miss {
     /// The request's place in its timeline.
     pub index: usize,
     pub at: Millis,
     pub cause: Cause,
+    pub reason: Reason,
+    /// The tools that were loaded, if that is the reason.
+    pub tools: Vec<String>,
     /// What was written again.
     pub tokens: u64,
     /// The time since the cache was last used.
     pub pause: Millis,
 }
 
-impl Cause {
-    /// As JSON and CSV have it.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Expired => "expired",
-            Self::Model => "model",
-            Self::Effort => "effort",
-            Self::Tools => "tools",
-            Self::System => "system",
-            Self::Messages => "messages",
-            Self::Other => "other",
-            Self::Unknown => "unknown",
-        }
-    }
-
-    pub fn name(self, lang: Lang) -> &'static str {
-        match self {
-            Self::Expired => lang.pick("caché caducada", "cache expired"),
-            Self::Model => lang.pick("cambio de modelo", "model changed"),
-            Self::Effort => lang.pick("cambio de esfuerzo", "effort changed"),
-            Self::Tools => lang.pick("cambio de herramientas", "tools changed"),
-            Self::System => lang.pick("cambio de instrucciones", "system prompt changed"),
-            Self::Messages => lang.pick("cambio en mensajes anteriores", "earlier messages changed"),
-            Self::Other => lang.pick("otro cambio", "another change"),
-            Self::Unknown => lang.pick("causa desconocida", "cause unknown"),
-        }
-    }
-
-    /// How to avoid it.
-    pub fn remedy(self, lang: Lang) -> &'static str {
-        match self {
-            Self::Expired => lang.pick(
-                "Compacta antes de una pausa larga, o mantén la caché: /agentes cache si",
-                "Compact before a long pause, or keep the cache warm: /pw cache on",
-            ),
-            Self::Model => lang.pick(
-                "Cambia de modelo al empezar o justo después de compactar",
-                "Switch model at the start, or just after a compaction",
-            ),
-            Self::Effort => lang.pick(
-                "Cambia el esfuerzo al empezar o justo después de compactar",
-                "Change the effort at the start, or just after a compaction",
-            ),
-            Self::Tools => lang.pick(
-                "Conecta los servidores MCP y los plugins antes de empezar",
-                "Connect MCP servers and plugins before you start",
-            ),
-            Self::System => lang.pick(
-                "Cambia el estilo de salida y las instrucciones entre conversaciones",
-                "Change the output style and instructions between conversations",
-            ),
-            Self::Messages => lang.pick(
-                "Claude Code reescribió el pasado; compactar antes lo hace más barato",
-                "Claude Code rewrote the past; compacting sooner makes that cheaper",
-            ),
-            Self::Other => lang.pick(
-                "Actualiza Claude Code y cambia sus ajustes entre conversaciones",
-                "Update Claude Code and change its settings between conversations",
-            ),
-            Self::Unknown => lang.pick(
-                "Nada en el historial lo explica; con menos contexto cuesta menos",
-                "Nothing on record explains it; a smaller context makes it cheaper",
-            ),
-        }
-    }
-}
-
 impl Miss {
+    /// Its reason, with the tools that were loaded. Their names are foreign text.
+    pub fn name(&self, lang: Lang) -> String {
+        with_tools(self.reason.name(lang), &self.tools)
+    }
+
     /// The lost tokens at the price at which `request` wrote, less what reading them would have cost.
     pub fn usd(&self, request: &Request, price: Price) -> f64 {
         let share = self.tokens as f64 / request.usage.write as f64;
@@ -120,12 +47,27 @@ pub fn lifetime(timeline: &[Request]) -> Option<Millis> {
     recent.map(Request::usage_as_made).find(|usage| usage.write > 0).map(Usage::cache_lifetime)
 }
 
+/// `tool loaded (Monitor, WebFetch)`, or the name alone if there are no tools.
+pub fn with_tools(name: &str, tools: &[impl AsRef<str>]) -> String {
+    const MOST_NAMED: usize = 3;
+    if tools.is_empty() {
+        return name.to_owned();
+    }
+    let named: Vec<String> = tools.iter().take(MOST_NAMED).map(|tool| one_line(tool.as_ref())).collect();
+    format!("{name} ({}{})", named.join(", "), if tools.len() > MOST_NAMED { "…" } else { "" })
+}
+
 pub fn misses(timeline: &[Request]) -> impl Iterator<Item = Miss> {
     (0..timeline.len()).filter_map(|index| miss_at(timeline, index))
 }
 
 /// The miss that the request at `index` was, if it was one.
 pub fn miss_at(timeline: &[Request], index: usize) -> Option<Miss> {
+    miss_told(timeline, index, None)
+}
+
+/// The same, with a cause that Claude Code has just told. One that is on record comes first.
+pub fn miss_told(timeline: &[Request], index: usize, told: Option<Cause>) -> Option<Miss> {
     let request = timeline.get(index).filter(|request| request.is_reply() && request.usage.write >= LEAST_TOKENS)?;
     let previous_index = timeline[..index].iter().rposition(Request::is_reply)?;
     let previous = &timeline[previous_index];
@@ -143,22 +85,28 @@ pub fn miss_at(timeline: &[Request], index: usize) -> Option<Miss> {
     let ping = timeline[previous_index..index].iter().rfind(|between| between.kind == RequestKind::Ping);
     let pause = (request.at - ping.unwrap_or(previous).at).max(0);
     let lifetime = lifetime(&timeline[..index]).unwrap_or(request.usage.cache_lifetime());
-    let cause = request.lead_up.told_cause.unwrap_or_else(|| cause_on_record(previous, request, pause > lifetime));
-    Some(Miss { index, at: request.at, cause, tokens, pause })
+    let happened = changes_on_record(previous, request, pause > lifetime);
+    let (cause, reason) = Reason::choose(happened, request.lead_up.told_cause.or(told));
+    let tools = if reason == Reason::ToolLoaded { request.lead_up.tools_loaded().to_vec() } else { Vec::new() };
+    Some(Miss { index, at: request.at, cause, reason, tools, tokens, pause })
 }
 
-fn cause_on_record(previous: &Request, request: &Request, has_expired: bool) -> Cause {
-    let (before, now) = (&previous.setup, &request.setup);
+/// What happened between two replies that can lose the cache, with the surest to lose it first.
+fn changes_on_record(previous: &Request, request: &Request, has_expired: bool) -> impl Iterator<Item = Reason> {
+    let (before, now, lead_up) = (&previous.setup, &request.setup, &request.lead_up);
     let differ = |a: &Option<String>, b: &Option<String>| a.is_some() && b.is_some() && a != b;
-    if before.model != now.model && short_name(&before.model) != short_name(&now.model) {
-        Cause::Model
-    } else if differ(&before.effort, &now.effort) {
-        Cause::Effort
-    } else if has_expired {
-        Cause::Expired
-    } else if differ(&before.version, &now.version) || previous.surcharges.is_fast != request.surcharges.is_fast {
-        Cause::Other
-    } else {
-        Cause::Unknown
-    }
+    let changes = [
+        (Reason::Model, before.model != now.model && short_name(&before.model) != short_name(&now.model)),
+        (Reason::Effort, differ(&before.effort, &now.effort)),
+        (Reason::Expired, has_expired),
+        (Reason::Upgrade, differ(&before.version, &now.version)),
+        (Reason::FastMode, previous.surcharges.is_fast != request.surcharges.is_fast),
+        (Reason::Rewind, lead_up.rewound_to.is_some()),
+        (Reason::Microcompaction, lead_up.is_after_microcompaction),
+        (Reason::ToolLoaded, !lead_up.tools_loaded().is_empty()),
+        // A fork's first request is made as a resume's is.
+        (Reason::Resume, lead_up.is_after_resume || (previous.is_inherited && !request.is_inherited)),
+        (Reason::Shrunk, request.context < previous.context),
+    ];
+    changes.into_iter().filter(|(_, happened)| *happened).map(|(reason, _)| reason)
 }

@@ -5,6 +5,7 @@ pub mod attribution;
 mod lead_up;
 mod miss;
 mod output;
+mod reason;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -12,8 +13,9 @@ mod tests;
 use std::sync::Arc;
 
 pub use lead_up::{Added, CompactionReason, LeadUp, Loaded, RewindPoint};
-pub use miss::{Cause, Miss, lifetime, miss_at, misses};
-pub use output::OutputSizes;
+pub use miss::{Miss, lifetime, miss_at, miss_told, misses, with_tools};
+pub use output::{OutputPart, OutputSizes};
+pub use reason::{Cause, Reason};
 use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
@@ -104,8 +106,9 @@ pub enum Source {
     /// The first request of a conversation, or after a compaction.
     Start,
     Prompts,
-    /// The model's own text, thinking and calls.
+    /// The model's own output, where its parts were not recorded.
     Replies,
+    Output(OutputPart),
     /// What Claude Code adds by itself: reminders, notifications and attached files.
     Reminders,
     /// The results of the tool of this name.

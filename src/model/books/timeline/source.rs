@@ -1,15 +1,20 @@
 //! The names of what fills a context.
 
-use super::Source;
+use super::{OutputPart, Source};
 use crate::text::{Lang, one_line, short_number};
 
 impl Source {
+    /// Screens show the parts of replies apart, and JSON and CSV as one row.
+    pub fn is_of_replies(&self) -> bool {
+        matches!(self, Self::Replies | Self::Output(_))
+    }
+
     /// As JSON has it. A tool goes by its own name.
     pub fn key(&self) -> &str {
         match self {
             Self::Start => "start",
             Self::Prompts => "prompts",
-            Self::Replies => "replies",
+            Self::Replies | Self::Output(_) => "replies",
             Self::Reminders => "reminders",
             Self::Tool(name) => name,
             Self::Unknown => "unknown",
@@ -26,6 +31,9 @@ impl Source {
             Self::Start => tr!(lang, "Al empezar", "At the start"),
             Self::Prompts => tr!(lang, "Tus mensajes", "Your prompts"),
             Self::Replies => tr!(lang, "Respuestas", "Replies"),
+            Self::Output(OutputPart::Thinking) => tr!(lang, "Respuestas: razonamiento", "Replies: thinking"),
+            Self::Output(OutputPart::Text) => tr!(lang, "Respuestas: texto", "Replies: text"),
+            Self::Output(OutputPart::ToolInputs) => tr!(lang, "Respuestas: llamadas", "Replies: tool inputs"),
             Self::Reminders => tr!(lang, "Avisos y adjuntos", "Reminders, attachments"),
             Self::Tool(name) => one_line(name),
             Self::Unknown => tr!(lang, "Sin explicar", "Unexplained"),

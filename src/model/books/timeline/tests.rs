@@ -90,6 +90,57 @@ fn a_cause_is_what_was_told_else_what_the_record_shows() {
 }
 
 #[test]
+fn a_reason_is_the_first_thing_on_record_that_can_have_brought_the_cause() {
+    let explained = |told, change: &dyn Fn(&mut Request)| {
+        let mut timeline = [request(0, OPUS, [0, 9, 50_000, 0], &[]), request(MINUTE, OPUS, [0, 9, 50_100, 0], &[])];
+        Arc::make_mut(&mut timeline[0].setup).version = Some("2.1.1".into());
+        change(&mut timeline[1]);
+        miss_told(&timeline, 1, told).map(|miss| (miss.cause, miss.name(crate::text::Lang::En))).unwrap()
+    };
+    type Change = &'static dyn Fn(&mut Request);
+    let loaded: Change = &|request| request.lead_up.load_tool("Monitor");
+    let resumed: Change = &|request| request.lead_up.is_after_resume = true;
+    let cases: [(Option<Cause>, Change, Cause, &str); 13] = [
+        (None, loaded, Cause::Tools, "tool loaded (Monitor)"),
+        (Some(Cause::Tools), loaded, Cause::Tools, "tool loaded (Monitor)"),
+        (Some(Cause::Messages), loaded, Cause::Messages, "earlier messages changed"),
+        (None, resumed, Cause::Other, "conversation resumed"),
+        (Some(Cause::System), resumed, Cause::System, "conversation resumed"),
+        (Some(Cause::Model), resumed, Cause::Model, "model changed"),
+        (None, &|it| (it.lead_up.is_after_resume, it.at) = (true, 2 * HOUR), Cause::Expired, "cache expired"),
+        (None, &|it| it.lead_up.is_after_microcompaction = true, Cause::Messages, "microcompaction"),
+        (None, &|it| it.lead_up.rewound_to = Some(RewindPoint::default()), Cause::Messages, "rewind"),
+        (None, &|it| it.context = 49_000, Cause::Messages, "context trimmed"),
+        (None, &|it| it.surcharges.is_fast = true, Cause::Other, "fast mode switched"),
+        (
+            None,
+            &|it| Arc::make_mut(&mut it.setup).version = Some("2.1.2".into()),
+            Cause::Other,
+            "resumed in another version",
+        ),
+        (None, &|it| it.lead_up.use_skill("review"), Cause::Unknown, "cause unknown"),
+    ];
+    for (told, change, cause, name) in cases {
+        assert_eq!(explained(told, change), (cause, name.to_owned()));
+    }
+}
+
+#[test]
+fn a_reply_enters_the_context_in_parts_and_its_thinking_is_the_first_to_be_left_out() {
+    let parts = |thinking_tokens, growth: u64| {
+        let output_sizes = OutputSizes { thinking: 60, text: 10, tool_inputs: 30, thinking_tokens };
+        let first = Request { output_sizes, ..request(0, OPUS, [5000, 1000, 0, 0], &[]) };
+        let timeline = [first, request(1, OPUS, [5000 + growth, 0, 0, 0], &[])];
+        assert_eq!(attributed(&timeline).totals().values().map(|carried| carried.count).sum::<u64>(), 2);
+        let of = |part| sizes(&timeline).into_iter().find(|item| item.0 == Source::Output(part));
+        OutputPart::ALL.map(|part| of(part).map(|(_, tokens, is_estimate)| (tokens, is_estimate)))
+    };
+    assert_eq!(parts(0, 1000), [Some((600, true)), Some((100, true)), Some((300, true))]);
+    assert_eq!(parts(200, 1000), [Some((200, false)), Some((200, true)), Some((600, true))]);
+    assert_eq!(parts(0, 400), [None, Some((100, true)), Some((300, true))]);
+}
+
+#[test]
 fn a_ping_starts_the_pause_again() {
     let ping = Request { kind: RequestKind::Ping, ..request(55 * MINUTE, OPUS, [0, 1, 0, 50_000], &[]) };
     let timeline = [request(0, OPUS, [0, 9, 50_000, 0], &[]), ping, request(70 * MINUTE, OPUS, [0, 9, 50_100, 0], &[])];
@@ -105,6 +156,8 @@ fn any_session() -> impl Strategy<Value = Vec<Record>> {
             tokens[3] += 1 + 3000 * id as u64;
             let added: Vec<_> = sizes.iter().map(|size| (["Read", "Bash"][*size as usize % 2], *size)).collect();
             let mut reply = reply(id, [OPUS, "claude-haiku-5-5"][id / 7 % 2], tokens, &added);
+            let [thinking, text, tool_inputs, thinking_tokens] = tokens.map(|count| count as u32 % 3 * 500);
+            reply.output_sizes = OutputSizes { thinking, text, tool_inputs, thinking_tokens };
             match kind {
                 0 => reply.lead_up.is_after_compaction = true,
                 1 => reply.lead_up.rewound_to = Some(RewindPoint { context: tokens[0], output: 50 }),
@@ -118,7 +171,8 @@ fn any_session() -> impl Strategy<Value = Vec<Record>> {
                 5 => reply.agent = Some("a".into()),
                 6 => reply.context = Some(tokens[3]),
                 7 | 8 => {
-                    events.push(Event::Reply(Reply { usage: Usage { output: 0, ..reply.usage }, ..reply.clone() }))
+                    let usage = Usage { output: if kind == 7 { 0 } else { reply.usage.output }, ..reply.usage };
+                    events.push(Event::Reply(Reply { usage, output_sizes: OutputSizes::default(), ..reply.clone() }))
                 }
                 _ => {}
             }

@@ -15,6 +15,7 @@ use crate::model::advice::Advice;
 use crate::model::pricing::prices::Prices;
 use crate::model::report::cache::CacheReport;
 use crate::model::report::calendar::Period;
+use crate::model::report::missing_agents::missing_agents;
 use crate::model::report::tools::{ToolOptions, ToolReport};
 use crate::model::report::{DailySums, Grouping, Ranking, Report, Row, Selection, SortKey, Subject, last_part};
 use crate::text::month_name;
@@ -79,7 +80,7 @@ impl Page<'_> {
                             (calendar::section(&days, &months, self.first_weekday, look))
                             (rankings::kinds(days.total.amount, look))
                             (rankings::misses(&cache, look))
-                            (rankings::agents(&dearest(Grouping::Agent), look))
+                            (rankings::agents(&dearest(Grouping::Agent), missing_agents(self.selection), look))
                             (rankings::repos(&dearest(Grouping::Repo), look))
                             (rankings::tools(&tools, look))
                             (rankings::sessions(&sessions, look))

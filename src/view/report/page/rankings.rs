@@ -7,6 +7,7 @@ use crate::model::report::cache::CacheReport;
 use crate::model::report::tools::{Filler, ToolReport};
 use crate::model::report::{Amount, Cost, Report, Row, Subject};
 use crate::text::{UNKNOWN, duration, excerpt, number};
+use crate::view::report::agents::not_counted;
 use crate::view::report::fields::{dollars_by_kind, tokens_by_kind};
 use crate::view::report::look::{folder_names, share};
 use crate::view::report::{Look, cache, groups, tools};
@@ -54,19 +55,19 @@ pub fn kinds(total: Amount, look: &Look) -> Markup {
 
 pub fn misses(report: &CacheReport, look: &Look) -> Markup {
     let lang = look.lang;
-    let items = report.causes.iter().map(|(cause, sum)| Item {
-        name: cause.name(lang).into(),
-        detail: format!("×{}", number(sum.count, lang)),
-        hint: Some(cause.remedy(lang)),
+    let items = report.reasons.iter().map(|group| Item {
+        name: cache::name(group, lang),
+        detail: format!("×{}", number(group.sum.count, lang)),
+        hint: Some(group.key.remedy(lang)),
         colour: 5,
-        figures: vec![number(sum.tokens, lang)],
-        cost: sum.cost,
+        figures: vec![number(group.sum.tokens, lang)],
+        cost: group.sum.cost,
     });
     let chart = chart(&[lang.pick("Causa", "Cause"), "Tokens"], items.collect(), report.spent.amount.cost, look);
     card("misses", lang.pick("Fallos de caché", "Cache misses"), &cache::summary(report, look), chart)
 }
 
-pub fn agents(report: &Report, look: &Look) -> Markup {
+pub fn agents(report: &Report, missing: usize, look: &Look) -> Markup {
     let (lang, total) = (look.lang, report.total.amount.cost);
     let item = |row: &Row| {
         let runs = if row.runs == 0 { String::new() } else { look.count(row.runs) };
@@ -81,6 +82,7 @@ pub fn agents(report: &Report, look: &Look) -> Markup {
     let runs = lang.count(of_agents().map(|row| row.runs).sum(), ["agente", "agentes"], ["agent", "agents"]);
     let part = share(of_agents().map(|row| row.tally.amount.cost).sum(), total);
     let lead = tr!(lang, "{runs}, con el {part} del coste.", "{runs}, with {part} of the cost.");
+    let lead = Vec::from_iter([lead].into_iter().chain(not_counted(missing, lang))).join(" ");
     let headings = [lang.pick("Agente", "Agent"), lang.pick("Veces", "Runs"), "Tokens"];
     card(
         "agents",

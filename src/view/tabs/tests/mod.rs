@@ -237,7 +237,7 @@ fn wide_characters_wrap_whole() {
 fn the_examples_of_the_guide_read_as_written() {
     let shown = World::busy().every_tab(52, [30; 4]);
     for example in [
-        "[ Agentes ] [ Tareas ] [ Enrutadores ] [ Sesión ]\n[ Contexto ] [ Turnos ]\n",
+        "[1 Agentes] [2 Tareas] [3 Enrutadores] [4 Sesión]\n[5 Contexto] [6 Turnos]\n",
         "Tarea 2 · 09:14:02 · 2 agentes · 12.650 tok\nmigra el parser y revisa el cambio\n",
         "✓ 09:14:09 → 09:15:21    1m12s     9.550 tok\n  Explore · buscar usos · haiku-5-5 · low · <0,01 $\n",
         "● 09:14:10 → en curso   17m40s     3.100 tok\n  revisor (general-purpose) · revisar · opus-5-5 ·\n",
@@ -253,7 +253,7 @@ fn the_examples_of_the_guide_read_as_written() {
 fn the_names_of_the_tabs_are_all_there_and_never_touch() {
     for (lang, cells) in [Lang::Es, Lang::En].into_iter().flat_map(|lang| (39..100).map(move |cells| (lang, cells))) {
         let shown = World { lang, ..World::empty() }.shown(Tab::Tasks, cells, 20);
-        assert!(Tab::ALL.iter().all(|tab| shown.contains(&format!("[ {} ]", tab.name(lang)))), "{shown}");
+        assert!(Tab::ALL.iter().all(|tab| shown.contains(&format!("[{} {}]", tab.key(), tab.name(lang)))), "{shown}");
         assert!(!shown.contains("]["), "{shown}");
     }
 }

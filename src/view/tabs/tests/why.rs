@@ -3,7 +3,7 @@
 use crossterm::event::KeyCode;
 
 use super::*;
-use crate::model::books::timeline::{Added, Detail, LeadUp, Source};
+use crate::model::books::timeline::{Added, Detail, LeadUp, OutputSizes, Source};
 
 /// A reply of the main thread after the results of these calls, each a tool and its target.
 pub fn step(id: &str, model: &str, counts: [u64; 4], results: &[(&str, &str)]) -> Event {
@@ -78,4 +78,33 @@ fn what_is_not_known_says_so() {
     assert!(shown.contains("los relee: —") && shown.contains("sin precio") && !shown.contains('$'), "{shown}");
     world.apply(3, Event::Compacted(Compacted::default()));
     assert!(world.shown(Tab::Context, 48, 20).contains("Tras una compactación"));
+}
+
+#[test]
+fn enter_opens_a_turn_with_its_agents_results_misses_and_thinking() {
+    let mut world = dear_afternoon(Lang::En);
+    let Event::Reply(last) = step("7", "sonnet-5-6", [0, 1_000, 187_600, 0], &[("Grep", "TODO")]) else {
+        unreachable!()
+    };
+    let output_sizes = OutputSizes { thinking: 3_000, text: 1_000, ..OutputSizes::default() };
+    world.apply(7_921, agent("a", "Explore", "find the uses", None));
+    world.apply(7_922, agent("b", "Plan", "left no transcript", None));
+    world.apply(7_925, reply("a1", Some("a"), "haiku-5-5", [0, 2_000, 90_000, 0]));
+    world.apply(7_930, Event::Reply(Reply { output_sizes, ..last }));
+    let mut view = View::default();
+    let mut after = |keys: &[KeyCode]| {
+        let mut buffer = Buffer::empty(Rect::new(0, 0, 52, 32));
+        for key in keys {
+            view.draw(&mut buffer, Tab::Turns, &world.scene());
+            let (tab, scroll) = view.tab(Tab::Turns);
+            tab.key(*key, &world.scene(), scroll);
+        }
+        view.draw(&mut buffer, Tab::Turns, &world.scene());
+        lines(&buffer).join("\n")
+    };
+    let newest = after(&[KeyCode::Enter]);
+    let oldest = after(&[KeyCode::Esc, KeyCode::Down, KeyCode::Down, KeyCode::Enter]);
+    assert_snapshot!(format!("{newest}\n\n{oldest}"));
+    let list = after(&[KeyCode::Esc]);
+    assert!(list.contains("#3") && list.contains("#1") && !list.contains("Back"), "{list}");
 }
