@@ -1,6 +1,7 @@
 //! Tests that run the real `pw` binary.
 
 mod advice;
+mod books;
 mod choices;
 mod corpus;
 mod harness;

@@ -167,7 +167,7 @@ fn another_model_makes_the_cache_cold_until_it_has_replied() {
     assert!(!rig.bridge.card.is_cache_cold(rig.now));
 
     rig.measure("claude-sonnet-5-6", expires_at);
-    assert_eq!((rig.bridge.card.is_cache_cold(rig.now), rig.bridge.card.rewrite_usd), (true, Some(2.0)));
+    assert_eq!((rig.bridge.card.is_cache_cold(rig.now), rig.bridge.card.rewrite_usd), (true, Some(2.000004)));
 
     rig.measure("claude-sonnet-5-6", expires_at + MINUTE);
     assert!(!rig.bridge.card.is_cache_cold(rig.now));

@@ -197,7 +197,8 @@ impl Gathered<'_> {
     fn add_to_origin(&mut self, session: String, line: &LineInfo, request: Request) {
         let index = self.origins.iter().position(|origin| origin.session == session).unwrap_or_else(|| {
             let (folder, cwd) = (self.transcript.folder.clone(), line.cwd.text().map(String::from));
-            self.origins.push(ThreadLog { session, folder, cwd, first: request.at, ..ThreadLog::default() });
+            // A thread's folder is that of its earliest sighting, which must be its own transcript's if there is one.
+            self.origins.push(ThreadLog { session, folder, cwd, first: request.at + 1, ..ThreadLog::default() });
             self.origins.len() - 1
         });
         let origin = &mut self.origins[index];

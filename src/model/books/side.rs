@@ -170,11 +170,12 @@ impl<'a> OnRecord<'a> {
 
     fn runs_in_tokens(&self, totals: &[Totals]) -> Vec<Run> {
         let (mut runs, mut since, mut known) = (Vec::<Run>::new(), None, ByModel::default());
+        let mut left_out: Vec<&Request> = Vec::new();
         for count in totals.iter().filter(|count| count.has_tokens()) {
             let is_new_count = since.replace(count.since) != Some(count.since);
             let mut from = runs.last().map_or(Millis::MIN, |run| run.until);
             if is_new_count {
-                (known, from) = (ByModel::default(), count.since);
+                (known, from, left_out) = (ByModel::default(), count.since, Vec::new());
             }
             let later = &self.main[self.main.partition_point(|request| request.order <= count.at)..];
             let until = later.iter().find(|request| request.is_reply()).map_or(Millis::MAX, |reply| reply.order);
@@ -183,10 +184,15 @@ impl<'a> OnRecord<'a> {
 
             let made = between(&self.requests, from, until);
             let survivors = after_last_crash(made, told.total() - known.total());
+            known.add_requests(survivors);
+            // What looked like a crash may have been a second process, whose count has come now.
+            if known.total().read != told.total().read {
+                known.add_requests(&std::mem::take(&mut left_out));
+            }
             if survivors.len() < made.len() {
+                left_out.extend(&made[..made.len() - survivors.len()]);
                 from = survivors[0].order;
             }
-            known.add_requests(survivors);
             // A fork's first count includes its parent's agents and side requests, of which it has no copy.
             let is_counted = !(is_new_count && self.has_inherited_since(count.since));
             let mut requests = Vec::new();
