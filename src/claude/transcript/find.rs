@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+pub use super::listing::agents_under;
 use crate::claude::AgentSketch;
 use crate::claude::decoder::session_of;
 use crate::model::conversation::event::AgentFacts;
@@ -30,17 +31,6 @@ pub fn main_files(config: &Path) -> impl Iterator<Item = (PathBuf, String)> + us
 
 pub fn agents_folder(main: &Path) -> PathBuf {
     main.with_extension("").join("subagents")
-}
-
-/// Agents' transcripts at any depth: a workflow's are in a folder of their own.
-pub fn agents_under(folder: &Path) -> Vec<PathBuf> {
-    let inside = |path: PathBuf| match path.symlink_metadata() {
-        Ok(kind) if kind.is_dir() => agents_under(&path),
-        _ => Vec::from_iter(is_agents(&path).then_some(path)),
-    };
-    let mut found: Vec<PathBuf> = entries(folder).flat_map(inside).collect();
-    found.sort();
-    found
 }
 
 /// Versions 2.0 and early 2.1 put agents' transcripts beside the main one.

@@ -1,4 +1,4 @@
-//! Finds the transcripts under `projects`, and reads from each path whose it is.
+//! Finds the transcripts under `projects`, for a report or for one conversation, and reads from each path whose it is.
 
 use std::fs::{self, DirEntry};
 use std::io;
@@ -34,11 +34,24 @@ pub struct Listing {
 /// In a fixed order. A warm report spends most of its time here, so each file is asked about through its open folder,
 /// which spares the system a walk down the whole path.
 pub fn transcripts(projects: &Path) -> Listing {
-    walk(projects, "")
+    walk(projects, "", Threads::Many)
+}
+
+/// The transcripts in one conversation's `subagents` folder, at any depth: a workflow's are in a folder of their own.
+pub fn agents_under(folder: &Path) -> Vec<PathBuf> {
+    let found = walk(folder, "project/session/subagents/", Threads::One);
+    found.transcripts.into_iter().map(|transcript| transcript.path).collect()
+}
+
+/// A bridge stays running, so it starts no pool of threads.
+#[derive(Clone, Copy)]
+enum Threads {
+    One,
+    Many,
 }
 
 /// `inside` is the folder's path inside `projects`, with a slash at its end.
-fn walk(folder: &Path, inside: &str) -> Listing {
+fn walk(folder: &Path, inside: &str, threads: Threads) -> Listing {
     let (mut found, mut folders) = (Listing::default(), Vec::new());
     let mut entries: Vec<(String, DirEntry)> = Vec::new();
     let listed = fs::read_dir(folder).and_then(|listed| {
@@ -74,7 +87,12 @@ fn walk(folder: &Path, inside: &str) -> Listing {
     }
     // The entries keep their folder open.
     drop(entries);
-    for below in folders.par_iter().map(|(folder, inside)| walk(folder, inside)).collect::<Vec<_>>() {
+    let descend = |(folder, inside): &(PathBuf, String)| walk(folder, inside, threads);
+    let all_below: Vec<Listing> = match threads {
+        Threads::One => folders.iter().map(descend).collect(),
+        Threads::Many => folders.par_iter().map(descend).collect(),
+    };
+    for below in all_below {
         found.transcripts.extend(below.transcripts);
         found.unreadable.extend(below.unreadable);
     }

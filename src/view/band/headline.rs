@@ -80,6 +80,6 @@ impl Headline {
 }
 
 pub fn cost(cost: Option<Cost>, lang: Lang) -> String {
-    let known = |cost: Cost| format!("{}{}", if cost.is_estimate { "~" } else { "" }, money(cost.usd, lang));
+    let known = |cost: Cost| format!("{}{}", if cost.is_estimate { "≈" } else { "" }, money(cost.usd, lang));
     cost.map_or_else(|| UNKNOWN.to_owned(), known)
 }

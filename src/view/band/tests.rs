@@ -199,7 +199,7 @@ fn a_models_own_week_is_named() {
 fn an_account_without_limits_shows_its_cost() {
     let second_row = |cost| draw(&facts(&Card { cost, ..card() }, &Limits::default()), 120).rows[1].to_string();
     assert_eq!(second_row(card().cost), "Coste API: 12,34 $ · caché 42m");
-    assert_eq!(second_row(Some(Cost { usd: 0.5, is_estimate: true })), "Coste API: ~0,50 $ · caché 42m");
+    assert_eq!(second_row(Some(Cost { usd: 0.5, is_estimate: true })), "Coste API: ≈0,50 $ · caché 42m");
     assert_eq!(second_row(None), "Coste API: — · caché 42m");
 }
 

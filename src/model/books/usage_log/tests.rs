@@ -21,7 +21,7 @@ type Owner<'a> = (&'a str, Option<&'a str>, u64);
 fn owners(log: &UsageLog) -> BTreeMap<u64, Vec<Owner<'_>>> {
     let mut owners = BTreeMap::<_, Vec<_>>::new();
     for thread in &log.threads {
-        for request in &thread.requests {
+        for request in thread.requests.iter().filter(|request| !request.is_only_inherited()) {
             owners.entry(request.id).or_default().push((
                 &*thread.session,
                 thread.agent.as_deref(),
@@ -44,6 +44,14 @@ fn a_copy_adds_its_counts_but_does_not_take_the_request() {
         log.absorb(vec![copy, sighting(1, 5, "z", None, false, 2)]);
         assert_eq!(owners(&log)[&1], [("z", None, 9)]);
     }
+}
+
+#[test]
+fn a_fork_keeps_the_reply_that_it_began_with_and_does_not_pay_for_it() {
+    let (mut log, copy) = (UsageLog::default(), sighting(1, 5, "a", None, true, 9));
+    log.absorb(vec![copy.clone(), sighting(1, 5, "z", None, false, 9)]);
+    log.absorb(vec![copy.clone()]);
+    assert_eq!(log.threads[0].requests, [copy.requests[0].clone().into_inherited()]);
 }
 
 #[test]
