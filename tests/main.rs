@@ -6,6 +6,7 @@ mod choices;
 mod corpus;
 mod harness;
 mod host;
+mod limit;
 mod live;
 mod report;
 mod shipping;

@@ -7,6 +7,7 @@ use pw::model::conversation::activity::Activities;
 use pw::model::conversation::event::{AgentFacts, Event, Reply};
 use pw::model::conversation::session::Session;
 use pw::model::limits::Limits;
+use pw::model::limits::counted::CountedPoints;
 use pw::model::live::card::Card;
 use pw::model::live::slash::Tab;
 use pw::model::pricing::usage::Usage;
@@ -121,6 +122,7 @@ impl Pane {
             card: Some(&Card::default()),
             activities: &Activities::new(),
             limits: &Limits::default(),
+            points: &CountedPoints::default(),
             settings: &Settings::default(),
             faults: &[],
             focus: &Focus::Here,

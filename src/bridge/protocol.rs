@@ -9,6 +9,7 @@ use crate::model::Millis;
 use crate::model::budget::day::{DaySpend, Quarters};
 use crate::model::conversation::event::{Compacted, Record};
 use crate::model::conversation::session::Session;
+use crate::model::limits::counted::CountedPoints;
 use crate::model::limits::{Limits, Reading};
 use crate::model::live::machine::Machine;
 use crate::model::live::slash::Request;
@@ -21,6 +22,7 @@ pub struct Snapshot<'a> {
     pub now: Millis,
     pub context: &'a Context,
     pub limits: &'a Limits,
+    pub points: &'a CountedPoints,
     pub machine: &'a Machine,
     pub day: &'a DaySpend,
     /// The conversation that Claude Code is in.
@@ -77,7 +79,9 @@ pub enum Input {
         seq: u64,
         outcome: Result<String, String>,
     },
-    LimitPassed(Reading),
+    WeekMoved {
+        percent: f64,
+    },
     /// The text of `/usage`.
     Usage(Result<String, String>),
     SampleUnsettled,
@@ -147,8 +151,10 @@ pub enum Effect {
     },
     /// Write the current conversation's note, and order a fresh start with it.
     StartFresh,
-    /// Add dated readings to the account's. Answered by `LimitPassed` for each that sounds the alarm.
+    /// Add dated readings to the account's. Answered by `WeekMoved` if the week has a new figure.
     ShareLimits(Vec<(Millis, Reading)>),
+    /// Have the week's points counted, in the background.
+    CountPoints,
     /// Forget every model's own week but these.
     KeepModelWeeks(Vec<Reading>),
     /// Put what a conversation has used lately into the account's day.
@@ -202,7 +208,6 @@ pub enum Effect {
 pub enum Audience {
     None,
     ThisSession,
-    ThisAccount,
 }
 
 /// Why a bridge is about to end.

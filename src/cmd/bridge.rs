@@ -6,7 +6,7 @@ use std::os::unix::process::parent_id;
 use anyhow::Result;
 
 use crate::bridge::{self, Options};
-use crate::control::commands::budget;
+use crate::control::commands::{budget, limit};
 use crate::control::sessions::sweep;
 use crate::os::system;
 use crate::records::{tools, usage};
@@ -37,6 +37,15 @@ pub struct Args {
     /// Only choose the week's fitted tools.
     #[arg(long, conflicts_with = "host")]
     tools: bool,
+    /// Only count the week's points.
+    #[arg(long, conflicts_with = "host")]
+    points: bool,
+    /// Only warn that this limit is nearly used up.
+    #[arg(long, conflicts_with = "host", requires = "percent")]
+    warn: Option<String>,
+    /// The reading of the limit to warn of.
+    #[arg(long)]
+    percent: Option<f64>,
     /// The ids of the conversations to clear up after, or for the ledger.
     conversations: Vec<String>,
 }
@@ -48,10 +57,19 @@ pub fn run(context: Context, args: Args) -> Result<()> {
     if args.tools {
         return logged(&context, tools::choose_for_the_week(&context, system::now()));
     }
+    if args.points {
+        return logged(&context, limit::count_points(&context));
+    }
+    if let Some((key, percent)) = args.warn.as_deref().zip(args.percent) {
+        limit::warn(&context, key, percent);
+        return Ok(());
+    }
     if args.ledger {
         let results = args.conversations.iter().map(|id| logged(&context, enter(&context, id, args.prune)));
         // One that fails does not keep the others out.
-        return results.fold(Ok(()), Result::and);
+        let entered = results.fold(Ok(()), Result::and);
+        // A short session ends before its bridge has had its points counted.
+        return entered.and(logged(&context, limit::count_points_if_behind(&context)));
     }
     let host = args.host.unwrap_or_else(parent_id);
     match args.after {

@@ -4,8 +4,8 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::{
-    advise, agentes, attach, band, bridge, budget, demo, report, resume, route, sessions, show, tmux, tokens_compact,
-    uninstall,
+    advise, agentes, attach, band, bridge, budget, demo, limit, report, resume, route, sessions, show, tmux,
+    tokens_compact, uninstall,
 };
 
 #[derive(Parser)]
@@ -51,6 +51,12 @@ pub enum Command {
         "Replay your last month under other settings, and say which to change"
     ))]
     Advise(advise::Args),
+
+    #[command(about = say!(
+        "Dice qué ha consumido el límite del plan, punto por punto",
+        "Say what used up the plan's limit, point by point"
+    ))]
+    Limit(limit::Args),
 
     #[command(about = say!("Muestra o fija dónde se compacta", "Show or set where sessions compact"))]
     TokensCompact(tokens_compact::Args),

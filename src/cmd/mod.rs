@@ -10,6 +10,7 @@ mod cli;
 mod demo;
 mod doctor;
 mod help;
+mod limit;
 mod manual;
 mod report;
 mod resume;
@@ -83,6 +84,7 @@ fn run(context: Context, command: Command) -> Result<()> {
         Command::Advise(args) => advise::run(&context, &args),
         Command::TokensCompact(args) => tokens_compact::run(&context, &args),
         Command::Budget(args) => budget::run(context, &args),
+        Command::Limit(args) => limit::run(&context, &args),
         Command::Route(args) => route::run(context, &args),
         Command::Sessions(args) => sessions::run(&context, &args),
         Command::Resume(args) => resume::run(&context, &args),

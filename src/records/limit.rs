@@ -8,12 +8,13 @@ use anyhow::Result;
 use super::usage;
 use crate::claude::decoder::Wants;
 use crate::model::limits::counted::CountedPoints;
+use crate::model::limits::fit::Exchange;
 use crate::model::limits::history::History;
-use crate::model::limits::share::FIT_LOOKS_BACK;
-use crate::model::limits::{Limits, Reading, Window};
-use crate::model::report::Scope;
+use crate::model::limits::share::looks_back;
+use crate::model::limits::{Reading, Window};
 use crate::model::report::limit::{LimitReport, recent};
 use crate::model::report::points::{Points, Wanted};
+use crate::model::report::{Scope, Selection};
 use crate::model::{DAY, Millis};
 use crate::os::system;
 use crate::store::context::Context;
@@ -33,13 +34,30 @@ pub struct Question<'a> {
 /// A report for each limit that has such a period: the week, the 5 hours, and then the models'. A count of the present
 /// week is also left for bridges and the pane.
 pub fn reports(context: &Context, question: &Question, now: Millis) -> Result<Vec<LimitReport>> {
+    reports_with(context, question, now, |_, _| {})
+}
+
+/// The same, where `complete` may add to each report from the account's requests.
+pub fn reports_with(
+    context: &Context,
+    question: &Question,
+    now: Millis,
+    complete: impl Fn(&mut LimitReport, &Selection),
+) -> Result<Vec<LimitReport>> {
     let (paths, prices, ago) = (&context.paths, &context.settings.prices, question.periods_ago);
     let limits = shared::limits(paths, &paths.account()).value;
-    // The period before is needed too, to compare with.
-    let readings = match ago {
-        0 => readings_in(paths, &limits, readings::last_before(paths, now)?.unwrap_or(now) - 2 * WEEK..Millis::MAX)?,
-        _ => readings_in(paths, &limits, ALWAYS)?,
+    let last_read_at = match limits.latest(&Window::Week) {
+        Some((at, _)) => at.min(now),
+        None => readings::last_before(paths, now)?.unwrap_or(now),
     };
+    // The period before the one that is asked for is needed too, to compare with.
+    let since = |window: &Window| if ago == 0 { last_read_at - 2 * window.length() - DAY } else { Millis::MIN };
+    let mut readings = readings::of_weeks(paths, reaching_back(&Window::Week, since(&Window::Week)..Millis::MAX))?;
+    if (question.is_meant)(&Window::FiveHours) {
+        let times = reaching_back(&Window::FiveHours, since(&Window::FiveHours)..Millis::MAX);
+        readings.extend(readings::of_five_hours(paths, times)?);
+    }
+    readings.extend(limits.readings());
     let mut wanted = Vec::new();
     for window in windows_of(&readings).iter().filter(|window| (question.is_meant)(window)) {
         let history = History::new(window, &readings);
@@ -65,6 +83,7 @@ pub fn reports(context: &Context, question: &Question, now: Millis) -> Result<Ve
         if report.is_present && *window == Window::Week {
             share(paths, report.counted(points, &account.during(recent(now)..period.times().end), prices, now));
         }
+        complete(&mut report, &account);
         reports.push(report);
     }
     Ok(reports)
@@ -72,14 +91,22 @@ pub fn reports(context: &Context, question: &Question, now: Millis) -> Result<Ve
 
 /// The limits of which there is any reading.
 pub fn windows(paths: &Paths) -> Result<Vec<Window>> {
-    Ok(windows_of(&readings_in(paths, &shared::limits(paths, &paths.account()).value, ALWAYS)?))
+    let (weeks, five_hours) = (readings::of_weeks(paths, ALWAYS)?, readings::of_five_hours(paths, ALWAYS)?);
+    Ok(windows_of(&[weeks, five_hours, shared::limits(paths, &paths.account()).value.readings()].concat()))
+}
+
+/// What turns dollars into points in the latest week on record. `None` if that is not known, for whatever reason.
+pub fn exchange(context: &Context, now: Millis) -> Option<Exchange> {
+    let question = Question { is_meant: &|window| *window == Window::Week, periods_ago: 0 };
+    reports(context, &question, now).ok()?.first()?.fit.exchange(now)
 }
 
 /// The points of the week for the account's requests at these times. `None` if no reading covers any of them.
 pub fn points(context: &Context, times: &Range<Millis>, now: Millis) -> Result<Option<Points>> {
     let paths = &context.paths;
-    let limits = shared::limits(paths, &paths.account()).value;
-    let readings = readings_in(paths, &limits, times.start.saturating_sub(WEEK)..times.end.saturating_add(WEEK))?;
+    let whole_weeks = times.start.saturating_sub(WEEK)..times.end.saturating_add(WEEK);
+    let mut readings = readings::of_weeks(paths, reaching_back(&Window::Week, whole_weeks))?;
+    readings.extend(shared::limits(paths, &paths.account()).value.readings());
     let history = History::new(&Window::Week, &readings);
     let overlaps = |index: &usize| {
         let period = history.periods[*index].times();
@@ -93,12 +120,10 @@ pub fn points(context: &Context, times: &Range<Millis>, now: Millis) -> Result<O
     Ok(Points::count(vec![wanted], &account, &context.settings.prices).pop())
 }
 
-/// The readings that periods within these times need, with those that only the sessions' shared value has.
-fn readings_in(paths: &Paths, limits: &Limits, times: Range<Millis>) -> Result<Vec<(Millis, Reading)>> {
-    // A week more makes the first period that a fit looks back on a whole one.
-    let mut readings = readings::read(paths, times.start.saturating_sub(FIT_LOOKS_BACK + WEEK)..times.end)?;
-    readings.extend(limits.readings());
-    Ok(readings)
+/// The times of the readings that periods within these times need.
+fn reaching_back(window: &Window, times: Range<Millis>) -> Range<Millis> {
+    // One period more makes the first that a fit looks back on a whole one.
+    times.start.saturating_sub(looks_back(window) + window.length())..times.end
 }
 
 fn windows_of(readings: &[(Millis, Reading)]) -> Vec<Window> {

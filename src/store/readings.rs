@@ -28,33 +28,51 @@ enum StoredWindow {
     Model(String),
 }
 
+/// The 5-hour limit moves far more often, and is needed for fewer days, so its readings have files of their own.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct FiveHourReading(StoredReading);
+
 impl Note for StoredReading {
     const KIND: &'static str = "readings";
 }
 
-pub fn add(paths: &Paths, at: Millis, reading: &Reading) -> Result<()> {
-    let limit = match &reading.window {
-        Window::FiveHours => StoredWindow::FiveHour,
-        Window::Week => StoredWindow::Week,
-        Window::ModelWeek(model) => StoredWindow::Model(model.clone()),
-    };
-    notes::add(paths, at, &StoredReading { limit, percent: reading.percent, resets_at: reading.resets_at })
+impl Note for FiveHourReading {
+    const KIND: &'static str = "five-hour-readings";
 }
 
-/// Oldest first.
-pub fn read(paths: &Paths, times: Range<Millis>) -> Result<Vec<(Millis, Reading)>> {
-    let reading = |(at, stored): (Millis, StoredReading)| {
-        let window = match stored.limit {
+impl StoredReading {
+    fn into_reading(self) -> Reading {
+        let window = match self.limit {
             StoredWindow::FiveHour => Window::FiveHours,
             StoredWindow::Week => Window::Week,
             StoredWindow::Model(model) => Window::ModelWeek(model),
         };
-        (at, Reading { window, percent: stored.percent, resets_at: stored.resets_at })
-    };
-    Ok(notes::read(paths, times)?.into_iter().map(reading).collect())
+        Reading { window, percent: self.percent, resets_at: self.resets_at }
+    }
 }
 
-/// When the last reading before an instant was taken.
+pub fn add(paths: &Paths, at: Millis, reading: &Reading) -> Result<()> {
+    let stored = |limit| StoredReading { limit, percent: reading.percent, resets_at: reading.resets_at };
+    match &reading.window {
+        Window::FiveHours => notes::add(paths, at, &FiveHourReading(stored(StoredWindow::FiveHour))),
+        Window::Week => notes::add(paths, at, &stored(StoredWindow::Week)),
+        Window::ModelWeek(model) => notes::add(paths, at, &stored(StoredWindow::Model(model.clone()))),
+    }
+}
+
+/// Of the week and of the models' own weeks, oldest first.
+pub fn of_weeks(paths: &Paths, times: Range<Millis>) -> Result<Vec<(Millis, Reading)>> {
+    let stored = notes::read::<StoredReading>(paths, times)?;
+    Ok(stored.into_iter().map(|(at, stored)| (at, stored.into_reading())).collect())
+}
+
+pub fn of_five_hours(paths: &Paths, times: Range<Millis>) -> Result<Vec<(Millis, Reading)>> {
+    let stored = notes::read::<FiveHourReading>(paths, times)?;
+    Ok(stored.into_iter().map(|(at, stored)| (at, stored.0.into_reading())).collect())
+}
+
+/// When a week was last read before an instant.
 pub fn last_before(paths: &Paths, instant: Millis) -> Result<Option<Millis>> {
     Ok(notes::latest::<StoredReading>(paths, instant)?.map(|(at, _)| at))
 }

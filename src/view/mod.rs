@@ -8,6 +8,7 @@ pub mod budget_overview;
 pub mod help;
 pub mod history;
 pub mod json;
+pub mod limit;
 pub mod list;
 pub mod notice;
 pub mod report;

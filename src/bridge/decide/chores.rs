@@ -22,6 +22,7 @@ impl Bridge {
                 Timer::History => self.emit(Effect::WriteHistories),
                 Timer::Summary => self.on_summary_timer(seen),
                 Timer::Command => self.on_command_timer(seen),
+                Timer::Points => self.emit(Effect::CountPoints),
                 Timer::Sample => self.emit(Effect::Sample),
                 Timer::Tick => self.tick(seen),
                 Timer::Wake => {}

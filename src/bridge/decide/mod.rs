@@ -13,6 +13,7 @@ mod keeper;
 mod meter;
 mod misses;
 mod pause;
+mod points;
 mod refresh;
 mod summaries;
 #[cfg(test)]
@@ -121,10 +122,7 @@ impl Bridge {
             Input::TwinLookedFor { has_twin } => self.give_pause_order(has_twin, seen),
             Input::SettingsChanged => self.apply_policy(seen),
             Input::CommandDone { seq, outcome } => self.on_command_done(seq, outcome),
-            Input::LimitPassed(reading) => self.emit(Effect::Notify(
-                Audience::ThisAccount,
-                notice::limit_passed(&reading, seen.context.lang, seen.now),
-            )),
+            Input::WeekMoved { percent } => self.on_week_moved(percent, seen),
             Input::ToolsFitted { seq, fit } => self.emit(Effect::Answer(seq, fit.into())),
             Input::Usage(text) => self.on_usage(text, seen),
             Input::SampleUnsettled => self.sample_again(seen),

@@ -8,6 +8,7 @@ use crate::model::budget::day::DaySpend;
 use crate::model::conversation::event::Event;
 use crate::model::conversation::session::Session;
 use crate::model::limits::Limits;
+use crate::model::limits::counted::CountedPoints;
 use crate::model::live::machine::Machine;
 use crate::model::settings::Settings;
 use crate::model::settings::budget::Budget;
@@ -23,6 +24,7 @@ pub struct Rig {
     pub now: Millis,
     pub context: Context,
     pub limits: Limits,
+    pub points: CountedPoints,
     pub day: DaySpend,
     pub session: Session,
     effects: Vec<Effect>,
@@ -37,6 +39,7 @@ impl Rig {
             now: 100 * DAY,
             context,
             limits: Limits::default(),
+            points: CountedPoints::default(),
             day: DaySpend::default(),
             session,
             effects: Vec::new(),
@@ -54,7 +57,17 @@ impl Rig {
     fn decide(&mut self, input: Input) {
         let (now, context, limits, machine) = (self.now, &self.context, &self.limits, &Machine::default());
         let (current, earlier) = (Some(&self.session), Vec::new());
-        let seen = Snapshot { now, context, limits, machine, day: &self.day, current, has_transcript: true, earlier };
+        let seen = Snapshot {
+            now,
+            context,
+            limits,
+            points: &self.points,
+            machine,
+            day: &self.day,
+            current,
+            has_transcript: true,
+            earlier,
+        };
         for effect in self.bridge.decide(input, &seen) {
             match effect {
                 Effect::SwitchTo { .. } => self.decide(Input::JournalRead),

@@ -10,6 +10,7 @@ pub enum Timer {
     Measure,
     History,
     Summary,
+    Points,
     Sample,
     Command,
     Tick,

@@ -58,6 +58,9 @@ impl Runtime {
         if is_named("day") {
             self.day.reload();
         }
+        if is_named("points") {
+            self.points.reload();
+        }
         if is_named("machine") {
             self.surroundings.machine.reload();
         }

@@ -16,7 +16,7 @@ use crate::control::sessions::sweep;
 use crate::control::sessions::tools;
 use crate::model::Millis;
 use crate::model::conversation::event::{Compacted, Event};
-use crate::model::limits::{Limits, Reading};
+use crate::model::limits::Limits;
 use crate::model::settings::threshold::SHIPPED;
 use crate::os::system::now;
 use crate::records::conversation::Conversation;
@@ -56,6 +56,7 @@ impl Runtime {
             Effect::RunCommand { seq, request, columns } => self.run_command(seq, request, columns),
             Effect::StartFresh => self.start_fresh(),
             Effect::ShareLimits(readings) => self.share_limits(&readings),
+            Effect::CountPoints => sweep::in_background(["--points"], || {}),
             Effect::KeepModelWeeks(listed) => self.surroundings.limits.update(|all| all.keep_model_weeks(&listed)),
             Effect::ShareDaySpend { session, own } => self.day.update(|day| day.put([(&*session, &own)], now(), now())),
             Effect::CountDay => {
@@ -145,17 +146,6 @@ impl Runtime {
         }
     }
 
-    /// Of all the account's sessions, only the one that takes a limit past the alarm hears of it.
-    fn share_limits(&mut self, readings: &[(Millis, Reading)]) {
-        let read = |limits: &mut Limits| {
-            limits.follow_clock(now());
-            readings.iter().filter(|(at, reading)| limits.read(*at, reading)).collect::<Vec<_>>()
-        };
-        for (_, reading) in self.surroundings.limits.update(read) {
-            self.feed(Input::LimitPassed(reading.clone()));
-        }
-    }
-
     fn ask_usage(&mut self) {
         if self.surroundings.limits.update(|limits| limits.claim_asking(now())) {
             self.is_asking = true;
@@ -231,7 +221,6 @@ impl Runtime {
             let cards = match audience {
                 Audience::None => Vec::new(),
                 Audience::ThisSession => vec![own.clone()],
-                Audience::ThisAccount => live::cards(&context.paths),
             };
             let showing = cards.iter().filter(|card| card.account == own.account && card.attached);
             let servers: BTreeSet<_> = showing.filter_map(|card| Some(&card.place.as_ref()?.server)).collect();

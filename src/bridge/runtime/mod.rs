@@ -4,6 +4,7 @@ mod changes;
 mod commands;
 mod effects;
 mod ending;
+mod limits;
 mod outbox;
 mod tools;
 
@@ -29,6 +30,7 @@ use crate::claude::wire::{self, Fact};
 use crate::control::screen::band::Surroundings;
 use crate::control::sessions::sweep;
 use crate::model::budget::day::DaySpend;
+use crate::model::limits::counted::CountedPoints;
 use crate::model::live::card::{Card, PaneRef};
 use crate::model::live::machine::SAMPLE_EVERY;
 use crate::model::{Millis, SECOND};
@@ -38,6 +40,7 @@ use crate::os::watch::Watch;
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
 use crate::store::live::LiveSessionDir;
+use crate::store::readings;
 use crate::store::shared::{self, Shared};
 use crate::store::{log, settings};
 use outbox::Outbox;
@@ -73,6 +76,7 @@ struct Runtime {
     earlier: Vec<Conversation>,
     surroundings: Surroundings,
     day: Shared<DaySpend>,
+    points: Shared<CountedPoints>,
     sampler: Sampler,
     /// `None` once the session has left tmux.
     tmux: Option<TmuxWorker>,
@@ -129,6 +133,7 @@ impl Runtime {
         let (live_dir, news, opened_at) = (LiveSessionDir::of(&context.paths, host), wakeups.clone(), now());
         let surroundings = Surroundings::read(&context, &account, host);
         let day = shared::day_spend(&context.paths, &account);
+        let points = readings::counted_points(&context.paths, &account);
         let card = Card { host, account, read_only, opened_at, since: opened_at, ..Card::default() };
         Self {
             bridge: Bridge::new(card, live_dir.last_card(), system::started_at(host)),
@@ -142,6 +147,7 @@ impl Runtime {
             earlier: Vec::new(),
             surroundings,
             day,
+            points,
             sampler: Sampler::default(),
             tmux: Some(TmuxWorker::start(host, move |told| _ = news.send(Wakeup::Input(Input::Tmux(told).into())))),
             outbox: Outbox::default(),
@@ -229,6 +235,7 @@ impl Runtime {
             now: now(),
             context: &self.context,
             limits: &self.surroundings.limits.value,
+            points: &self.points.value,
             machine: &self.surroundings.machine.value,
             day: &self.day.value,
             current: self.current.as_ref().map(|current| &current.session),

@@ -3,6 +3,7 @@
 pub mod budget;
 pub mod caps;
 pub mod drag;
+pub mod limit;
 pub mod slash;
 mod subcommand;
 pub mod threshold;

@@ -49,6 +49,15 @@ pub struct Shift {
     pub factor: f64,
 }
 
+/// What turns dollars into points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Exchange {
+    pub weights: Weights,
+    /// Points for a weighted dollar.
+    pub rate: f64,
+    pub are_reads_nearly_free: bool,
+}
+
 impl Fit {
     pub(super) fn of(stretches: &[Stretch]) -> Self {
         let blocks = blocks(stretches);
@@ -76,6 +85,12 @@ impl Fit {
 
     pub fn rate_at(&self, at: Millis) -> Option<f64> {
         Some(self.rate? * self.shift.filter(|shift| at > shift.at).map_or(1.0, |shift| shift.factor))
+    }
+
+    /// `None` until the rate rests on a few points.
+    pub fn exchange(&self, at: Millis) -> Option<Exchange> {
+        let rate = self.rate_at(at).filter(|_| self.is_confirmed && self.evidence >= BLOCK_POINTS.1)?;
+        Some(Exchange { weights: self.weights, rate, are_reads_nearly_free: self.are_reads_nearly_free() })
     }
 
     pub fn are_reads_nearly_free(&self) -> bool {

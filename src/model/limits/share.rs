@@ -1,18 +1,22 @@
 //! Sharing each rise of a limit among the requests made since the rise before, and *elsewhere*.
 
+use super::Window;
 use super::fit::Fit;
 use super::history::History;
 use super::stretch::{Stretch, is_sharp, stretches};
 use super::work::{Load, Work};
 use crate::model::{DAY, MINUTE, Millis};
 
-/// A period's weights are fitted on its own rises and on those of this long before it. So its points are the same
-/// whatever else is asked for, and stay as they are once it is over.
-pub const FIT_LOOKS_BACK: Millis = 14 * DAY;
 /// A request can show in the limit this long after its own reading.
 const LAG: Millis = 2 * MINUTE;
 /// Fewer points than this are not told apart from error.
 const LEAST_ELSEWHERE: f64 = 0.4;
+
+/// A period's weights are fitted on its own rises and on those of this long before it. So its points are the same
+/// whatever else is asked for, and stay as they are once it is over.
+pub fn looks_back(window: &Window) -> Millis {
+    if *window == Window::FiveHours { 2 * DAY } else { 14 * DAY }
+}
 
 /// A rise, which the requests since the rise before it share.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,7 +49,7 @@ impl Shares {
     /// `work` is that of each of the history's steps.
     pub fn of(history: &History, work: &[Work], period: usize) -> Self {
         let (steps, facts) = (&history.steps, &history.periods[period]);
-        let first = steps.partition_point(|step| step.from < facts.first_read_at - FIT_LOOKS_BACK);
+        let first = steps.partition_point(|step| step.from < facts.first_read_at - looks_back(&history.window));
         let end = steps.partition_point(|step| step.to <= facts.last_read_at);
         let stretches = stretches(history, work, first..end);
         let mut shares = Self { period, fit: Fit::of(&stretches), rises: Vec::new(), work: Work::default() };

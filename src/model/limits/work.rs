@@ -5,12 +5,13 @@ use std::ops::AddAssign;
 use serde::{Deserialize, Serialize};
 
 use crate::model::books::timeline::Request;
-use crate::model::pricing::prices::{Dollars, Price, Prices, short_name};
+use crate::model::pricing::names;
+use crate::model::pricing::prices::{Dollars, Price, Prices};
 use crate::model::{Millis, SECOND};
 
 const IN_FLIGHT: Millis = 30 * SECOND;
 /// The last is for every other model.
-pub const FAMILIES: [&str; 6] = ["opus", "sonnet", "haiku", "fable", "mythos", "other"];
+pub const FAMILIES: [&str; 5] = ["opus", "sonnet", "haiku", "fable", "other"];
 /// A model with no price is weighed as this one, until its family has a weight of its own.
 const STAND_IN: &str = "sonnet-4-6";
 
@@ -76,8 +77,8 @@ impl<'a> Scales<'a> {
 }
 
 fn family_of(model: &str) -> usize {
-    let name = short_name(model);
-    FAMILIES.iter().position(|family| name.starts_with(family)).unwrap_or(FAMILIES.len() - 1)
+    let family = names::family_of(model);
+    FAMILIES.iter().position(|known| Some(*known) == family).unwrap_or(FAMILIES.len() - 1)
 }
 
 /// Rounds to a binary fraction of a dollar. Sums of these are exact, so the order in which cores add them is no matter.

@@ -117,6 +117,7 @@ const WORDS: &[Word] = &[
     Word { names: ["nueva", "fresh"], value: NO_VALUE, read: |rest| alone(rest, Request::Fresh) },
     Word { names: ["saltar", "skip"], value: NO_VALUE, read: |rest| alone(rest, Request::SkipBreak) },
     Word { names: ["consejos", "advise"], value: NO_VALUE, read: |rest| subcommand("advise", rest) },
+    Word { names: ["limite", "limit"], value: NO_VALUE, read: |rest| subcommand("limit", rest) },
     Word { names: ["presupuesto", "budget"], value: NO_VALUE, read: |rest| subcommand("budget", rest) },
 ];
 

@@ -10,7 +10,7 @@ use super::{PlacedThread, Selection};
 use crate::model::books::archive::Depth;
 use crate::model::books::timeline::Request;
 use crate::model::limits::history::History;
-use crate::model::limits::share::{FIT_LOOKS_BACK, Shares};
+use crate::model::limits::share::{Shares, looks_back};
 use crate::model::limits::work::{Load, Scales, Work};
 use crate::model::pricing::prices::Prices;
 use crate::model::{Millis, digest};
@@ -35,7 +35,7 @@ impl Wanted {
     pub fn times(&self) -> Option<Range<Millis>> {
         let periods = || self.periods.iter().map(|index| &self.history.periods[*index]);
         let first = periods().map(|period| period.first_read_at).min()?;
-        Some(first - FIT_LOOKS_BACK..periods().map(|period| period.last_read_at).max()? + 1)
+        Some(first - looks_back(&self.history.window)..periods().map(|period| period.last_read_at).max()? + 1)
     }
 }
 

@@ -11,6 +11,7 @@ use crate::model::Millis;
 use crate::model::conversation::activity::{Activities, Interest};
 use crate::model::conversation::session::Session;
 use crate::model::limits::Limits;
+use crate::model::limits::counted::CountedPoints;
 use crate::model::live::card::Card;
 use crate::os::watch::WatchTarget;
 use crate::records::recall;
@@ -18,6 +19,7 @@ use crate::store::context::Context;
 use crate::store::journal::Journal;
 use crate::store::live::LiveSessionDir;
 use crate::store::pane_state::PaneStateDir;
+use crate::store::readings;
 use crate::store::settings;
 use crate::store::shared::{self, Shared};
 use crate::view::tabs::{Focus, Scene};
@@ -40,6 +42,7 @@ pub struct Watched {
     settings_files: [PathBuf; 2],
     followed: Option<Followed>,
     limits: Shared<Limits>,
+    points: Shared<CountedPoints>,
     /// Why the last thing that the user asked for was not done.
     pub failure: Option<String>,
     faults: Vec<String>,
@@ -50,6 +53,7 @@ pub struct Watched {
 impl Watched {
     pub fn new(context: Context, pane_dir: PaneStateDir, focus: Focus) -> Self {
         let limits = shared::limits(&context.paths, &context.paths.account());
+        let points = readings::counted_points(&context.paths, &context.paths.account());
         settings::make_folder(&context.paths);
         let settings_files = settings::files(&context.paths);
         let mut watched = Self {
@@ -59,6 +63,7 @@ impl Watched {
             settings_files,
             followed: None,
             limits,
+            points,
             failure: None,
             faults: Vec::new(),
             no_activities: Activities::new(),
@@ -99,8 +104,13 @@ impl Watched {
                 self.followed =
                     Some(Followed { session: Session::new(id), journal, live_dir, card: None, fault: None, agents });
                 self.limits = shared::limits(&paths, &occupant.account);
+                self.points = readings::counted_points(&paths, &occupant.account);
                 return self.changed(None);
             }
+        }
+        if is_in(&self.points.path) {
+            self.points.reload();
+            is_ours = true;
         }
         if is_in(&self.limits.path) {
             self.limits.reload();
@@ -165,6 +175,7 @@ impl Watched {
             card: followed.and_then(|one| one.card.as_ref()),
             activities: followed.map_or(&self.no_activities, |one| &one.agents.activities),
             limits: &self.limits.value,
+            points: &self.points.value,
             settings: &self.context.settings,
             faults: &self.faults,
             focus: &self.focus,

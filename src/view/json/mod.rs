@@ -2,6 +2,7 @@
 //! Instants are RFC 3339 in UTC, durations are whole seconds, and what is not known is `null`.
 
 pub mod budget;
+pub mod limit;
 mod resume;
 mod sessions;
 mod show;

@@ -37,6 +37,7 @@ use crate::model::conversation::activity::Activities;
 use crate::model::conversation::agents::{Agent, Status};
 use crate::model::conversation::session::Session;
 use crate::model::limits::Limits;
+use crate::model::limits::counted::{CountedPoints, Spender};
 use crate::model::live::card::Card;
 use crate::model::live::slash::Tab;
 use crate::model::settings::Settings;
@@ -52,6 +53,12 @@ fn view_of(tab: Tab) -> Box<dyn TabView> {
         Tab::Context => Box::<context::ContextTab>::default(),
         Tab::Turns => Box::<turns::TurnsTab>::default(),
     }
+}
+
+/// What a conversation has used of this week's limit, once it has been given any of it.
+fn points_of(scene: &Scene, session: &Session) -> Option<String> {
+    let used = scene.points.of(Spender::Conversation(&session.id), scene.now).filter(|used| *used > 0.0)?;
+    Some(super::limit::words::of_this_week(used, scene.lang))
 }
 
 /// A path as the project's folder sees it, if it lies there.
@@ -88,6 +95,7 @@ pub struct Scene<'a> {
     /// Of the agents that earlier frames showed.
     pub activities: &'a Activities,
     pub limits: &'a Limits,
+    pub points: &'a CountedPoints,
     pub settings: &'a Settings,
     /// Trouble to show on every tab.
     pub faults: &'a [String],

@@ -141,6 +141,9 @@ fn write_spend(sheet: &mut Sheet, scene: &Scene, session: &Session) {
         cost.push(format!(" · {}", whole(format!("Claude Code: {other}"))).dim());
     }
     sheet.field(lang.pick("Coste API", "API cost"), cost);
+    if let Some(points) = super::points_of(scene, session) {
+        sheet.field(lang.pick("Del límite", "Of the limit"), [points.into()]);
+    }
 }
 
 fn share(part: u64, of: u64) -> String {

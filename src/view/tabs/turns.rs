@@ -369,4 +369,7 @@ fn write_total(sheet: &mut Sheet, scene: &Scene, session: &Session, misses_usd: 
     shares.insert(0, whole(money(dollars.total(), lang)).bold());
     shares.insert(1, "  ".into());
     sheet.hang("", shares);
+    if let Some(points) = super::points_of(scene, session) {
+        sheet.text(points);
+    }
 }

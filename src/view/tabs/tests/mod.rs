@@ -14,6 +14,7 @@ use super::*;
 use crate::model::conversation::activity::{Activity, Call, Outcome};
 use crate::model::conversation::event::StepStatus::{Done, Pending, Running};
 use crate::model::conversation::event::{AgentFacts, Cache, Charge, Compacted, Event, Gauges, Reply};
+use crate::model::limits::counted::CountedPoints;
 use crate::model::limits::{Reading, Window};
 use crate::model::saving::keeper::Intent;
 use crate::model::settings::routes::Routes;
@@ -31,6 +32,7 @@ pub struct World {
     pub card: Option<Card>,
     pub activities: Activities,
     pub limits: Limits,
+    pub points: CountedPoints,
     pub settings: Settings,
     pub faults: Vec<String>,
     pub focus: Focus,
@@ -47,6 +49,7 @@ impl World {
             card: None,
             activities: Activities::new(),
             limits,
+            points: CountedPoints::default(),
             settings,
             faults: Vec::new(),
             focus: Focus::Here,
@@ -160,9 +163,21 @@ impl World {
     }
 
     pub fn scene(&self) -> Scene<'_> {
-        let Self { session, card, activities, limits, settings, faults, focus, colour, lang, now } = self;
+        let Self { session, card, activities, limits, points, settings, faults, focus, colour, lang, now } = self;
         let (session, card) = (session.as_ref(), card.as_ref());
-        Scene { session, card, activities, limits, settings, faults, focus, colour: *colour, lang: *lang, now: *now }
+        Scene {
+            session,
+            card,
+            activities,
+            limits,
+            points,
+            settings,
+            faults,
+            focus,
+            colour: *colour,
+            lang: *lang,
+            now: *now,
+        }
     }
 
     fn draw(&self, tab: Tab, width: u16, height: u16) -> (Buffer, Drawn) {
