@@ -41,8 +41,9 @@ export async function becomesIdle($: EngineInterface, looks = IDLE_LOOKS): Promi
   return becomesIdle($, looks - 1)
 }
 
+/** Without the name of the call that failed, as in `pw: $.session.compact: `. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error)
+  return (error instanceof Error ? error.message : String(error)).replace(/^\S+ \$\.\S+ /u, '')
 }
 
 async function isIdle($: EngineInterface): Promise<boolean> {

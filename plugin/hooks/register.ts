@@ -16,6 +16,7 @@ import {
   admit,
   checkCaps,
   goOn,
+  isTurnRunning,
   isTurnTyped,
   noteCommand,
   onAgentTurn,
@@ -185,6 +186,8 @@ export const register: Register = on => {
   on('command.run', { command: ['pw', 'agentes', 'tokens-compact'] }, async ($, e) => {
     const { command, args, presentation } = e
     const answer = await ask($, { type: 'command', command, args, columns: presentation.columns }, COMMAND_MS)
+    // Claude Code holds a command's answer back until the reply that is under way has come.
+    if (answer?.error !== undefined && isTurnRunning()) $.ui.toast(answer.error)
     return { text: answer?.error ?? answer?.text ?? NO_BRIDGE, isTextDisplayOnly: true }
   })
 

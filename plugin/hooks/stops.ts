@@ -77,6 +77,10 @@ export function noteCommand(name: string, origin: PromptSubmitInput['origin']): 
   typedCommand = isFromAPerson(origin) ? `/${name}` : undefined
 }
 
+export function isTurnRunning(): boolean {
+  return runningTurn !== undefined
+}
+
 /** Whether a person's prompt began the main thread's turn that is starting. */
 export function isTurnTyped(): boolean {
   return isNextTurnTyped

@@ -54,13 +54,14 @@ class Bridge {
 
 /** Starts a session. Each bridge that the plugin opens answers its hello with `settings`. */
 export async function start($, on, { settings = {}, env = {}, hasPw = true, refusals = 0 } = {}) {
-  const host = { clock: mock.clock(on), bridges: [], env, notices: [], pings: 0, status: 'idle' }
+  const host = { clock: mock.clock(on), bridges: [], env, notices: [], pings: 0, status: 'idle', draft: '' }
   const answers = {
     'session.id': () => 'conversation',
     'session.root': () => '/app',
     'session.model': () => 'claude-opus-5-5',
     'session.info': () => ({ state: { status: host.status } }),
     'session.usage': () => ({ startedAt: 0, context: { window: 1_000_000 }, rateLimits: [] }),
+    'prompt.read': () => ({ text: host.draft, cursor: host.draft.length }),
     'tool.list': () => [],
     'command.register': e => ({ command: e.name }),
     'env.get': e => env[e.name],

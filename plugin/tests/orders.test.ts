@@ -60,3 +60,17 @@ test("the bridge's answer about a launch beats its table", async ($, on) => {
 
   expect((await $.agent.spawn({ ...call, subagentType: 'Explore' })).model).toBe('haiku')
 })
+
+test('a break is put off by typing that the bridge has not heard of, and a refusal is passed on', async ($, on) => {
+  const host = await start($, on)
+  const compact = async quietSince => {
+    host.bridges[0].say({ type: 'compact', reason: 'break', before: Date.now() + 60_000, quietSince })
+    await host.clock.settle()
+    return host.bridges[0].factsOf('kept').at(-1)
+  }
+
+  host.draft = 'wait'
+  expect((await compact(Date.now() - 1000)).isPutOff).toBe(true)
+  expect(host.bridges[0].factsOf('draft_changed').length).toBe(1)
+  expect((await compact(Date.now())).failure).toContain('word for word')
+})

@@ -2,7 +2,8 @@
 
 /// Leaves out the model's analysis, the tags around the summary and anything that a terminal would obey.
 pub fn clean(raw: &str) -> String {
-    let raw = raw.trim_start();
+    // On Team accounts the plugin gets the summary only inside the message with which the conversation goes on.
+    let raw = if raw.starts_with("This session is being continued") { within_message(raw) } else { raw }.trim_start();
     // The analysis may speak of `<summary>`, and the summary of any tag.
     let analysed = raw.strip_prefix("<analysis>").and_then(|rest| rest.split_once("</analysis>"));
     let rest = analysed.map_or(raw, |(_, rest)| rest);

@@ -78,7 +78,7 @@ fn a_slow_word_holds_nothing_up_and_answers_when_it_can() {
     desk.expect(&["Economy: off."]);
     drop(settings_lock);
 
-    desk.expect(&["$7.00"]);
+    desk.expect(&["pw: Day cap", "$7.00"]);
 }
 
 #[test]

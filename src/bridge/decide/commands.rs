@@ -1,4 +1,4 @@
-//! Answering `/pw`. Claude Code waits only a few seconds for a command, so a slow word answers later, in a notice.
+//! Answering `/pw`. Claude Code waits only a few seconds for a command, so a slow word answers later, in notices.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +11,6 @@ use crate::model::{Millis, SECOND};
 
 /// Less than the plugin waits for an answer.
 const PATIENCE: Millis = 2 * SECOND;
-/// Claude Code draws 2,000 characters of a notice.
-const NOTICE_BYTES: usize = 1_900;
 
 /// By the `seq` of each subcommand that runs: until when its answer is waited for, or `None` once it is late.
 #[derive(Default)]
@@ -61,20 +59,9 @@ impl Bridge {
         if !is_late {
             return self.emit(Effect::Answer(seq, outcome.into()));
         }
-        for text in in_pieces(&outcome.unwrap_or_else(|fault| fault)) {
-            self.order(Order::Notice { text });
+        // A notice holds one line.
+        for line in outcome.unwrap_or_else(|fault| fault).lines().filter(|line| !line.is_empty()) {
+            self.order(Order::Notice { text: line.to_owned() });
         }
     }
-}
-
-/// Whole lines, in pieces that each fit a notice.
-fn in_pieces(text: &str) -> Vec<String> {
-    let mut pieces: Vec<String> = Vec::new();
-    for line in text.lines() {
-        match pieces.last_mut() {
-            Some(piece) if piece.len() + line.len() < NOTICE_BYTES => piece.extend(["\n", line]),
-            _ => pieces.push(line.to_owned()),
-        }
-    }
-    pieces
 }

@@ -143,3 +143,62 @@ impl Bridge {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::super::tests::Rig;
+    use super::*;
+    use crate::bridge::protocol::Input;
+    use crate::model::conversation::event::{Cache, Gauges};
+    use crate::model::settings::Settings;
+    use crate::model::settings::saving::Saving;
+    use crate::model::{HOUR, MINUTE};
+    use crate::testing::reply;
+
+    /// Idle, after a first request and a last one of these sizes.
+    fn paused(hello: serde_json::Value, contexts: [u64; 2]) -> Rig {
+        let saving = Saving { break_at: Some(150_000), ..Saving::default() };
+        let mut rig = Rig::new(Settings { saving, ..Settings::default() });
+        rig.tell(hello);
+        rig.tell(json!({"type": "state", "state": {"status": "busy"}}));
+        for (id, context) in ["first", "last"].into_iter().zip(contexts) {
+            rig.now += 1;
+            rig.session.apply(&reply(id, None, "claude-opus-5-5", [0, 5, context, 0]).at(rig.now));
+        }
+        let cache = Some(Cache { lifetime: HOUR, expires_at: rig.now + HOUR });
+        rig.session.apply(&Event::Gauges(Gauges { cache, ..Gauges::default() }).at(rig.now));
+        rig.tell(json!({"type": "state", "state": {"status": "idle"}}));
+        rig
+    }
+
+    fn hello(interactive: bool, has_pw_command: bool) -> serde_json::Value {
+        json!({"type": "hello", "interactive": interactive, "hasPwCommand": has_pw_command, "cwd": "/app"})
+    }
+
+    #[test]
+    fn a_break_needs_a_person_a_current_plugin_and_half_the_context_to_free() {
+        let is_coming = |hello, contexts| paused(hello, contexts).bridge.card.break_due.is_some();
+        assert!(is_coming(hello(true, true), [30_000, 220_000]));
+        assert!(is_coming(hello(true, true), [200_000, 220_000]), "a pasted text is no start");
+        assert!(!is_coming(hello(true, true), [100_000, 220_000]));
+        assert!(!is_coming(hello(false, true), [30_000, 220_000]));
+        assert!(!is_coming(hello(true, false), [30_000, 220_000]));
+    }
+
+    #[test]
+    fn a_break_that_typing_puts_off_waits_for_a_whole_quiet_again() {
+        let mut rig = paused(hello(true, true), [30_000, 220_000]);
+        rig.now += 3 * MINUTE;
+        rig.feed(Input::Time);
+        rig.feed(Input::Time);
+        assert!(rig.bridge.card.is_compacting);
+
+        rig.tell(json!({"type": "draft_changed"}));
+        let typed_at = rig.now;
+        rig.tell(json!({"type": "kept", "isDone": false, "isPutOff": true, "reason": "break"}));
+
+        assert_eq!((rig.bridge.card.is_compacting, rig.bridge.card.break_due), (false, Some(typed_at + 3 * MINUTE)));
+    }
+}

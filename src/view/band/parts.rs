@@ -177,7 +177,10 @@ fn fault(facts: &Facts) -> Wordings {
 }
 
 fn compaction(facts: &Facts) -> Wordings {
-    let due = facts.card.and_then(|card| card.compaction_due).filter(|_| facts.dragged.is_none());
+    let due = facts
+        .card
+        .and_then(|card| card.compaction_due.filter(|_| card.break_due.is_none()))
+        .filter(|_| facts.dragged.is_none());
     let words = ahead(due, COMPACTION_NEAR, facts.now).map(|left| {
         [
             tr!(facts.lang, "compacta {left}", "compacts {left}"),

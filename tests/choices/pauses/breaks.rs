@@ -14,7 +14,7 @@ use crate::choices::{KEEP, expect_exact_spend, quit, summaries};
 use crate::harness::{AFTER_COMPACTION, COMPACTION, Desk, Gate, PING, SUMMARY, Signal, Step};
 
 const BREAKS: &str = "auto_open = false\n[saving]\nbreak_at = '150k'\n";
-const COUNTDOWN: &str = "compacts in";
+const COUNTDOWN: &str = "a b skips";
 const ANSWER: &str = "Shall I port the tests too?";
 
 /// A desk in English whose script `main` takes the context to about 220,000 tokens.
@@ -82,7 +82,7 @@ fn a_break_compacts_once_and_the_draft_survives(account: &str) {
     let desk = desk_with_large_work(account, &format!("keep_cache = true\n{BREAKS}"));
     let claude = work(&desk);
     let session = desk.session_id(claude);
-    desk.expect(&[COUNTDOWN, "a b skips"]);
+    desk.expect(&["compacts in", COUNTDOWN]);
 
     // Typing starts the countdown again.
     desk.skip_time(Duration::from_mins(2));
@@ -197,7 +197,7 @@ fn a_failure_is_said_once_and_nothing_is_tried_again_until_there_is_new_work() {
     let claude = work(&desk);
     desk.expect(&[COUNTDOWN]);
     desk.skip_time(Duration::from_mins(3));
-    desk.expect(&["Could not compact"]);
+    desk.expect(&["Could not compact (Error during compaction: API Error: 400 no summaries today)"]);
     let tried = compactions(&desk);
 
     kill_bridge(&desk);
