@@ -65,7 +65,10 @@ export async function start($, on, { settings = {}, env = {}, hasPw = true, refu
     'tool.list': () => [],
     'command.register': e => ({ command: e.name }),
     'env.get': e => env[e.name],
-    'env.set': e => void (env[e.name] = e.value),
+    'env.set': e => {
+      env[e.name] = e.value
+      return {}
+    },
     'ui.log': e => void host.notices.push(e.text),
     'model.complete': () => ({ isAnswered: true, text: 'ok', usage: { output_tokens: ++host.pings } }),
     'process.send': e => host.bridges.at(-1).hear(e.text),

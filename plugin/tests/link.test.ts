@@ -2,7 +2,7 @@
 import { expect, test } from 'claude-code/testing'
 import { start } from './host.ts'
 
-const command = ($, args) => $.command.run({ command: 'agentes', args })
+const command = ($, args) => $.command.run({ command: 'pw', args, presentation: { columns: 80, isFullscreen: false } })
 
 test('the next bridge gets what the last one never acknowledged, and nothing else', async ($, on) => {
   const { bridges, clock, notices } = await start($, on)
