@@ -122,7 +122,7 @@ fn a_model_from_the_settings_has_the_price_that_was_set_and_no_cap_goes_by_a_gue
     desk.turn(claude, "run:main", "answered");
 
     expect_one_cost(&desk, claude, 0.03);
-    assert_eq!(desk.sessions()[0]["is_stopped"], false);
+    assert!(!card_of(&desk, &desk.session_id(claude)).unwrap().is_stopped);
 }
 
 #[test]

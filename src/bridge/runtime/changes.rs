@@ -55,7 +55,7 @@ impl Runtime {
         if is_named("limits") {
             self.surroundings.limits.reload();
         }
-        if is_named("day") {
+        if is_named("recent") {
             self.day.reload();
         }
         if is_named("points") {
