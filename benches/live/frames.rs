@@ -118,6 +118,7 @@ impl Pane {
 
     fn draw(&mut self) -> Duration {
         let scene = Scene {
+            months_saving: None,
             session: Some(&self.session),
             card: Some(&Card::default()),
             activities: &Activities::new(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
+use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use pw::store::paths::Paths;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -13,6 +14,7 @@ use crate::corpus::{self, Truth};
 use crate::meter::{self, Cost};
 use crate::{clock, history};
 
+const CHANGES: usize = 20;
 const SEED: u64 = 1;
 const PW: &str = env!("CARGO_BIN_EXE_pw");
 const AIBURN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/.tools/aiburn/bin/aiburn");
@@ -80,11 +82,38 @@ impl Account {
         Ok(cost)
     }
 
+    /// Changes the settings twenty times, at even steps over the corpus's days, as edits by hand that pw then sees.
+    fn change_settings(&self) -> Result<()> {
+        let days: Vec<&String> = self.truth.days.keys().collect();
+        let path = self.path(".config/pw/config.toml");
+        fs::create_dir_all(self.path(".config/pw"))?;
+        for change in 0..CHANGES {
+            // Each of the five settings changes in its turn.
+            let turns = |setting: usize| (change + 5 - setting) / 5;
+            let (threshold, break_at) =
+                (650_000 - 100_000 * turns(0), [0, 150_000, 100_000, 200_000, 150_000][turns(1)]);
+            let (keep_cache, fit_tools, model) =
+                (turns(2) % 2 == 1, turns(3) % 2 == 1, ["inherit", "haiku", "sonnet"][turns(4) % 3]);
+            let top = format!("threshold = {threshold}\nkeep_cache = {keep_cache}\nroutes.'*'.model = '{model}'\n");
+            fs::write(&path, format!("{top}[saving]\nbreak_at = {break_at}\nfit_tools = {fit_tools}\n"))?;
+            let day: NaiveDate = days[change * days.len() / CHANGES].parse()?;
+            let at = day.and_time(NaiveTime::MIN).and_utc() + TimeDelta::minutes(change as i64);
+            File::options().write(true).open(&path)?.set_modified(at.into())?;
+            self.run(Path::new(PW), &["route"])?;
+        }
+        Ok(())
+    }
+
+    /// On a ledger that has no changes of settings yet.
     pub fn pw_advise(&self) -> Result<Cost> {
+        self.change_settings()?;
         let (cost, advice) = self.json(Path::new(PW), &["advise", "--since", START, "--json"])?;
         let (_, report) = self.json(Path::new(PW), &["report", "--json"])?;
         let usd = [&advice["recorded_usd"], &report["totals"]["totalCost"]].map(|usd| usd.as_f64().unwrap_or(f64::NAN));
         ensure!((usd[0] - usd[1]).abs() < 0.01, "the advice and the report differ: {usd:?}");
+        let results = advice["results"].as_array().map_or(0, Vec::len);
+        ensure!(results >= CHANGES / 2, "the advice has {results} results for {CHANGES} changes");
+        fs::remove_dir_all(self.path(".config"))?;
         Ok(cost)
     }
 

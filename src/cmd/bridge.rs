@@ -9,7 +9,7 @@ use crate::bridge::{self, Options};
 use crate::control::commands::{budget, limit};
 use crate::control::sessions::sweep;
 use crate::os::system;
-use crate::records::{tools, usage};
+use crate::records::{advice, tools, usage};
 use crate::store::context::Context;
 use crate::store::journal::Journal;
 use crate::store::log;
@@ -46,6 +46,9 @@ pub struct Args {
     /// The reading of the limit to warn of.
     #[arg(long)]
     percent: Option<f64>,
+    /// Only work out what changes of settings saved in the last month.
+    #[arg(long, conflicts_with = "host")]
+    saving: bool,
     /// The ids of the conversations to clear up after, or for the ledger.
     conversations: Vec<String>,
 }
@@ -63,6 +66,9 @@ pub fn run(context: Context, args: Args) -> Result<()> {
     if let Some((key, percent)) = args.warn.as_deref().zip(args.percent) {
         limit::warn(&context, key, percent);
         return Ok(());
+    }
+    if args.saving {
+        return logged(&context, advice::renew_months_saving(&context, system::now()));
     }
     if args.ledger {
         let results = args.conversations.iter().map(|id| logged(&context, enter(&context, id, args.prune)));

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{print, warn, warn_of_faults};
+use super::{advise, print, warn, warn_of_faults};
 use crate::control::screen::wiring;
 use crate::control::setup::install::{self, Standing};
 use crate::model::settings::threshold::OFF;
@@ -28,7 +28,7 @@ pub fn run(context: &Context) -> Result<()> {
         wiring::wire(context, &launcher, server)?;
     }
     warn_of_faults(context);
-    Ok(())
+    advise::first_line(context).iter().try_for_each(|line| print(line))
 }
 
 /// Installs or updates the plugin, and if that changed anything, tells the user. Says whether it did.

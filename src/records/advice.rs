@@ -3,12 +3,15 @@
 use std::cmp::Reverse;
 use std::env;
 
-use super::tools;
+use anyhow::Result;
+
+use super::{tools, usage};
 use crate::claude;
+use crate::claude::decoder::Wants;
 use crate::model::Millis;
-use crate::model::advice::{Advice, Known, Period, ToolFits};
+use crate::model::advice::{Advice, Known, Period, Proof, ToolFits, usual_times};
 use crate::model::conversation::event::Event;
-use crate::model::report::Selection;
+use crate::model::report::{Scope, Selection};
 use crate::store::context::Context;
 use crate::store::journal::Journal;
 use crate::store::{self, settings};
@@ -66,4 +69,19 @@ pub fn of_period(context: &Context, period: &Period) -> Advice {
         start.parts.sort_by_key(|(_, tokens)| Reverse(*tokens));
     }
     advice
+}
+
+/// Works out the month's saving for tab 4.
+pub fn renew_months_saving(context: &Context, now: Millis) -> Result<()> {
+    let scope = Scope { times: usual_times(now), ..Scope::default() };
+    let counted = usage::count_period(&context.paths, &scope.times, Wants::Requests, now, |_, _| {})?;
+    let proof = with_period(context, &scope.select(&counted.log), Machines::ThisOne, now, Proof::of);
+    share_months_saving(context, &proof, now)
+}
+
+/// The proof must be of the usual period and the whole account.
+pub fn share_months_saving(context: &Context, proof: &Proof, now: Millis) -> Result<()> {
+    let (mut shared, brief) =
+        (store::advice::months_saving(&context.paths, &context.paths.account()), proof.in_brief(now));
+    if shared.value == brief { Ok(()) } else { shared.save(|value| *value = brief) }
 }

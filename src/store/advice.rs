@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::files;
 use super::paths::Paths;
+use super::shared::Shared;
 use crate::model::Millis;
-use crate::model::advice::{Change, Forecast, Lever};
+use crate::model::advice::{Change, Forecast, Lever, MonthsSaving};
 
 /// A change that `--apply` made. Users keep these, so a field may be added, with a default, but never changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,4 +96,16 @@ pub fn note_shown<'c>(paths: &Paths, changes: impl Iterator<Item = &'c Change>) 
 
 fn shown_path(paths: &Paths) -> PathBuf {
     paths.state.join(format!("advice/shown-{}.json", paths.account()))
+}
+
+/// `None` in it means that no setting was changed.
+pub fn months_saving(paths: &Paths, account: &str) -> Shared<Option<MonthsSaving>> {
+    let path = paths.shared().join(format!("saving-{account}.json"));
+    Shared { value: files::read_json(&path).flatten(), path }
+}
+
+/// Notes that the account has been told of `pw advise`. Says whether this is the first time.
+pub fn introduce(paths: &Paths) -> bool {
+    let mark = paths.state.join(format!("advice/introduced-{}", paths.account()));
+    !mark.exists() && files::replace(&mark, b"").is_ok()
 }

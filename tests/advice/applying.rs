@@ -3,18 +3,15 @@
 use std::fs;
 
 use super::life::{SHIPPED, Setup};
-use super::work::{JUGGLER, MARATHONER, MINUTE, Person};
+use super::work::{MARATHONER, MINUTE, Person, TIRELESS};
 use super::{Month, advise, names, usd};
 use crate::harness::Desk;
 
 const SETTINGS: &str = "# mine\nthreshold = 700000\n\n[routes]\nExplore = { model = \"inherit\", effort = \"high\" }\n";
 
-/// A month for which the threshold, the keeper and two routes are all worth changing.
+/// A month with no breaks in it, for which the threshold and two routes are worth changing.
 fn month() -> (Month, Setup) {
-    (
-        Month::of(Person { most_turns: 64, conversations: 12, ..JUGGLER }, 21),
-        Setup { threshold: 700_000, idle_compaction: false, ..SHIPPED },
-    )
+    (Month::of(TIRELESS, 21), Setup { threshold: 700_000, main_lifetime: 5 * MINUTE, ..SHIPPED })
 }
 
 fn undo(desk: &Desk, said: &str) {
@@ -30,15 +27,17 @@ fn what_is_applied_is_advised_no_more_and_the_undo_brings_it_all_back() {
     let desk = month.desk(setup);
     desk.write_settings(SETTINGS);
     let (before, routes) = (advise(&desk), desk.pw(&["route"]).success());
-    assert!(["threshold", "keeper", "routes"].iter().all(|name| names(&before).contains(name)), "{before:#}");
+    assert!(["threshold", "routes"].iter().all(|name| names(&before).contains(name)), "{before:#}");
     let page = desk.pw(&["advise"]).success();
     assert!(
-        ["← suggested", "← now", "Together", "pw advise --apply 1 2 3"].iter().all(|text| page.contains(text)),
+        ["← suggested", "← now", "Together", "pw advise --apply threshold routes"]
+            .iter()
+            .all(|text| page.contains(text)),
         "{page}"
     );
     assert_eq!(fs::read_to_string(desk.settings_path()).unwrap(), SETTINGS, "asking changes nothing");
 
-    let said = desk.pw(&["advise", "--apply", "1,2", "Routes", "umbral", "keeper"]).success();
+    let said = desk.pw(&["advise", "--apply", "1,2", "Routes", "umbral", "all"]).success();
 
     let (after, file) = (advise(&desk), fs::read_to_string(desk.settings_path()).unwrap());
     assert!(names(&after).is_empty(), "{after:#}");

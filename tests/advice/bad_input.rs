@@ -4,16 +4,10 @@ use serde_json::json;
 
 use super::life::{SHIPPED, Setup};
 use super::work::{Person, SPRINTER};
-use super::{Month, advise, english, names, usd};
+use super::{Month, advise, assert_says, english, names, usd};
 use crate::harness::Desk;
 
 const SHORT_DAYS: Person = Person { conversations: 12, most_turns: 4, ..SPRINTER };
-
-#[track_caller]
-fn assert_says(desk: &Desk, args: &[&str], sentence: &str) {
-    let page = desk.pw(&[&["advise"], args].concat()).success();
-    assert!(Vec::from_iter(page.split_whitespace()).join(" ").contains(sentence), "{page}");
-}
 
 #[track_caller]
 fn assert_no_saving(desk: &Desk) {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::life::{SHIPPED, Setup};
-use super::work::{HOUR, JUGGLER, MARATHONER, MINUTE, Person, SPRINTER};
+use super::work::{HOUR, JUGGLER, MARATHONER, MINUTE, Person, SPRINTER, TIRELESS};
 use super::{Month, advise, names, usd};
 
 const TOLERANCE: f64 = 0.05;
@@ -38,6 +38,7 @@ fn following(advice: &Value, mut setup: Setup) -> Setup {
         let lifetime = if one["lifetime"] == "1h" { HOUR } else { SHORT };
         match one["name"].as_str().unwrap() {
             "threshold" => setup.threshold = one["threshold"].as_u64().unwrap(),
+            "breaks" => setup.break_at = one["break_at"].as_u64().unwrap(),
             "keeper" => setup.keeper = one["keep_cache"] == true,
             "cache_lifetime" if one["setting"] == "promptCacheTtl" => setup.main_lifetime = lifetime,
             "cache_lifetime" => setup.agent_lifetime = lifetime,
@@ -69,6 +70,16 @@ fn with_nothing_changed_the_replay_gives_the_recorded_cost() {
     }
 }
 
+/// Only a journal tells a break from the user's own `/compact`.
+#[test]
+fn a_month_with_breaks_replayed_with_them_gives_the_recorded_cost() {
+    let (month, setup) = (Month::of(MARATHONER, 1), Setup { break_at: 150_000, ..KEPT });
+    let (advice, real) = (advise(&month.desk(setup)), month.lived(setup).usd);
+    for figure in [&advice["recorded_usd"], &advice["current_usd"], &advice["breaks"][1]["cost_usd"]] {
+        assert!((usd(figure) - real).abs() < 1e-6, "{figure} for {real}");
+    }
+}
+
 #[test]
 fn thresholds_are_foretold_up_and_down() {
     let (month, mut errors) = (Month::of(MARATHONER, 2), Errors::default());
@@ -87,6 +98,32 @@ fn thresholds_are_foretold_up_and_down() {
                     real.compactions
                 );
             }
+        }
+    }
+    errors.assert_small();
+}
+
+#[test]
+fn breaks_are_foretold_on_off_and_from_any_size() {
+    let (month, mut errors) = (Month::of(MARATHONER, 20), Errors::default());
+    for base in [SHIPPED, KEPT, Setup { main_lifetime: SHORT, threshold: 400_000, ..SHIPPED }] {
+        let others =
+            [100_000, 150_000, 200_000, 250_000, 300_000].map(|break_at| month.lived(Setup { break_at, ..base }));
+        for from in [0, 200_000] {
+            let desk = month.desk(Setup { break_at: from, ..base });
+            for (row, real) in advise(&desk)["breaks"].as_array().unwrap().iter().zip(&others) {
+                errors.add(format!("{from} to {}, {base:?}", row["break_at"]), usd(&row["cost_usd"]), real.usd);
+                let [compactions, interruptions] =
+                    ["compactions", "interruptions"].map(|key| row[key].as_u64().unwrap());
+                assert!(
+                    compactions.abs_diff(real.compactions) <= 3 + real.compactions / 8,
+                    "{row} for {}",
+                    real.compactions
+                );
+                assert!(interruptions.abs_diff(real.interruptions) <= 3, "{row} for {}", real.interruptions);
+            }
+            base.write(&desk);
+            errors.add(format!("{from} to none, {base:?}"), usd(&advise(&desk)["current_usd"]), month.lived(base).usd);
         }
     }
     errors.assert_small();
@@ -150,12 +187,13 @@ fn transcripts_alone_foretell_as_well_but_for_the_requests_that_they_lack() {
 
 #[test]
 fn a_month_lived_by_the_advice_costs_what_it_said_and_gets_no_more_of_it() {
-    let cases: [(Person, Setup, &str); 5] = [
-        (MARATHONER, WITHOUT_IDLE_COMPACTION, "threshold"),
+    let cases: [(Person, Setup, &str); 6] = [
+        (MARATHONER, WITHOUT_IDLE_COMPACTION, "breaks"),
         (JUGGLER, WITHOUT_IDLE_COMPACTION, "keeper"),
         (MARATHONER, Setup { main_lifetime: SHORT, ..SHIPPED }, "cache_lifetime"),
         (SPRINTER, SHIPPED, "cache_lifetime"),
         (Person { coffee_breaks: 40, ..SPRINTER }, KEPT, "keeper"),
+        (TIRELESS, SHIPPED, "threshold"),
     ];
     let mut errors = Errors::default();
     for ((person, setup, expected), seed) in cases.into_iter().zip(11..) {

@@ -15,6 +15,8 @@ const UNCACHED: u64 = 3;
 #[derive(Clone, Copy, Debug)]
 pub struct Setup {
     pub threshold: u64,
+    /// 0 is off.
+    pub break_at: u64,
     pub keeper: bool,
     pub main_lifetime: i64,
     pub agent_lifetime: i64,
@@ -25,6 +27,7 @@ pub struct Setup {
 
 pub const SHIPPED: Setup = Setup {
     threshold: 650_000,
+    break_at: 0,
     keeper: false,
     main_lifetime: HOUR,
     agent_lifetime: 5 * MINUTE,
@@ -39,6 +42,8 @@ pub struct Lived {
     /// The part of it that no transcript holds: pings, and the requests that wrote summaries.
     pub unseen_usd: f64,
     pub compactions: u64,
+    /// Those at the threshold.
+    pub interruptions: u64,
     transcripts: Vec<(String, String)>,
     journals: Vec<(String, String)>,
 }
@@ -73,8 +78,8 @@ impl Setup {
         ];
         let routes: String = rows.iter().filter(|(is_set, _)| *is_set).map(|(_, row)| *row).collect();
         desk.write_settings(&format!(
-            "threshold = {}\nkeep_cache = {}\n[routes]\n{routes}",
-            self.threshold, self.keeper
+            "threshold = {}\nkeep_cache = {}\n[saving]\nbreak_at = {}\n[routes]\n{routes}",
+            self.threshold, self.keeper, self.break_at
         ));
         let [main, agents] =
             [self.main_lifetime, self.agent_lifetime].map(|lifetime| if lifetime == HOUR { "1h" } else { "5m" });
@@ -122,7 +127,13 @@ pub fn live(month: &[Job], setup: Setup, now: i64, writes_files: bool) -> Lived 
             let mut recent = earlier.take_while(|other| other.at + lifetime > call.at);
             thread.request(call, job.agent.is_none() && recent.any(|other| other.model == call.model));
             if call.ends_turn && job.agent.is_none() {
-                thread.idle(call.at, job.calls.get(index + 1).map_or(now, |next| next.at));
+                let until = job.calls.get(index + 1).map_or(now, |next| next.at);
+                let agents = month.iter().filter(|other| other.session == job.session && other.agent.is_some());
+                let agent_calls = agents.flat_map(|agent| &agent.calls).map(|call| call.at);
+                let quiet_since = agent_calls.filter(|at| *at < until).fold(call.at, i64::max);
+                if !thread.take_a_break(quiet_since, until) {
+                    thread.idle(call.at, until);
+                }
             }
         }
         thread.finish();
@@ -143,6 +154,7 @@ impl Thread<'_> {
         self.model = model;
         self.context += call.added + self.to_read_back.pop().unwrap_or_default();
         if call.after_manual_compaction || self.context >= self.setup.threshold {
+            self.lived.interruptions += u64::from(!call.after_manual_compaction);
             self.compact(call.at - 1500, if call.after_manual_compaction { "manual" } else { "auto" });
         }
         let tokens = [UNCACHED, call.output, self.context - UNCACHED - self.cached, self.cached];
@@ -154,6 +166,20 @@ impl Thread<'_> {
         }
         (self.cached, self.expires_at) = (self.context - UNCACHED, call.at + self.lifetime);
         self.context += call.output;
+    }
+
+    /// Says whether there was one.
+    fn take_a_break(&mut self, quiet_since: i64, until: i64) -> bool {
+        let (context, at) = (self.cached + UNCACHED, (quiet_since + 3 * MINUTE).min(self.expires_at - 30_000));
+        let is_large =
+            self.setup.break_at > 0 && context >= self.setup.break_at && context >= 2 * (self.job.start + 11_000);
+        let is_due = is_large && at < until && at >= quiet_since + 30_000;
+        if is_due {
+            self.compact(at, "manual");
+            let compacted = json!({"compacted": {"from_wire": true, "reason": "break"}});
+            self.journal += &format!("{}\n", json!({"at": at, "event": compacted}));
+        }
+        is_due
     }
 
     fn idle(&mut self, from: i64, until: i64) {
@@ -201,12 +227,14 @@ impl Thread<'_> {
         (self.lived.usd, self.lived.unseen_usd) = (self.lived.usd + usd, self.lived.unseen_usd + usd);
         let write_1h = if lifetime == HOUR { write } else { 0 };
         let usage = json!({"input": input, "output": output, "write": write, "write_1h": write_1h, "read": read});
-        let charge = json!({"id": self.dice.uuid(), "agent": null, "model": self.model, "usage": usage});
+        let id = format!("{} {}", self.dice.uuid(), self.job.session);
+        let charge = json!({"id": id, "agent": null, "model": self.model, "usage": usage});
         self.journal += &format!("{}\n", json!({"at": at, "event": {event: charge}}));
     }
 
     fn reply(&mut self, call: &Call, id: &str, [input, output, write, read]: Tokens) {
-        let (id, write_1h) = (id.replace('-', ""), if self.lifetime == HOUR { write } else { 0 });
+        let id = format!("{}{}", id.replace('-', ""), &self.job.session[..8]);
+        let write_1h = if self.lifetime == HOUR { write } else { 0 };
         let usage = json!({
             "input_tokens": input,
             "output_tokens": output,
@@ -249,11 +277,11 @@ impl Thread<'_> {
     }
 }
 
-fn price(model: &str, tokens: Tokens, lifetime: i64) -> f64 {
+pub fn price(model: &str, tokens: Tokens, lifetime: i64) -> f64 {
     let [input, output, write, read] = tokens.map(|count| count as f64);
     let (per_input, per_output, per_read) = match model {
-        "claude-opus-5-5" => (4.0, 20.0, 0.2),
-        "claude-sonnet-5-6" => (2.0, 10.0, 0.1),
+        model if model.starts_with("claude-opus-5-5") => (4.0, 20.0, 0.2),
+        model if model.starts_with("claude-sonnet-5-6") => (2.0, 10.0, 0.1),
         _ if input + write + read > 100_000.0 => (0.5, 2.5, 0.05),
         _ => (0.1, 0.5, 0.01),
     };

@@ -3,7 +3,11 @@
 mod applying;
 mod bad_input;
 mod closed_loop;
+mod current;
 mod life;
+mod proof;
+mod real_host;
+mod undoing;
 mod work;
 
 use chrono::Utc;
@@ -69,4 +73,10 @@ fn usd(value: &Value) -> f64 {
 
 fn names(advice: &Value) -> Vec<&str> {
     advice["advice"].as_array().unwrap().iter().map(|one| one["name"].as_str().unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_says(desk: &Desk, args: &[&str], sentence: &str) {
+    let page = desk.pw(&[&["advise"], args].concat()).success();
+    assert!(Vec::from_iter(page.split_whitespace()).join(" ").contains(sentence), "{page}");
 }

@@ -44,6 +44,8 @@ pub struct Person {
 pub const MARATHONER: Person = Person { conversations: 16, most_turns: 64, coffee_breaks: 14, meetings: 4, nights: 2 };
 /// Comes back to the same conversations after an hour or three, many times a day.
 pub const JUGGLER: Person = Person { conversations: 20, most_turns: 28, coffee_breaks: 15, meetings: 30, nights: 1 };
+/// Never stops for three minutes.
+pub const TIRELESS: Person = Person { conversations: 10, most_turns: 64, coffee_breaks: 0, meetings: 0, nights: 0 };
 pub const SPRINTER: Person = Person { conversations: 20, most_turns: 24, coffee_breaks: 0, meetings: 0, nights: 0 };
 
 pub fn month(person: Person, seed: u64, now: i64) -> Vec<Job> {
@@ -81,6 +83,7 @@ fn pause(dice: &mut Dice, Person { coffee_breaks, meetings, nights, .. }: Person
         roll if roll < nights => (9 * HOUR, 12 * HOUR),
         roll if roll < nights + meetings => (50 * MINUTE, 2 * HOUR),
         roll if roll < nights + meetings + coffee_breaks => (4 * MINUTE, 35 * MINUTE),
+        _ if coffee_breaks + meetings + nights == 0 => (10_000, MINUTE),
         _ => (10_000, 3 * MINUTE),
     };
     least + dice.below(spread as u64) as i64

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use chrono::{Days, Utc};
 use serde_json::Value;
 
 use super::client::{Client, Cursor};
@@ -59,6 +60,20 @@ impl Desk {
     /// The main threads' transcripts. Claude Code writes a reply a moment after it shows it.
     pub fn transcripts(&self) -> Vec<PathBuf> {
         self.all_transcripts().into_iter().filter(|path| !path.iter().any(|part| part == "subagents")).collect()
+    }
+
+    /// Copies the only conversation to every third day before today, as if it had been lived again and again.
+    pub fn copy_to_earlier_days(&self, session: &str, copies: u64) {
+        let path = self.transcripts().remove(0);
+        let transcript = fs::read_to_string(&path).unwrap();
+        for copy in 1..=copies {
+            let (id, day) = (format!("{copy:08}{}", &session[8..]), Utc::now().date_naive() - Days::new(3 * copy - 1));
+            let mut parts = transcript.split("\"timestamp\":\"");
+            let start = parts.next().unwrap().to_owned();
+            let dated = parts.fold(start, |text, part| format!("{text}\"timestamp\":\"{day}{}", &part[10..]));
+            let text = dated.replace(session, &id).replace("\"msg_", &format!("\"msg_{copy}x"));
+            self.write(path.with_file_name(format!("{id}.jsonl")), text);
+        }
     }
 
     pub fn agent_transcripts(&self) -> Vec<PathBuf> {

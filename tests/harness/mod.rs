@@ -33,3 +33,4 @@ pub use request::Request;
 pub use run::Output;
 pub use script::{Gate, Step, Usage};
 pub use stand_in::StandIn;
+pub use wait::poll;

@@ -1,6 +1,7 @@
 //! `pw advise`
 
 mod apply;
+mod first;
 mod undo;
 mod words;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde::Serialize;
 
+pub use self::first::first_line;
 use super::report::args::absolute;
 use super::report::{self, when};
 use super::{print, print_lines, warn_of_faults, width};
@@ -96,6 +98,10 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     };
     records::advice::with_period(context, &scope.select(&counted.log), machines, now, |period| {
         let advice = records::advice::of_period(context, period);
+        if look.command == "pw advise" {
+            // Tab 4 works the figure out again if this fails.
+            records::advice::share_months_saving(context, &advice.proof, now).ok();
+        }
         if args.apply.is_empty() {
             // Without this note, a number only means today's list.
             store::advice::note_shown(paths, advice.suggestions.iter().map(|one| &one.change)).ok();

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::{print, setup, warn, warn_of_faults};
+use super::{advise, print, setup, warn, warn_of_faults};
 use crate::claude::cli;
 use crate::control::screen::attach;
 use crate::control::screen::side;
@@ -72,8 +72,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         attach::in_background(&launcher, &["tmux", "--pane", &place.pane, "await"])?;
     }
     if (!is_running || launch::has_terminal()) && shared::teach(&context.paths) {
-        let lines = lesson::lines(context, &origin.tmux, &place.pane);
+        let mut lines = lesson::lines(context, &origin.tmux, &place.pane);
         if args.launch || !args.claude.is_empty() {
+            lines.extend(advise::first_line(context));
             shared::leave_lesson(&context.paths, &lines).unwrap_or_else(|error| warn(&format!("{error:#}")));
         } else {
             // Setting up has just printed the warning about git.
@@ -85,11 +86,21 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     } else if !args.claude.is_empty() {
         Command::new("claude")
     } else if is_running {
-        return print(&say!("pw sigue la sesión de esta ventana.", "pw follows this window's session."));
+        return end_with(context, &say!("pw sigue la sesión de esta ventana.", "pw follows this window's session."));
     } else {
-        return print(&say!("Listo: abre `claude` en esta ventana.", "Ready: start `claude` in this window."));
+        return end_with(
+            context,
+            &say!("Listo: abre `claude` en esta ventana.", "Ready: start `claude` in this window."),
+        );
     };
     Err(claude.args(&args.claude).exec()).context("claude")
+}
+
+fn end_with(context: &Context, text: &str) -> Result<()> {
+    print(text)?;
+    // With no terminal, nobody would see the one time that it is said.
+    let first_line = if launch::has_terminal() { advise::first_line(context) } else { None };
+    first_line.iter().try_for_each(|line| print(line))
 }
 
 fn in_new_session(launcher: &Launcher, claude: &[String], has_plugin: bool) -> Result<()> {

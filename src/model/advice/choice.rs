@@ -70,8 +70,8 @@ pub fn routes(chooser: &mut Chooser) {
     for (kind, threads) in by_type.into_values() {
         let model = Routes::recommended().effective(kind).model.unwrap_or("sonnet");
         let change = Change::Route { agent_type: kind.to_owned(), model };
-        let (today, routed) = (&chooser.today, chooser.today.with(&change));
-        let saving = |thread: &&ReplayThread| period.thread_usd(thread, today) - period.thread_usd(thread, &routed);
+        let (today, routed) = (period.plan(chooser.today.clone()), period.plan(chooser.today.with(&change)));
+        let saving = |thread: &&ReplayThread| period.thread_usd(thread, &today) - period.thread_usd(thread, &routed);
         let saves_usd = threads.par_iter().map(saving).collect::<Vec<_>>().iter().sum();
         let outcome = Outcome { usd: chooser.current.usd - saves_usd, ..chooser.current };
         is_offered |= chooser.offer(Suggestion { change, saves_usd, outcome });

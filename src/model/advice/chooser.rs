@@ -45,20 +45,24 @@ impl<'c> Chooser<'c> {
         changes.into_iter().zip(self.period.replay_each(&scenarios)).map(suggestion).collect()
     }
 
+    fn is_worth_making(&self, change: &Change, saves_usd: f64) -> bool {
+        match change {
+            // These change what each request costs and not how the cache goes, so the replay's error does not touch them.
+            Change::Route { .. } | Change::Tools(_) => saves_usd >= LEAST_USD,
+            _ => self.is_worthwhile(saves_usd),
+        }
+    }
+
     /// Keeps it if it is worthwhile, and says whether it was.
     pub fn offer(&mut self, suggestion: Suggestion) -> bool {
-        let is_worthwhile = match suggestion.change {
-            // These change what each request costs and not how the cache goes, so the replay's error does not touch them.
-            Change::Route { .. } | Change::Tools(_) => suggestion.saves_usd >= LEAST_USD,
-            _ => self.is_worthwhile(suggestion.saves_usd),
-        };
+        let is_worthwhile = self.is_worth_making(&suggestion.change, suggestion.saves_usd);
         if is_worthwhile {
             self.candidates.push(suggestion);
         }
         is_worthwhile
     }
 
-    /// Takes the candidates from the largest saving down, each only if it still saves on top of those before it.
+    /// Takes the candidates from the largest saving down, each only if it is still worth it on top of those before it.
     /// Breaks go before the threshold, which was chosen on top of them.
     pub fn combine(&mut self) -> (Vec<Suggestion>, Outcome) {
         let mut candidates = std::mem::take(&mut self.candidates);
@@ -77,7 +81,7 @@ impl<'c> Chooser<'c> {
                 && kept.iter().any(|earlier| earlier.change == Change::Keeper(true));
             if undoes_keeper && self.is_worthwhile(together.usd - outcome.usd) {
                 self.findings.push(Finding::ShortCacheInstead(together.usd - outcome.usd));
-            } else if !undoes_keeper && outcome.usd < together.usd {
+            } else if !undoes_keeper && self.is_worth_making(&candidate.change, together.usd - outcome.usd) {
                 (scenario, together) = (with_it, outcome);
                 kept.push(candidate);
             } else {

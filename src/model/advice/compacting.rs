@@ -14,7 +14,7 @@ const THRESHOLD_STEP: usize = 50_000;
 const BREAK_POINTS: [u64; 5] = [100_000, 150_000, 200_000, 250_000, 300_000];
 /// A suggested threshold gets this much of what the cheapest would save. Breaks cost no wait, so they get more.
 const MOST_OF_THE_SAVING: f64 = 0.8;
-const MOST_OF_BREAKS_SAVING: f64 = 0.95;
+const MOST_OF_BREAKS_SAVING: f64 = 0.85;
 /// Settings that get this much are left alone. The gap to the above keeps next month from moving them again.
 const ENOUGH_OF_THE_SAVING: f64 = 0.7;
 /// A smaller share of the cost is no reason to compare thresholds.

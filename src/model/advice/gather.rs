@@ -159,7 +159,12 @@ impl<'c> Conversation<'c> {
         if let Some(tools) = &mut self.tools {
             tools.take(&log.requests, index, thread.models[model].prices(lifetime), &mut thread.tools);
         }
-        thread.steps.push(Step::new(request, tokens, model as u8, arrival, lifetime));
+        let mut step = Step::new(request, tokens, model as u8, arrival, lifetime);
+        if let Some(before) = thread.steps.last().filter(|_| arrival != Arrival::Fresh) {
+            step.read_again =
+                (step.added_after(before) * u64::from(request.lead_up.read_again_percent.min(100)) / 100) as u32;
+        }
+        thread.steps.push(step);
         self.open = Some(thread);
     }
 
@@ -205,7 +210,12 @@ impl<'c> Conversation<'c> {
             pause.pings_usd += usd;
         } else {
             let earlier_usd = pause.summary.map_or(0.0, |earlier| earlier.usd);
-            pause.summary = Some(Summary { at, tokens: request.usage.output, usd: earlier_usd + usd });
+            pause.summary = Some(Summary {
+                at,
+                context: request.usage.context(),
+                tokens: request.usage.output,
+                usd: earlier_usd + usd,
+            });
             pause.reason = request.lead_up.compaction_reason;
         }
     }

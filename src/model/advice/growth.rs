@@ -22,8 +22,9 @@ pub struct Growth {
     requests_after_compactions: f64,
     /// What those grew beyond the usual, less what they fell short of it.
     net_excess: f64,
-    /// The sum of the steps' own.
+    /// The sums of the steps' own.
     excess: f64,
+    read_again: f64,
 }
 
 /// What an account's compactions make the model read in again.
@@ -52,6 +53,7 @@ impl Growth {
         let mut measured = Self {
             usual: usual as u64,
             largest: largest as u64,
+            read_again: steps.iter().map(|step| f64::from(step.read_again)).sum(),
             ordinary_requests: sample.len() as f64,
             scatter: sample.iter().map(|growth| (growth - usual).powi(2)).sum(),
             ..Self::default()
@@ -69,9 +71,9 @@ impl Growth {
     }
 }
 
-/// A rewind counts as no growth.
+/// Without what the record shows to have been read again. A rewind counts as no growth.
 fn growth(pair: &[Step]) -> f64 {
-    pair[1].context().saturating_sub(pair[0].context()) as f64
+    pair[1].context().saturating_sub(pair[0].context() + u64::from(pair[1].read_again)) as f64
 }
 
 impl ReadBack {
@@ -82,12 +84,14 @@ impl ReadBack {
         let variance = sum(|one| one.scatter) / sum(|one| one.ordinary_requests).max(1.0);
         let [default, spread] = [USUAL_READ_BACK, READ_BACK_SPREAD].map(|tokens| tokens / READ_BACK_REQUESTS as f64);
         let default_weight = variance / spread.powi(2) + f64::EPSILON;
-        let per_request = ((net_excess + default * default_weight) / (requests + default_weight)).max(0.0);
-        let share = |tokens: f64| (tokens / sum(|one| one.excess).max(1.0)).clamp(0.0, 1.0);
+        let shown = sum(|one| one.read_again);
+        let per_request = ((net_excess + shown + default * default_weight) / (requests + default_weight)).max(0.0);
+        let (likely, excess) = (per_request * requests - shown, sum(|one| one.excess));
+        let share = |tokens: f64| (tokens / excess.max(1.0)).clamp(0.0, 1.0);
         Self {
             per_request: per_request.round() as u64,
-            share_of_excess: share(per_request * requests),
-            most_share_of_excess: share(net_excess.max(per_request * requests)),
+            share_of_excess: share(likely),
+            most_share_of_excess: share(likely.max(net_excess)),
         }
     }
 

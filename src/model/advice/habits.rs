@@ -33,6 +33,8 @@ pub struct Habits {
     pub cached_after_compaction: f64,
     /// The same after an expiry, thanks to other conversations: for main threads, and for agents.
     pub cached_after_expiry: [f64; 2],
+    /// The same at a first request that finds anything, if any has.
+    cached_at_first: Option<f64>,
     /// The middle context at which the threshold has compacted.
     pub usual_point: Option<u64>,
     /// The lowest point that Claude Code may choose when pw sets no threshold.
@@ -47,6 +49,7 @@ impl Habits {
         settle_starts(threads);
         settle_unrouted_models(threads);
         let mut habits = Self::of_sizes(threads);
+        charge_cold_starts(threads, habits.cached_at_first.unwrap_or(1.0));
         let peak = threads.iter().map(|thread| thread.peak).max().unwrap_or_default();
         habits.default_point = LOWEST_DEFAULT_POINT.max(peak + 1);
         habits.set_threshold = known.settings.threshold;
@@ -107,6 +110,7 @@ impl Habits {
             summary_tokens: summary.value().unwrap_or((SUMMARY_SHARE * left).clamp(1_000.0, 15_000.0)) as u64,
             cached_after_compaction: after_compaction.value().or(at_first.value()).unwrap_or_default(),
             cached_after_expiry: after_expiry.map(|share| share.value().unwrap_or_default()),
+            cached_at_first: at_first.value(),
             usual_point: median(points),
             ..Self::default()
         }
@@ -142,6 +146,23 @@ fn settle_unrouted_models(threads: &mut [ReplayThread]) {
             && agent.unrouted.is_some()
         {
             agent.unrouted = own_model.clone();
+        }
+    }
+}
+
+/// Conversations share the cache of their tools. A fitted one that found it cold while one with other tools was at work
+/// would otherwise have read this share of its start, and that counts against fitting.
+fn charge_cold_starts(threads: &mut [ReplayThread], cached_share: f64) {
+    let warm_times = |thread: &ReplayThread| thread.steps[0].at..thread.ended_at() + thread.last().lifetime();
+    let main_threads = threads.iter().filter(|thread| !thread.is_agent());
+    let caches: Vec<_> = main_threads.map(|thread| (warm_times(thread), thread.tools.smaller_by)).collect();
+    for thread in threads.iter_mut().filter(|thread| thread.tools.is_fitted && !thread.is_agent()) {
+        let (first, smaller_by) = (&thread.steps[0], thread.tools.smaller_by);
+        let is_cold = first.context() == thread.start && first.last_pass().read == 0;
+        if is_cold && caches.iter().any(|(times, other)| *other != smaller_by && times.contains(&first.at)) {
+            let tokens = (thread.start.saturating_add_signed(smaller_by) as f64 * cached_share) as u64;
+            let prices = thread.model(first).prices(first.lifetime());
+            thread.tools.switch_usd -= prices.write(tokens) - prices.read(tokens);
         }
     }
 }

@@ -7,6 +7,7 @@
 
 mod choice;
 mod chooser;
+mod coast;
 mod compacting;
 mod gather;
 mod growth;
@@ -38,20 +39,24 @@ pub use habits::Habits;
 pub use known::{ClaudeSettings, Forecast, Known};
 pub use levers::{History, Lever, Levers};
 pub use period::Period;
-pub use proof::{Charges, Effect, LEAST_REQUESTS, MadeChange, Proof};
+pub use proof::{Charges, Effect, LEAST_REQUESTS, MadeChange, MonthsSaving, Proof};
 pub use replay::Outcome;
 pub use scenario::{Change, Scenario};
 pub use start::ProjectStart;
 pub use suggestion::{Finding, Row, Suggestion};
 pub use tools::ToolFits;
 
-use crate::model::Millis;
 use crate::model::saving::tools::ToolFit;
+use crate::model::{DAY, Millis};
 
 /// The period that advice covers, unless the user names another.
 pub const USUAL_DAYS: i64 = 30;
 /// Advice needs as many requests as a proof does, in threads that are more than a question and its answer.
 const SHORTEST_THREAD: usize = 4;
+
+pub fn usual_times(now: Millis) -> Range<Millis> {
+    now - USUAL_DAYS * DAY..Millis::MAX
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Advice {

@@ -27,6 +27,8 @@ pub struct Pause {
 #[derive(Clone, Copy, Debug)]
 pub struct Summary {
     pub at: Millis,
+    /// What the request read, and what it wrote.
+    pub context: u64,
     pub tokens: u64,
     pub usd: f64,
 }

@@ -1,5 +1,6 @@
 //! A period's work, ready to be replayed any number of times.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -8,7 +9,7 @@ use super::gather::{Recorded, gather};
 use super::habits::Habits;
 use super::known::Known;
 use super::replay::{Ground, Outcome, Purpose, Replay};
-use super::rules::ThreadRules;
+use super::rules::{Plan, ThreadRules};
 use super::scenario::Scenario;
 use super::thread::ReplayThread;
 use crate::model::Millis;
@@ -25,6 +26,7 @@ pub struct Period<'a> {
     pub eras: Vec<Recorded>,
     pub habits: Habits,
     pub threads: Vec<ReplayThread>,
+    agent_types: BTreeSet<String>,
     /// Of the requests that are not replayed.
     fixed_usd: f64,
     /// What the pings and summaries are reckoned to have cost beyond those on record.
@@ -44,7 +46,9 @@ impl<'a> Period<'a> {
         }
         let habits = Habits::learn(&mut threads, known);
         let times = selection.times.clone();
-        let mut period = Self { known, times, recorded, eras, habits, threads, fixed_usd: 0.0, unrecorded_usd: 0.0 };
+        let agent_types = threads.iter().filter_map(ReplayThread::routable_type).map(str::to_owned).collect();
+        let mut period =
+            Self { known, times, recorded, eras, habits, threads, agent_types, fixed_usd: 0.0, unrecorded_usd: 0.0 };
 
         let as_recorded = period.replay(&Scenario::default());
         let upkeep_on_record: f64 = period.threads.iter().map(|thread| thread.upkeep_usd).sum();
@@ -57,6 +61,10 @@ impl<'a> Period<'a> {
         Ground { habits: &self.habits, history: &self.known.history, purpose }
     }
 
+    pub fn plan(&self, scenario: Scenario) -> Plan<'_> {
+        Plan::new(scenario, &self.agent_types, &self.known.settings.prices)
+    }
+
     pub fn main_threads(&self) -> impl Iterator<Item = &ReplayThread> {
         self.threads.iter().filter(|thread| !thread.is_agent())
     }
@@ -67,12 +75,13 @@ impl<'a> Period<'a> {
 
     /// Each thread goes through all the scenarios while it is in the processor's cache, which a year's would not fit.
     pub fn replay_each(&self, scenarios: &[Scenario]) -> Vec<Outcome> {
+        let plans: Vec<Plan> = scenarios.iter().map(|scenario| self.plan(scenario.clone())).collect();
         let replay_all = |threads: &[ReplayThread]| {
             let mut sums = vec![Outcome::default(); scenarios.len()];
             for thread in threads {
                 let mut done: Vec<(ThreadRules, Outcome)> = Vec::new();
-                for (sum, scenario) in sums.iter_mut().zip(scenarios) {
-                    let rules = ThreadRules::new(thread, scenario, &self.known.settings.prices);
+                for (sum, plan) in sums.iter_mut().zip(&plans) {
+                    let rules = plan.rules_for(thread);
                     let index = done.iter().position(|(same, _)| *same == rules).unwrap_or_else(|| {
                         done.push((rules, Replay::run(thread, self.ground(Purpose::Forecast), rules, &[])));
                         done.len() - 1
@@ -89,9 +98,8 @@ impl<'a> Period<'a> {
     }
 
     /// What one thread alone would cost.
-    pub fn thread_usd(&self, thread: &ReplayThread, scenario: &Scenario) -> f64 {
-        let rules = ThreadRules::new(thread, scenario, &self.known.settings.prices);
-        Replay::run(thread, self.ground(Purpose::Forecast), rules, &[]).usd
+    pub fn thread_usd(&self, thread: &ReplayThread, plan: &Plan) -> f64 {
+        Replay::run(thread, self.ground(Purpose::Forecast), plan.rules_for(thread), &[]).usd
     }
 
     /// No transcript holds a ping or a summary's request. Those that the recorded cost lacks cannot be saved from it, so

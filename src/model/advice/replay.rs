@@ -2,6 +2,7 @@
 
 use std::ops::Add;
 
+use super::coast::Run;
 use super::growth::READ_BACK_REQUESTS;
 use super::habits::Habits;
 use super::levers::History;
@@ -14,6 +15,8 @@ use crate::model::pricing::usage::Usage;
 use crate::model::saving::pause::{BreakRule, IDLE_COMPACTION_FROM, Rules};
 use crate::model::{HOUR, Millis};
 
+/// The instructions in a request for a summary.
+const SUMMARY_PROMPT: u64 = 2_000;
 /// Claude Code would not compact to gain less.
 const LEAST_GAIN: u64 = 10_000;
 
@@ -104,8 +107,15 @@ impl<'r> Replay<'r> {
             outcome: Outcome::default(),
         };
         replay.begin(&thread.steps[0]);
-        for (before, step) in thread.pairs() {
-            replay.advance(before, step);
+        let (mut next, mut runs) = (1, thread.runs.iter().peekable());
+        while next < thread.steps.len() {
+            match runs.next_if(|run| run.start as usize == next) {
+                Some(run) if replay.coast(run) => next = run.end as usize,
+                _ => {
+                    replay.advance(&thread.steps[next - 1], &thread.steps[next]);
+                    next += 1;
+                }
+            }
         }
         replay.outcome.wasted_pings += replay.wait(thread.last()).pings;
         replay.outcome.usd += if rules.switches_tools { thread.tools.switch_usd } else { 0.0 };
@@ -117,7 +127,29 @@ impl<'r> Replay<'r> {
         let is_shortened = self.lifetime(first) < first.lifetime() && !self.thread.is_agent();
         let is_start = first.context() == self.thread.start;
         let most = if is_shortened && is_start { self.cached_after_expiry() } else { u64::MAX };
-        self.send(first, first.context(), first.last_pass().read.min(most));
+        self.outcome.usd += self.send(first, first.context(), first.last_pass().read.min(most));
+    }
+
+    /// Passes a run at once, if its requests would only read so many tokens more or fewer than on record.
+    fn coast(&mut self, run: &Run) -> bool {
+        let (before, last) = (&self.thread.steps[run.start as usize - 1], &self.thread.steps[run.end as usize - 1]);
+        let (offset, model) = (self.context as i64 - before.context() as i64, self.thread.model(last));
+        let context = last.context().saturating_add_signed(offset);
+        let has_same_rules = self.later.first().is_none_or(|(from, _)| *from > last.at);
+        let has_same_prices = self.rules.route.is_none() && self.lifetime(last) == last.lifetime();
+        let is_only_offset = self.cached as i64 - before.cached() as i64 == offset
+            && (offset == 0 || self.since_compaction >= READ_BACK_REQUESTS)
+            && (offset >= 0 || self.context >= self.remainder)
+            && (offset == 0 || model.has_flat_price());
+        let threshold = self.rules.threshold.unwrap_or_else(|| self.lived_threshold(last));
+        if !(has_same_rules && has_same_prices && is_only_offset && context < threshold.min(model.window_point)) {
+            return false;
+        }
+        let requests = u64::from(run.end - run.start);
+        self.outcome.usd += run.usd + offset.signum() as f64 * self.prices(last).read(offset.unsigned_abs() * requests);
+        (self.context, self.cached) = (context, last.cached().saturating_add_signed(offset));
+        self.since_compaction += requests as usize;
+        true
     }
 
     fn advance(&mut self, before: &Step, step: &Step) {
@@ -153,8 +185,12 @@ impl<'r> Replay<'r> {
             (true, _) => (self.remainder.min(grown), 0),
             (false, _) => (grown, self.since_compaction + 1),
         };
+        // With no compaction, the request that only fetched what it had taken away would not have been made.
+        let is_needless =
+            self.purpose == Purpose::Proof && step.only_reads_again(before) && self.context > before.context();
         self.since_compaction = since_compaction;
-        self.send(step, context, read);
+        let usd = self.send(step, context, read);
+        self.outcome.usd += if is_needless && is_warm && !is_compacted { 0.0 } else { usd };
     }
 
     /// An agent keeps the model that it started on.
@@ -171,7 +207,7 @@ impl<'r> Replay<'r> {
     fn grown(&self, before: &Step, step: &Step) -> u64 {
         let read_back = self.habits.read_back;
         let work = if step.arrival == Arrival::Fresh {
-            self.thread.growth.usual as i64
+            self.unseen_growth(before, step) as i64
         } else if self.context == before.context() {
             return step.context();
         } else {
@@ -179,11 +215,26 @@ impl<'r> Replay<'r> {
                 Purpose::Forecast => read_back.share_of_excess,
                 Purpose::Proof => read_back.most_share_of_excess,
             };
-            step.context() as i64 - before.context() as i64 - (share * f64::from(step.excess)) as i64
+            step.context() as i64 - before.context() as i64 - step.read_in_again(share) as i64
         };
         let read_again = if self.since_compaction < READ_BACK_REQUESTS { read_back.per_request } else { 0 };
         // A rewind may drop more than this context has gained.
         (self.context + read_again).saturating_add_signed(work).max(step.context().min(self.remainder))
+    }
+
+    /// What the work added just before a compaction, which no reply shows. It is at least the reply before. A context
+    /// that filled up had reached the threshold, and the request for its summary read it.
+    fn unseen_growth(&self, before: &Step, step: &Step) -> u64 {
+        let mut context = before.context() + self.thread.growth.usual.max(before.last_pass().output);
+        if before.pause().is_compacted_when_full() {
+            let threshold = self.lived_threshold(step).min(self.thread.model(step).window_point);
+            if self.purpose == Purpose::Proof && self.thread.is_compacted_by(threshold, (before, step), self.history) {
+                context = context.max(threshold);
+            }
+            context =
+                context.max(before.pause().summary.map_or(0, |summary| summary.context.saturating_sub(SUMMARY_PROMPT)));
+        }
+        context - before.context()
     }
 
     /// Spends the pause after a reply.
@@ -312,7 +363,8 @@ impl<'r> Replay<'r> {
         start + scaled(kept, now, then)
     }
 
-    fn send(&mut self, step: &Step, context: u64, read: u64) {
+    /// Returns what the request costs.
+    fn send(&mut self, step: &Step, context: u64, read: u64) -> f64 {
         let recorded = step.last_pass();
         // A gateway with no cache takes everything as plain input.
         let has_no_cache = recorded.write == 0 && recorded.input > recorded.read;
@@ -326,8 +378,8 @@ impl<'r> Replay<'r> {
         };
         let read_earlier = scaled(step.read_earlier(), context, step.context());
         let usage = Usage { input, write, write_1h, read: read + read_earlier, ..recorded };
-        self.outcome.usd += self.prices(step).cost(usage);
         (self.context, self.cached) = (context, read + write);
+        self.prices(step).cost(usage)
     }
 
     /// Pays for a summary after this step: what the one on record cost, if it is of the same context.

@@ -1,11 +1,12 @@
 //! What a scenario comes to for one thread. Most scenarios leave most threads alone, so equal rules are replayed once.
 
+use std::collections::{BTreeSet, HashMap};
+
 use super::scenario::Scenario;
 use super::thread::ReplayThread;
 use crate::model::Millis;
 use crate::model::pricing::prices::{Price, Prices, newest_of};
 use crate::model::saving::pause::BreakRule;
-use crate::model::settings::routes::Routes;
 use crate::model::settings::threshold;
 
 /// What is `None` stays as recorded.
@@ -22,19 +23,35 @@ pub struct ThreadRules {
     pub route: Option<(&'static str, Price)>,
 }
 
-impl ThreadRules {
-    pub fn new(thread: &ReplayThread, scenario: &Scenario, prices: &Prices) -> Self {
+/// A scenario with its routes looked up, which is too slow to do for each agent.
+pub struct Plan<'p> {
+    scenario: Scenario,
+    /// The agent types to which the table gives a model.
+    routes: HashMap<&'p str, (&'static str, Price)>,
+}
+
+impl<'p> Plan<'p> {
+    pub fn new(scenario: Scenario, agent_types: &'p BTreeSet<String>, prices: &Prices) -> Self {
+        let route = |kind: &'p String| {
+            let family = scenario.routes.as_ref()?.effective(kind).model?;
+            Some((kind.as_str(), (family, prices.of(newest_of(family)?)?)))
+        };
+        Self { routes: agent_types.iter().filter_map(route).collect(), scenario }
+    }
+
+    pub fn rules_for(&self, thread: &ReplayThread) -> ThreadRules {
+        let scenario = &self.scenario;
         let never_reaches = |tokens: u64| !thread.has_compactions && thread.peak < tokens;
-        let mut rules = Self {
+        let mut rules = ThreadRules {
             threshold: scenario
                 .threshold
                 .map(|at| if never_reaches(at) { at.max(*threshold::RANGE.end()) } else { at }),
             switches_tools: scenario.fit_tools == Some(!thread.tools.is_fitted) && thread.tools.switch_usd != 0.0,
-            ..Self::default()
+            ..ThreadRules::default()
         };
         if thread.is_agent() {
             rules.lifetime = scenario.agent_lifetime;
-            rules.route = scenario.routes.as_ref().and_then(|routes| route(thread, routes, prices));
+            rules.route = scenario.routes.as_ref().and_then(|_| self.route(thread));
         } else {
             rules.lifetime = scenario.main_lifetime;
             rules.breaks = scenario.breaks.map(|rule| rule.filter(|rule| !never_reaches(rule.from)));
@@ -46,15 +63,12 @@ impl ThreadRules {
         }
         rules
     }
-}
 
-fn route(thread: &ReplayThread, routes: &Routes, prices: &Prices) -> Option<(&'static str, Price)> {
-    let agent = thread.agent.as_ref()?;
-    let kind = agent.kind.as_ref()?;
-    // Comparing the names of types is slow, and most tables are empty.
-    let chosen = if routes.0.is_empty() { None } else { routes.effective(kind).model };
-    match chosen {
-        Some(family) => Some((family, prices.of(newest_of(family)?)?)),
-        None => agent.unrouted.as_ref().and_then(|model| Some((model.family?, model.price))),
+    /// `None` if the agent runs on what it did.
+    fn route(&self, thread: &ReplayThread) -> Option<(&'static str, Price)> {
+        let agent = thread.agent.as_ref()?;
+        let unrouted = || agent.unrouted.as_ref().and_then(|model| Some((model.family?, model.price)));
+        let (family, price) = self.routes.get(agent.kind.as_deref()?).copied().or_else(unrouted)?;
+        thread.models.iter().any(|model| model.family != Some(family)).then_some((family, price))
     }
 }

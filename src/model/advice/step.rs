@@ -17,7 +17,9 @@ pub struct Step {
     tokens: Tokens,
     /// The time until the next request. Nothing differs beyond the 49 days that fit.
     pause_length: u32,
-    /// Soon after a compaction, how much more than usual the context grew.
+    /// What the record shows to have been read in again since the step before, because a compaction had taken it.
+    pub read_again: u32,
+    /// Soon after a compaction, how much more than usual the context grew besides.
     pub excess: u32,
     /// Its place among its thread's models.
     pub model: u8,
@@ -71,6 +73,10 @@ impl Model {
         CachePrices { price: self.price, surcharges: self.surcharges, lifetime }
     }
 
+    pub fn has_flat_price(&self) -> bool {
+        self.price.long_factor == 1.0 && !self.price.has_very_long_price
+    }
+
     /// What some of a request's tokens cost, at the prices that the whole request pays.
     pub fn part_usd(&self, part: Usage, whole: Usage) -> f64 {
         self.price.dollars(part, Tariff::of(whole, self.surcharges)).total()
@@ -99,6 +105,7 @@ impl Step {
             at: request.at,
             tokens,
             pause_length: 0,
+            read_again: 0,
             excess: 0,
             model,
             arrival,
@@ -131,6 +138,20 @@ impl Step {
     /// How much of the context it left in the cache.
     pub fn cached(&self) -> u64 {
         u64::from(self.tokens.read) + u64::from(self.tokens.write)
+    }
+
+    /// The part of its growth that a compaction caused, if this share of its excess is put down to that.
+    pub fn read_in_again(&self, share_of_excess: f64) -> u64 {
+        u64::from(self.read_again) + (share_of_excess * f64::from(self.excess)) as u64
+    }
+
+    pub fn only_reads_again(&self, before: &Self) -> bool {
+        self.read_again > 0 && u64::from(self.read_again) * 10 >= self.added_after(before) * 9
+    }
+
+    /// What entered the context between the reply before and this request.
+    pub fn added_after(&self, before: &Self) -> u64 {
+        self.context().saturating_sub(before.context() + u64::from(before.tokens.output))
     }
 
     /// Of the cache that it left.

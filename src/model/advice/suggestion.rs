@@ -51,6 +51,6 @@ pub enum Finding {
     RoutesAreFine,
     /// With what a cache of five minutes would save over the suggested keeper, which cannot keep it.
     ShortCacheInstead(f64),
-    /// It saves by itself, but not on top of the suggestions.
+    /// It saves by itself, but little on top of the suggestions.
     Overtaken(Change),
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::coast::{self, Run};
 use super::growth::Growth;
 use super::levers::History;
 use super::pause::Upkeep;
@@ -31,6 +32,8 @@ pub struct ReplayThread {
     pub models: Vec<Model>,
     /// Never empty.
     pub steps: Vec<Step>,
+    /// For the replay to pass at once.
+    pub runs: Vec<Run>,
     /// What the pings and summaries on record cost.
     pub upkeep_usd: f64,
     pub peak: u64,
@@ -64,6 +67,11 @@ impl ReplayThread {
 
     pub fn last(&self) -> &Step {
         &self.steps[self.steps.len() - 1]
+    }
+
+    /// When it last paid for anything.
+    pub fn ended_at(&self) -> Millis {
+        self.last().at + self.last().pause().recorded.touched_at
     }
 
     /// Each reply with the one after it.
@@ -114,6 +122,7 @@ impl ReplayThread {
         self.only_lifetime = self.steps.iter().all(|step| step.lifetime() == lifetime).then_some(lifetime);
         self.growth = Growth::measure(&mut self.steps);
         self.settle_windows();
+        self.runs = coast::runs(&self.models, &self.steps);
     }
 
     /// A model that usually holds 200,000 tokens may have been given a million, and the other way round.

@@ -29,6 +29,8 @@ pub struct ToolEffect {
     /// The tools that it had to load because they were fitted, and what that cost.
     pub loads: usize,
     pub loads_usd: f64,
+    /// How much smaller it started on record.
+    pub smaller_by: i64,
 }
 
 /// Follows one thread's replies.
@@ -40,6 +42,7 @@ pub struct ToolTally<'t> {
     fronted: Vec<&'t Moved>,
     /// How much smaller its context is with fitted tools.
     smaller_by: i64,
+    fit: &'t ToolFit,
 }
 
 impl<'t> ToolTally<'t> {
@@ -53,6 +56,7 @@ impl<'t> ToolTally<'t> {
             hidden: fit.hidden.iter().collect(),
             fronted: if is_agent { Vec::new() } else { fit.fronted.iter().collect() },
             smaller_by: fit.tokens_saved(),
+            fit,
         })
     }
 
@@ -73,6 +77,12 @@ impl<'t> ToolTally<'t> {
         let search_usd = || prices.cost(Usage { read: request.context, output: SEARCH_OUTPUT, ..Usage::default() });
         let miss_usd = || miss_at(timeline, index).map_or(0.0, |miss| miss.usd(request, prices.price));
         let mut fitting_saves = if self.is_agent { 0.0 } else { self.smaller_by as f64 * token_usd(request, prices) };
+        // The list of skills is in the first message, which no other conversation has cached.
+        let is_first = request.lead_up.is_after_compaction || !timeline[..index].iter().any(Request::is_reply);
+        if is_first && !self.is_agent && request.usage.read > 0 {
+            let of_skills = self.fit.skills.iter().map(|skill| skill.tokens).sum();
+            fitting_saves += prices.write(of_skills) - prices.read(of_skills);
+        }
         if hidden.count > 0 {
             let likely_miss_usd = MISS_AFTER_LOAD * (prices.write(request.context) - prices.read(request.context));
             let usd =
@@ -90,6 +100,7 @@ impl<'t> ToolTally<'t> {
             fitting_saves += search_usd() + miss_usd();
         }
         effect.is_fitted = self.is_fitted;
+        effect.smaller_by = if self.is_fitted { self.fit.tokens_saved() } else { 0 };
         effect.switch_usd += if self.is_fitted { fitting_saves } else { -fitting_saves };
     }
 }

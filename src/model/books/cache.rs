@@ -4,7 +4,7 @@
 use crate::model::Millis;
 use crate::model::books::timeline::Request;
 pub use crate::model::books::timeline::lifetime;
-use crate::model::pricing::prices::{Price, Surcharges};
+use crate::model::pricing::prices::{Price, Surcharges, Tariff};
 use crate::model::pricing::usage::{LONG_LIFETIME, SHORT_LIFETIME, Usage};
 
 /// The usual length of a summary.
@@ -36,8 +36,7 @@ impl CachePrices {
 
     /// Dollars for one request.
     pub fn cost(self, usage: Usage) -> f64 {
-        let request = Request { usage, surcharges: self.surcharges, ..Request::default() };
-        request.dollars(self.price).total()
+        self.price.dollars(usage, Tariff::of(usage, self.surcharges)).total()
     }
 
     /// Dollars to read a context from a warm cache, as a ping or any next request does.

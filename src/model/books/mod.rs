@@ -3,6 +3,7 @@
 pub mod archive;
 pub mod bill;
 pub mod cache;
+pub mod read_again;
 pub mod repeats;
 pub mod side;
 pub mod spend;

@@ -21,6 +21,7 @@ use crate::control::screen::subject::Origin;
 use crate::control::sessions::sweep;
 use crate::model::Millis;
 use crate::model::live::machine::SAMPLE_EVERY;
+use crate::model::live::slash::Tab;
 use crate::os::system::now;
 use crate::store::context::Context;
 use crate::store::pane_state::PaneStateDir;
@@ -86,6 +87,7 @@ impl SidePane {
                 self.ui.draw(buffer, &self.watched.scene(at));
             }
         })?;
+        self.watched.keep_saving_current(self.ui.tab == Tab::Session, at);
         self.frames.drawn(changes_in.map(|delay| at + delay));
         if has_read {
             self.frames.draw_at_once();

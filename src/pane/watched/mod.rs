@@ -1,6 +1,7 @@
 //! What the side pane shows, kept in step with the files that it comes from.
 
 mod agents;
+mod saving;
 
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,7 @@ use crate::store::settings;
 use crate::store::shared::{self, Shared};
 use crate::view::tabs::{Focus, Scene};
 use agents::AgentFiles;
+use saving::WatchedSaving;
 
 struct Followed {
     session: Session,
@@ -42,6 +44,7 @@ pub struct Watched {
     settings_files: [PathBuf; 2],
     followed: Option<Followed>,
     limits: Shared<Limits>,
+    saving: WatchedSaving,
     points: Shared<CountedPoints>,
     /// Why the last thing that the user asked for was not done.
     pub failure: Option<String>,
@@ -58,6 +61,7 @@ impl Watched {
         let settings_files = settings::files(&context.paths);
         let mut watched = Self {
             shown_dir: pane_dir.shown(&context.paths),
+            saving: WatchedSaving::of(&context.paths, &context.paths.account()),
             context,
             pane_dir,
             settings_files,
@@ -105,11 +109,16 @@ impl Watched {
                     Some(Followed { session: Session::new(id), journal, live_dir, card: None, fault: None, agents });
                 self.limits = shared::limits(&paths, &occupant.account);
                 self.points = readings::counted_points(&paths, &occupant.account);
+                self.saving = WatchedSaving::of(&paths, &occupant.account);
                 return self.changed(None);
             }
         }
         if is_in(&self.points.path) {
             self.points.reload();
+            is_ours = true;
+        }
+        if is_in(&self.saving.file.path) {
+            self.saving.file.reload();
             is_ours = true;
         }
         if is_in(&self.limits.path) {
@@ -134,6 +143,11 @@ impl Watched {
     /// Says whether it read anything, in which case there may be more.
     pub fn read_agents(&mut self, interests: Vec<Interest>, now: Millis) -> bool {
         self.followed.as_mut().is_some_and(|one| one.agents.follow(interests, now))
+    }
+
+    pub fn keep_saving_current(&mut self, is_shown: bool, now: Millis) {
+        let spend = self.spend();
+        self.saving.keep_current(&self.context.paths, is_shown, spend, now);
     }
 
     pub fn session_id(&self) -> Option<&str> {
@@ -175,6 +189,7 @@ impl Watched {
             card: followed.and_then(|one| one.card.as_ref()),
             activities: followed.map_or(&self.no_activities, |one| &one.agents.activities),
             limits: &self.limits.value,
+            months_saving: self.saving.file.value,
             points: &self.points.value,
             settings: &self.context.settings,
             faults: &self.faults,

@@ -125,6 +125,7 @@ struct StoredDetail {
     rewound_to: Option<(u64, u64)>,
     /// Source and size.
     added: Vec<(usize, u32)>,
+    read_again_percent: u8,
     /// The tools that were loaded, and the skills that were used.
     loaded: Option<(Vec<usize>, Vec<usize>)>,
     /// The weights of thinking, tools' inputs and text, and the tokens of thinking.
@@ -317,6 +318,7 @@ impl StoredDetail {
             told_cause: lead_up.told_cause.map(|cause| index_in(&CAUSES, &cause)),
             rewound_to: lead_up.rewound_to.map(|point| (point.context, point.output)),
             added,
+            read_again_percent: lead_up.read_again_percent,
             loaded: lead_up.loaded.as_ref().map(|loaded| (numbers(&loaded.tools), numbers(&loaded.skills))),
             output_sizes: [thinking, tool_inputs, text, thinking_tokens],
         }
@@ -343,6 +345,7 @@ impl StoredDetail {
             is_scheduled,
             rewound_to: self.rewound_to.map(|(context, output)| RewindPoint { context, output }),
             added,
+            read_again_percent: self.read_again_percent,
             loaded: self.loaded.map(|(tools, skills)| Box::new(Loaded { tools: named(tools), skills: named(skills) })),
             told_cause: self.told_cause.and_then(|cause| CAUSES.get(usize::from(cause)).copied()),
         };

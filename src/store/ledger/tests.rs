@@ -39,6 +39,7 @@ fn save(paths: &Paths, log: UsageLog) {
 fn with_every_field() -> ThreadLog {
     let added = [Source::Tool("T".into()), Source::Prompts].map(|source| Added { source, target: None, size: 30 });
     let mut lead_up = LeadUp {
+        read_again_percent: 40,
         is_after_compaction: true,
         compaction_reason: Some(CompactionReason::Break),
         is_after_resume: true,

@@ -53,6 +53,21 @@ pub fn page(advice: &Advice, look: &Look) -> Lines {
     sections.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&Line::default())
 }
 
+/// The usual period's cost and how much of it was avoidable, if any was.
+pub fn in_a_line(advice: &Advice, lang: Lang) -> Option<String> {
+    let (recorded, avoidable) =
+        (advice.recorded, advice.avoidable_usd().min(advice.recorded.usd - advice.together.usd));
+    let cost = format!("{}{}", if recorded.unpriced > 0 { "≥" } else { "" }, money(recorded.usd, lang));
+    (avoidable >= 1.0).then(|| {
+        tr!(
+            lang,
+            "Los últimos {USUAL_DAYS} días costaron {cost} a precios de la API, y ≈{} eran evitables: `pw advise`",
+            "The last {USUAL_DAYS} days cost {cost} at API prices, and ≈{} of that was avoidable: `pw advise`",
+            proof::saving(avoidable, lang)
+        )
+    })
+}
+
 /// What `--apply` changed, what it has to leave to the user, and the way back.
 pub fn applied(changes: &[&Change], look: &Look) -> Lines {
     let (lang, mut lines) = (look.lang, Lines::new());
@@ -128,7 +143,8 @@ impl Look<'_> {
 /// What earlier changes did.
 fn results(advice: &Advice, look: &Look) -> Lines {
     let (lang, mut lines) = (look.lang, Lines::new());
-    for account in proof::accounts(&advice.proof, &one_line(&look.settings), lang) {
+    let voice = proof::Voice { lang, local: &|at| local(at).naive_local(), settings_path: &one_line(&look.settings) };
+    for account in voice.accounts(&advice.proof) {
         lines.extend(look.wrapped("", &account.heading).into_iter().map(Stylize::bold));
         let verdict = look.wrapped("  ", &account.verdict).into_iter();
         lines.extend(verdict.map(|line| if account.is_a_loss { line.red() } else { line }));

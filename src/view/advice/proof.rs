@@ -1,6 +1,6 @@
 //! What earlier changes did, in sentences, for the terminal and the page. Foreign text in them is not escaped.
 
-use chrono::Datelike;
+use chrono::{Datelike, NaiveDateTime};
 
 use super::applied::{command_for, route_command, undo_command};
 use super::words::{LONGEST_NAME, estimate};
@@ -8,7 +8,7 @@ use crate::model::advice::{Charges, Effect, LEAST_REQUESTS, Lever, MadeChange, P
 use crate::model::settings::routes::{INHERIT, Route};
 use crate::model::settings::threshold::OFF;
 use crate::model::{Millis, SECOND};
-use crate::text::{Lang, excerpt, local, money, month_name, number, percent_of};
+use crate::text::{Lang, excerpt, money, month_name, number, percent_of};
 
 /// Of the changes that have since been replaced, so many are shown.
 const REPLACED: usize = 3;
@@ -24,29 +24,57 @@ pub struct Account {
     pub way_back: Vec<String>,
 }
 
-/// Oldest first: every change that still holds, and the latest few that do not.
-pub fn accounts(proof: &Proof, settings_path: &str, lang: Lang) -> Vec<Account> {
-    let mut to_skip = left_out(proof);
-    let mut accounts = Vec::new();
-    for effect in &proof.effects {
-        if effect.until.is_some() && to_skip > 0 {
-            to_skip -= 1;
-            continue;
-        }
-        let is_to_undo = effect.is_a_loss() && effect.until.is_none();
-        accounts.push(Account {
-            heading: heading(effect, lang),
-            verdict: verdict(effect, lang),
-            is_a_loss: effect.is_a_loss(),
-            counted: counted(effect.charges, lang),
-            way_back: if is_to_undo { way_back(&effect.changes, settings_path, lang) } else { Vec::new() },
-        });
-    }
-    accounts
+/// How results are worded.
+pub struct Voice<'v> {
+    pub lang: Lang,
+    pub local: &'v dyn Fn(Millis) -> NaiveDateTime,
+    /// For a change that only the file can take back.
+    pub settings_path: &'v str,
 }
 
-fn left_out(proof: &Proof) -> usize {
-    proof.effects.iter().filter(|effect| effect.until.is_some()).count().saturating_sub(REPLACED)
+impl Voice<'_> {
+    /// Oldest first: every change that still holds, and the latest few that do not.
+    pub fn accounts(&self, proof: &Proof) -> Vec<Account> {
+        let mut to_skip = proof.effects.iter().filter(|effect| effect.until.is_some()).count().saturating_sub(REPLACED);
+        let (lang, mut accounts) = (self.lang, Vec::new());
+        for effect in &proof.effects {
+            if effect.until.is_some() && to_skip > 0 {
+                to_skip -= 1;
+                continue;
+            }
+            let is_to_undo = effect.is_a_loss() && effect.until.is_none();
+            accounts.push(Account {
+                heading: self.heading(effect),
+                verdict: verdict(effect, lang),
+                is_a_loss: effect.is_a_loss(),
+                counted: counted(effect.charges, lang),
+                way_back: if is_to_undo { way_back(&effect.changes, self.settings_path, lang) } else { Vec::new() },
+            });
+        }
+        accounts
+    }
+
+    fn heading(&self, effect: &Effect) -> String {
+        let lang = self.lang;
+        let mut names: Vec<String> = effect.changes.iter().flat_map(|change| names(change, lang)).collect();
+        let last = names.pop().unwrap_or_default();
+        let changes = if names.is_empty() { last } else { tr!(lang, "{} y {last}", "{} and {last}", names.join(", ")) };
+        let since = self.day(effect.since);
+        match effect.until.map(|until| self.day(until)) {
+            None => tr!(lang, "Desde el {since}, con {changes}", "Since {since}, with {changes}"),
+            Some(until) if until == since => {
+                tr!(lang, "Parte del {since}, con {changes}", "For part of {since}, with {changes}")
+            }
+            Some(until) => {
+                tr!(lang, "Del {since} al {until}, con {changes}", "From {since} to {until}, with {changes}")
+            }
+        }
+    }
+
+    fn day(&self, at: Millis) -> String {
+        let date = (self.local)(at).date();
+        format!("{} {}", date.day(), month_name(date, self.lang))
+    }
 }
 
 /// What all the changes did together, if there are several.
@@ -88,25 +116,6 @@ pub fn caveat(proof: &Proof, lang: Lang) -> Option<String> {
 pub fn saving(usd: f64, lang: Lang) -> String {
     let per_dollar = if usd.abs() < 10.0 { 100.0 } else { 1.0 };
     estimate(((usd * per_dollar + 1e-6).floor() / per_dollar).abs(), lang)
-}
-
-fn day(at: Millis, lang: Lang) -> String {
-    let date = local(at).date_naive();
-    format!("{} {}", date.day(), month_name(date, lang))
-}
-
-fn heading(effect: &Effect, lang: Lang) -> String {
-    let mut names: Vec<String> = effect.changes.iter().flat_map(|change| names(change, lang)).collect();
-    let last = names.pop().unwrap_or_default();
-    let changes = if names.is_empty() { last } else { tr!(lang, "{} y {last}", "{} and {last}", names.join(", ")) };
-    let since = day(effect.since, lang);
-    match effect.until.map(|until| day(until, lang)) {
-        None => tr!(lang, "Desde el {since}, con {changes}", "Since {since}, with {changes}"),
-        Some(until) if until == since => {
-            tr!(lang, "Parte del {since}, con {changes}", "For part of {since}, with {changes}")
-        }
-        Some(until) => tr!(lang, "Del {since} al {until}, con {changes}", "From {since} to {until}, with {changes}"),
-    }
 }
 
 fn names(MadeChange { lever, before, after, .. }: &MadeChange, lang: Lang) -> Vec<String> {

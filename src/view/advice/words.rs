@@ -3,7 +3,7 @@
 use crate::model::advice::{Advice, Change, Finding, Suggestion};
 use crate::model::report::last_part;
 use crate::model::saving::tools::{Moved, ToolFit};
-use crate::model::{HOUR, Millis};
+use crate::model::{HOUR, MINUTE, Millis};
 use crate::text::{Lang, duration, excerpt, money, number, one_line};
 
 /// Of the tools that move, so many are named in a sentence.
@@ -144,14 +144,26 @@ fn detail(advice: &Advice, suggestion: &Suggestion, lang: Lang) -> String {
             "Las compactaciones pasan de {compactions_now} a {compactions}. Con más contexto, las respuestas tardan más.",
             "Compactions go from {compactions_now} to {compactions}. A larger context makes replies slower."
         ),
-        Change::Breaks(Some(rule)) => tr!(
-            lang,
-            "Compacta cuando llevas {} sin actividad, así que no esperas. Las compactaciones pasan de {compactions_now} a {compactions}, y las que interrumpen, de {} a {}. Cada una pierde detalle.",
-            "It compacts once you have been away for {}, so you do not wait. Compactions go from {compactions_now} to {compactions}, and interruptions from {} to {}. Each loses detail.",
-            duration(rule.after),
-            count(now.interruptions),
-            count(then.interruptions)
-        ),
+        Change::Breaks(Some(rule)) => {
+            let quiet = match rule.after % MINUTE {
+                0 => lang.count((rule.after / MINUTE) as usize, ["minuto", "minutos"], ["minute", "minutes"]),
+                _ => duration(rule.after),
+            };
+            let [interruptions, interruptions_now] = [then.interruptions, now.interruptions].map(count);
+            let fewer = (then.interruptions != now.interruptions).then(|| {
+                tr!(
+                    lang,
+                    ", y las que interrumpen, de {interruptions_now} a {interruptions}",
+                    ", and interruptions from {interruptions_now} to {interruptions}"
+                )
+            });
+            tr!(
+                lang,
+                "Compacta cuando llevas {quiet} sin actividad, así que rara vez esperas. Las compactaciones pasan de {compactions_now} a {compactions}{}. Cada una pierde detalle.",
+                "It compacts once you have been away for {quiet}, so you seldom wait. Compactions go from {compactions_now} to {compactions}{}. Each loses detail.",
+                fewer.unwrap_or_default()
+            )
+        }
         Change::Breaks(None) => tr!(
             lang,
             "Resumir y volver a leer cuesta más de lo que ahorra. Las compactaciones pasan de {compactions_now} a {compactions}.",
@@ -333,8 +345,8 @@ fn finding(finding: &Finding, lang: Lang) -> String {
         Finding::Overtaken(change) => {
             tr!(
                 lang,
-                "«{}» ahorra por sí solo, pero no junto con lo anterior.",
-                "\"{}\" saves by itself, but not on top of the above.",
+                "«{}» ahorra por sí solo, pero apenas junto con lo anterior.",
+                "\"{}\" saves by itself, but little on top of the above.",
                 title(change, lang)
             )
         }

@@ -10,6 +10,7 @@ mod context;
 mod foot;
 mod layout;
 mod routes;
+mod saving;
 mod scroll;
 mod session;
 mod sheet;
@@ -33,6 +34,7 @@ use ratatui::style::Stylize;
 use ratatui::text::Span;
 
 use crate::model::Millis;
+use crate::model::advice::MonthsSaving;
 use crate::model::conversation::activity::Activities;
 use crate::model::conversation::agents::{Agent, Status};
 use crate::model::conversation::session::Session;
@@ -96,6 +98,7 @@ pub struct Scene<'a> {
     pub activities: &'a Activities,
     pub limits: &'a Limits,
     pub points: &'a CountedPoints,
+    pub months_saving: Option<MonthsSaving>,
     pub settings: &'a Settings,
     /// Trouble to show on every tab.
     pub faults: &'a [String],

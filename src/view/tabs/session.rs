@@ -7,7 +7,7 @@ use super::scroll::{Page, Scroll};
 use super::sheet::{Sheet, next_whole};
 use super::tab::TabView;
 use super::wrap::whole;
-use super::{Scene, budget, cache, in_project};
+use super::{Scene, budget, cache, in_project, saving};
 use crate::model::conversation::compaction_size::SizeAfter;
 use crate::model::conversation::event::StepStatus;
 use crate::model::conversation::session::{Compaction, Cost, Session};
@@ -35,6 +35,7 @@ impl TabView for SessionTab {
                 ));
                 write_limits(sheet, scene);
                 budget::write(sheet, scene);
+                saving::write(sheet, scene);
                 cache::write(sheet, scene);
             });
         };
@@ -47,6 +48,7 @@ impl TabView for SessionTab {
             2 => {
                 write_limits(sheet, scene);
                 budget::write(sheet, scene);
+                saving::write(sheet, scene);
             }
             3 => cache::write(sheet, scene),
             4 => write_work(sheet, scene, session),

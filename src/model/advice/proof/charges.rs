@@ -1,7 +1,6 @@
 //! What the record shows that a change cost. The saving already allows for all of it.
 
 use super::spans::Span;
-use crate::model::advice::growth::READ_BACK_REQUESTS;
 use crate::model::advice::levers::Lever;
 use crate::model::advice::period::Period;
 use crate::model::advice::step::{Arrival, Step};
@@ -27,12 +26,7 @@ impl Charges {
     pub fn of(period: &Period, spans: &[Span]) -> Self {
         let mut charges = Self::default();
         let changed = |lever: Lever, at: Millis| spans.iter().find(|span| span.lever == lever && span.holds_at(at));
-        let from = spans.iter().map(|span| span.changes.end).min().unwrap_or(Millis::MAX);
-        let until = spans.iter().map(|span| span.replaced_at.unwrap_or(Millis::MAX)).max().unwrap_or(Millis::MIN);
-        let is_in_time = |thread: &&ReplayThread| {
-            thread.steps[0].at < until && thread.last().at + thread.last().pause_length() >= from
-        };
-        for thread in period.threads.iter().filter(is_in_time) {
+        for thread in period.threads.iter().filter(|thread| spans.iter().any(|span| span.overlaps(thread))) {
             if changed(Lever::Tools, thread.began_at).is_some() {
                 charges.tools_loaded += thread.tools.loads;
                 charges.tools_loaded_usd += thread.tools.loads_usd;
@@ -77,8 +71,8 @@ impl Charges {
         self.compactions_usd += step.pause().summary.map_or_else(estimate, |summary| summary.usd);
         let Some((first, later)) = thread.steps[index + 1..].split_first() else { return };
         self.compactions_usd += prices.write(first.last_pass().write);
-        let soon_after = later.iter().take(READ_BACK_REQUESTS).take_while(|step| step.arrival != Arrival::Fresh);
-        let excess: f64 = soon_after.map(|step| f64::from(step.excess)).sum();
-        self.read_again_usd += prices.write((excess * habits.read_back.most_share_of_excess) as u64);
+        let until_the_next = later.iter().take_while(|step| step.arrival != Arrival::Fresh);
+        let tokens = until_the_next.map(|step| step.read_in_again(habits.read_back.most_share_of_excess)).sum();
+        self.read_again_usd += prices.write(tokens);
     }
 }

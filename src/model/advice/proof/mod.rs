@@ -2,9 +2,12 @@
 
 mod charges;
 mod spans;
+#[cfg(test)]
+mod tests;
 mod without;
 
 pub use charges::Charges;
+use serde::{Deserialize, Serialize};
 pub use spans::LEAST_REQUESTS;
 use spans::Span;
 
@@ -52,6 +55,15 @@ pub struct MadeChange {
     pub is_applied: bool,
 }
 
+/// A proof of the usual period, in brief.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MonthsSaving {
+    /// When it was worked out.
+    pub at: Millis,
+    /// `None` while it is too early to say.
+    pub saved_usd: Option<f64>,
+}
+
 impl Proof {
     pub fn of(period: &Period) -> Self {
         let mut all: Vec<Span> = Lever::ALL.into_iter().flat_map(|lever| spans::of(lever, period)).collect();
@@ -74,6 +86,12 @@ impl Proof {
             _ => without::saving(period, &against_first_values(period, &all)),
         };
         Self { effects, saved_usd, is_withheld: false }
+    }
+
+    /// `None` if no setting was changed.
+    pub fn in_brief(&self, at: Millis) -> Option<MonthsSaving> {
+        let saved_usd = self.measured().next().map(|_| self.saved_usd);
+        (!self.effects.is_empty()).then_some(MonthsSaving { at, saved_usd })
     }
 
     pub fn measured(&self) -> impl Iterator<Item = &Effect> {

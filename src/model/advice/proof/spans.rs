@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::model::advice::levers::{Lever, Levers};
 use crate::model::advice::period::Period;
+use crate::model::advice::thread::ReplayThread;
 use crate::model::{DAY, Millis};
 
 /// With fewer requests, it is too early to say what a change did.
@@ -25,6 +26,10 @@ pub struct Span<'s> {
 impl Span<'_> {
     pub fn holds_at(&self, at: Millis) -> bool {
         at >= self.changes.end && self.replaced_at.is_none_or(|end| at < end)
+    }
+
+    pub fn overlaps(&self, thread: &ReplayThread) -> bool {
+        thread.ended_at() >= self.changes.end && self.replaced_at.is_none_or(|end| thread.began_at < end)
     }
 
     pub fn requests(&self, period: &Period) -> usize {

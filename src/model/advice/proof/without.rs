@@ -7,7 +7,7 @@ use crate::model::Millis;
 use crate::model::advice::levers::{Lever, Levers};
 use crate::model::advice::period::{Period, THREADS_IN_A_TASK};
 use crate::model::advice::replay::{Purpose, Replay};
-use crate::model::advice::rules::ThreadRules;
+use crate::model::advice::rules::{Plan, ThreadRules};
 use crate::model::advice::scenario::Scenario;
 use crate::model::advice::thread::ReplayThread;
 
@@ -17,7 +17,8 @@ pub fn saving(period: &Period, undone: &[Span]) -> f64 {
     let saving = saving_if(period, undone, None);
     // Where the record does not show whether Claude Code compacts long pauses, the lesser saving holds.
     let pauses = &period.habits.pauses;
-    if pauses.is_idle_compaction_assumed && period.known.claude.allows_idle_compaction {
+    let touches_pauses = undone.iter().any(|span| !matches!(span.lever, Lever::Tools | Lever::Routes));
+    if touches_pauses && pauses.is_idle_compaction_assumed && period.known.claude.allows_idle_compaction {
         saving.min(saving_if(period, undone, Some(!pauses.compacts_when_idle)))
     } else {
         saving
@@ -26,10 +27,13 @@ pub fn saving(period: &Period, undone: &[Span]) -> f64 {
 
 fn saving_if(period: &Period, undone: &[Span], idle_compaction: Option<bool>) -> f64 {
     let changes = period.known.history.changes();
-    let scenario_at = |(at, lived): &(Millis, Levers)| (*at, scenario(period, undone, *at, lived, idle_compaction));
-    let scenarios: Vec<(Millis, Scenario)> = changes.iter().map(scenario_at).collect();
-    let of_threads =
-        |threads: &[ReplayThread]| threads.iter().map(|thread| of_thread(period, thread, &scenarios)).sum();
+    let plan_at =
+        |(at, lived): &(Millis, Levers)| (*at, period.plan(scenario(period, undone, *at, lived, idle_compaction)));
+    let plans: Vec<(Millis, Plan)> = changes.iter().map(plan_at).collect();
+    let of_threads = |threads: &[ReplayThread]| {
+        let touched = threads.iter().filter(|thread| undone.iter().any(|span| span.overlaps(thread)));
+        touched.map(|thread| of_thread(period, thread, &plans)).sum()
+    };
     period.threads.par_chunks(THREADS_IN_A_TASK).map(of_threads).collect::<Vec<f64>>().iter().sum()
 }
 
@@ -49,19 +53,18 @@ fn scenario(period: &Period, undone: &[Span], at: Millis, lived: &Levers, idle_c
     scenario
 }
 
-fn of_thread(period: &Period, thread: &ReplayThread, scenarios: &[(Millis, Scenario)]) -> f64 {
-    let (history, prices, last) = (&period.known.history, &period.known.settings.prices, thread.last());
-    let [first_era, last_era] =
-        [thread.steps[0].at, last.at + last.pause().recorded.touched_at].map(|at| history.made_by(at));
+fn of_thread(period: &Period, thread: &ReplayThread, plans: &[(Millis, Plan)]) -> f64 {
+    let history = &period.known.history;
+    let (first_era, last_era) = (history.made_by(thread.steps[0].at), history.made_by(thread.ended_at()));
     let rules_in = |era: usize| match era.checked_sub(1) {
-        Some(index) => ThreadRules::new(thread, &scenarios[index].1, prices),
+        Some(index) => plans[index].1.rules_for(thread),
         None => ThreadRules::default(),
     };
     // A model and a set of tools are chosen as a thread begins.
     let at_its_start = rules_in(history.made_by(thread.began_at));
     let route = at_its_start.route.filter(|(family, _)| is_route_changed(period, thread, family));
     let first = ThreadRules { route, switches_tools: at_its_start.switches_tools, ..rules_in(first_era) };
-    let later: Vec<_> = (first_era + 1..=last_era).map(|era| (scenarios[era - 1].0, rules_in(era))).collect();
+    let later: Vec<_> = (first_era + 1..=last_era).map(|era| (plans[era - 1].0, rules_in(era))).collect();
     if first == ThreadRules::default() && later.iter().all(|(_, rules)| *rules == first) {
         return 0.0;
     }

@@ -27,6 +27,9 @@ pub struct LeadUp {
     pub rewound_to: Option<RewindPoint>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub added: Vec<Added>,
+    /// How much of that was read in again because a compaction had taken it away. Only a journal can tell.
+    #[serde(skip)]
+    pub read_again_percent: u8,
     /// Read it with [`Self::tools_loaded`] and [`Self::skills_used`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loaded: Option<Box<Loaded>>,
@@ -113,13 +116,14 @@ impl LeadUp {
         let known = |lead_up: &Self| {
             let marks = (lead_up.is_after_microcompaction, lead_up.is_after_resume, lead_up.is_scheduled);
             let names = lead_up.tools_loaded().len() + lead_up.skills_used().len();
-            (marks, names, lead_up.compaction_reason, lead_up.told_cause)
+            (marks, names, lead_up.read_again_percent, lead_up.compaction_reason, lead_up.told_cause)
         };
         let before = known(self);
         self.compaction_reason = self.compaction_reason.max(other.compaction_reason);
         self.is_after_microcompaction |= other.is_after_microcompaction;
         self.is_after_resume |= other.is_after_resume;
         self.is_scheduled |= other.is_scheduled;
+        self.read_again_percent = self.read_again_percent.max(other.read_again_percent);
         self.told_cause = self.told_cause.or(other.told_cause);
         for tool in other.tools_loaded() {
             self.load_tool(tool);

@@ -1,6 +1,7 @@
 //! A conversation as the ledger takes it.
 
 use super::Session;
+use crate::model::books::read_again::mark_read_again;
 use crate::model::books::spend::ThreadSpend;
 use crate::model::books::timeline::{Request, RequestKind};
 use crate::model::books::usage_log::{ThreadLog, project_folder};
@@ -17,6 +18,7 @@ impl Session {
             // Format 1 of the journal joined all the replies that had an empty id.
             let has_id = |request: &&Request| request.id != digest("");
             let mut requests: Vec<Request> = spend.timeline().iter().filter(has_id).cloned().collect();
+            mark_read_again(&mut requests);
             requests.iter_mut().flat_map(|request| &mut request.lead_up.added).for_each(|added| added.target = None);
             if agent.is_none() {
                 self.add_reasons(&mut requests);

@@ -4,6 +4,7 @@ mod advice;
 mod calendar;
 mod days;
 mod parts;
+mod proof;
 mod rankings;
 
 use chrono::{Datelike, NaiveDate, Weekday};
@@ -84,6 +85,7 @@ impl Page<'_> {
                             (rankings::repos(&dearest(Grouping::Repo), look))
                             (rankings::tools(&tools, look))
                             (rankings::sessions(&sessions, look))
+                            (proof::section(&self.advice.proof, look))
                             (advice::section(self.advice, look))
                         }
                     }

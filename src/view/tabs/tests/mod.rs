@@ -167,6 +167,7 @@ impl World {
         let (session, card) = (session.as_ref(), card.as_ref());
         Scene {
             session,
+            months_saving: None,
             card,
             activities,
             limits,
