@@ -152,9 +152,23 @@ mod tests {
 
             assert!(home.create("other").ends_with("historial/sesion-2026-12-25-09-14-02-2.md"));
             assert!(rewrite(&path, "two") && !path.is_symlink() && fs::read_to_string(&path).unwrap() == "two");
-            assert_eq!(files::entries(path.parent().unwrap()).count(), 2);
+            assert_eq!(
+                files::entries(path.parent().unwrap()).filter(|entry| !entry.ends_with(".gitignore")).count(),
+                2
+            );
             home.assert_outside_is_untouched();
         }
+    }
+
+    #[test]
+    fn only_a_folder_that_pw_makes_is_hidden_from_git_and_only_once() {
+        let home = Home::new();
+        let ignore = home.create("one").with_file_name(".gitignore");
+        assert!(fs::read_to_string(&ignore).unwrap().ends_with("\n*\n"));
+        assert!(!home.project.join(".claude/.gitignore").exists());
+
+        fs::remove_file(&ignore).unwrap();
+        assert!(rewrite(&home.create("two"), "three") && !ignore.exists());
     }
 
     #[test]

@@ -17,6 +17,7 @@ use crate::os::system;
 use crate::os::watch::DRAFT_EXTENSION;
 
 pub const CLAUDE_FOLDER: &str = ".claude";
+const IGNORE_ALL: &str = "# Written by pw. Delete this file to let git see the folder.\n*\n";
 const REAL_FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
 
 pub struct ProjectFolder(OwnedFd);
@@ -28,13 +29,18 @@ impl ProjectFolder {
         if !project.is_absolute() || project.ancestors().any(Path::is_symlink) {
             return Err(ErrorKind::InvalidInput.into());
         }
-        let mut folder = open(project, REAL_FOLDER, Mode::empty())?;
+        let (mut folder, mut is_new) = (open(project, REAL_FOLDER, Mode::empty())?, false);
         for part in [OsStr::new(CLAUDE_FOLDER), name] {
             // If it fails, the folder is there already or opening it says why not.
-            mkdirat(&folder, part, Mode::RWXU | Mode::RWXG | Mode::RWXO).ok();
+            is_new = mkdirat(&folder, part, Mode::RWXU | Mode::RWXG | Mode::RWXO).is_ok();
             folder = openat(&folder, part, REAL_FOLDER, Mode::empty())?;
         }
-        Ok(Self(folder))
+        let folder = Self(folder);
+        // Only in a folder of pw's own making, so that deleting the file opts out for good.
+        if is_new {
+            folder.create(".gitignore".as_ref(), IGNORE_ALL)?;
+        }
+        Ok(folder)
     }
 
     /// Fails with `AlreadyExists` if anything has the name.
