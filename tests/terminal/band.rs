@@ -12,16 +12,16 @@ fn each_client_gets_the_widest_band_that_fits_it() {
     let desk = in_tmux(250, "", "");
     let _session = StandIn::start(&desk, "%0", "app", 222_807);
     let narrow = desk.open(40);
-    narrow.expect_last_rows(&["Contexto: 222.807 ██●░░░┃░░░ · sesión: 0", "Semana:   —"]);
+    narrow.expect_last_rows(&["Contexto: 222.807 ██●░░░┃░░░ · 0,00 $", "Semana:   —"]);
 
-    for (columns, cells) in [(250, 40), (120, 40), (119, 22), (100, 22), (99, 20), (80, 20), (79, 14), (63, 10)] {
+    for (columns, cells) in [(250, 40), (120, 40), (119, 22), (100, 22), (99, 14), (80, 14), (64, 14), (63, 10)] {
         desk.resize(columns);
         desk.until_true(&format!("a bar of {cells} cells at {columns} columns"), || {
             let bar = |row: &str| row.chars().filter(|cell| "█●░┃".contains(*cell)).count();
             desk.screen().lines().any(|row| row.starts_with("Contexto: 222.807") && bar(row) == cells)
         });
     }
-    narrow.expect_last_rows(&["Contexto: 222.807 ██●░░░┃░░░ · sesión: 0", "Semana:   —"]);
+    narrow.expect_last_rows(&["Contexto: 222.807 ██●░░░┃░░░ · 0,00 $", "Semana:   —"]);
 }
 
 #[test]

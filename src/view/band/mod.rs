@@ -5,6 +5,7 @@ mod colours;
 mod headline;
 mod keys;
 mod money;
+mod part;
 mod parts;
 mod pause;
 mod row;
@@ -115,10 +116,10 @@ pub fn draw(facts: &Facts, width: usize) -> Band {
 /// The bars' first column and their length. No figure has a say in them, so the bar stays put under the pointer.
 fn geometry(facts: &Facts, width: usize) -> (usize, usize) {
     let (has_unit, cells) = match (facts.rows > 1, width) {
-        (true, ..30) | (false, ..80) => (false, 0),
-        (true, 30..64) | (false, 80..100) => (false, 10),
-        (true, 64..80) | (false, 100..120) => (true, 14),
-        (true, 80..100) | (false, 120..140) => (true, 20),
+        (true, ..30) | (false, ..100) => (false, 0),
+        (true, 30..64) => (false, 10),
+        (true, 64..100) | (false, 100..120) => (true, 14),
+        (false, 120..140) => (true, 20),
         (true, 100..113) | (false, 140..180) => (true, 22),
         _ => (true, 40),
     };

@@ -1,16 +1,32 @@
-//! The parts about money: the cache and what it will cost to write again, economy, and a cap that is near.
+//! The parts about money: the cost, the cache and what it will cost to write again, economy, and a cap that is near.
 
 use ratatui::style::Style;
 use ratatui::text::Span;
 
-use super::Facts;
 use super::colours::{ORANGE, RED, YELLOW};
-use super::parts::{BOTTOM, BOTTOM_FIRST, Part, Slot, Wordings, part, worded};
+use super::part::{BOTTOM_FIRST, Part, Slot, TOP, Wordings, part, worded};
+use super::{Facts, headline};
 use crate::model::live::slash::Tab;
 use crate::model::saving::keeper::Intent;
 use crate::model::settings::budget::CapScope;
 use crate::text::{UNKNOWN, minutes, money, percent};
 use crate::view::budget::spent_of;
+
+/// An account without limits has its cost for a headline instead.
+pub fn cost(facts: &Facts) -> Option<Part> {
+    let cost = facts.card?.cost.filter(|_| !facts.pays_by_use())?;
+    part(Slot::Cost, TOP, [Span::raw(headline::cost(Some(cost), facts.lang))])
+}
+
+/// A cold one comes without its price.
+pub fn briefest_cache(facts: &Facts) -> Option<Part> {
+    if !is_cache_cold(facts) {
+        let [brief, _] = cache(facts);
+        return brief;
+    }
+    let cold = facts.lang.pick("caché fría", "cache cold");
+    part(Slot::Cache, BOTTOM_FIRST, [Span::styled(cold, Style::new().fg(ORANGE))])
+}
 
 pub fn is_cache_cold(facts: &Facts) -> bool {
     facts.card.is_some_and(|card| card.is_cache_cold(facts.now))
@@ -28,7 +44,7 @@ pub fn cache(facts: &Facts) -> Wordings {
     let is_kept = facts.card.is_some_and(|card| !matches!(card.keeper, Intent::Off | Intent::Unavailable));
     let keeper = if is_kept { [" ↻", lang.pick(" ↻ guardián activo", " ↻ keeper on")] } else { ["", ""] };
     let words = keeper.map(|keeper| tr!(lang, "caché {left}{keeper}", "cache {left}{keeper}"));
-    worded(Slot::Cache, BOTTOM, Style::new(), Some(words))
+    worded(Slot::Cache, BOTTOM_FIRST, Style::new(), Some(words))
 }
 
 /// Between the brief wording and the full one.

@@ -4,6 +4,7 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::Span;
 
 use super::colours::{GREEN, ORANGE, RED, share_colour};
+use super::part::{BOTTOM, BOTTOM_FIRST, Part, Slot, TOP, TOP_FIRST, Wordings, part, worded};
 use super::{Facts, Headline, money, pause, work};
 use crate::model::limits::{Standing, Window};
 use crate::model::{DAY, MINUTE, Millis};
@@ -12,49 +13,9 @@ use crate::text::{UNKNOWN, moment, number, number_or_unknown, percent, roughly};
 /// How near a forecast must be for the band to give it.
 const COMPACTION_NEAR: Millis = 30 * MINUTE;
 const LIMIT_NEAR: Millis = 2 * DAY;
-/// From this width the first row holds both the spend and those that wait.
-const ROOMY: usize = 80;
-
-pub const TOP: &[usize] = &[0];
-pub const BOTTOM: &[usize] = &[1];
-pub const TOP_FIRST: &[usize] = &[0, 1];
-pub const BOTTOM_FIRST: &[usize] = &[1, 0];
-
-/// From left to right.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Slot {
-    Dragged,
-    Allowance,
-    WeekRunsOut,
-    Renewal,
-    Spend,
-    Cost,
-    Compaction,
-    Cpu,
-    Ram,
-    FiveHours,
-    Break,
-    Cache,
-    Economy,
-    Cap,
-    Model,
-    Agents,
-    Step,
-    ReadOnly,
-    Fault,
-    Finished,
-    Waiting,
-}
-
-pub struct Part {
-    pub slot: Slot,
-    /// Where it may go, the best first.
-    pub rows: &'static [usize],
-    pub spans: Vec<Span<'static>>,
-}
-
-/// One thing to say, in few words and in full.
-pub type Wordings = [Option<Part>; 2];
+/// From this width no warning takes the room of the cost, the renewal or the cache. It is what a terminal of 80
+/// columns leaves above Claude Code's prompt.
+const ROOMY: usize = 75;
 
 /// The most useful first. A slot comes twice: its full wording replaces its brief one if there is still room.
 pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> {
@@ -70,45 +31,53 @@ pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> 
     let [coming_break, skippable_break, full_break] = pause::coming_break(facts);
     let [economy, full_economy] = money::economy(facts);
     let [cap, full_cap] = money::cap(facts);
-    let [spend, new_spend, full_spend] = spend(facts);
     let finished = finished(facts);
     let is_read_only = facts.card.is_some_and(|card| card.read_only);
     let runs_out = facts.week().and_then(|week| runs_out(&week, facts));
     let is_pressing = |limit: Standing| share_colour(limit.percent) == RED || limit.runs_out_at.is_some();
     let early_if = |is_pressing, part| if is_pressing { (part, None) } else { (None, part) };
     let (pressing_five_hours, five_hours) = early_if(facts.five_hours().is_some_and(is_pressing), five_hours);
-    let (awaited_renewal, renewal) = early_if(awaited(facts).is_some(), renewal);
-    let (cold_cache, cache) = early_if(money::is_cache_cold(facts), cache);
+    let cold_cache = cache.filter(|_| money::is_cache_cold(facts));
     let (full_cold_cache, full_cache) = early_if(money::is_cache_cold(facts), full_cache);
-    [
-        tiny_allowance,
-        allowance,
-        dragged,
-        waiting,
-        coming_break,
+    let is_five_hours_awaited = awaited(facts).is_some_and(|limit| limit.window == Window::FiveHours);
+    let (awaited_five_hours, pressing_five_hours) = early_if(is_five_hours_awaited, pressing_five_hours);
+    let (awaited_renewal, renewal) = early_if(awaited(facts).is_some(), renewal);
+
+    let mut parts = vec![tiny_allowance];
+    let mut essentials = vec![money::cost(facts), renewal, money::briefest_cache(facts)];
+    if width >= ROOMY {
+        parts.extend([dragged, awaited_renewal, awaited_five_hours]);
+        parts.append(&mut essentials);
+        parts.extend([waiting, allowance]);
+    } else {
+        parts.extend([allowance, dragged, waiting, awaited_renewal, awaited_five_hours]);
+    }
+    parts.extend([
         full_waiting,
-        skippable_break,
-        spend,
         full_dragged,
+        coming_break,
         fault,
         part(Slot::ReadOnly, BOTTOM_FIRST, [lang.pick("solo lectura", "read-only").dim()]).filter(|_| is_read_only),
-        awaited_renewal,
-        pressing_five_hours,
         cap,
+        pressing_five_hours,
+        skippable_break,
+    ]);
+    // A narrow band gives its warnings first.
+    parts.append(&mut essentials);
+    parts.extend([
         cold_cache,
         finished,
         economy,
         compaction,
         runs_out.and_then(|words| part(Slot::WeekRunsOut, BOTTOM, [words.fg(RED)])),
-        full_compaction,
-        money::cold_cache_and_its_tab(facts),
         five_hours,
+        money::cold_cache_and_its_tab(facts),
+        full_compaction,
         full_five_hours,
         full_cap,
-        full_break,
         full_cold_cache,
-        renewal,
-        cache,
+        full_break,
+        new_tokens(facts),
         full_allowance,
         part(Slot::Cpu, TOP, share("CPU ", facts.load.map(|load| load.cpu))),
         part(Slot::Ram, TOP, share("RAM ", facts.load.map(|load| load.ram))),
@@ -116,20 +85,9 @@ pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> 
         full_fault,
         full_cache,
         full_economy,
-        new_spend,
-    ]
-    .into_iter()
-    .chain(work::parts(facts, width))
-    .chain([full_spend])
-    .flatten()
-}
-
-pub fn part(slot: Slot, rows: &'static [usize], spans: impl IntoIterator<Item = Span<'static>>) -> Option<Part> {
-    Some(Part { slot, rows, spans: spans.into_iter().collect() })
-}
-
-pub fn worded(slot: Slot, rows: &'static [usize], style: Style, words: Option<[String; 2]>) -> Wordings {
-    words.map_or([None, None], |words| words.map(|words| part(slot, rows, [Span::styled(words, style)])))
+    ]);
+    parts.extend(work::parts(facts, width));
+    parts.into_iter().flatten()
 }
 
 fn share(label: &'static str, value: Option<f64>) -> [Span<'static>; 2] {
@@ -142,13 +100,12 @@ fn allowance(facts: &Facts) -> [Option<Part>; 3] {
     [tiny, brief, full].map(|spans| part(Slot::Allowance, TOP, spans).filter(|_| facts.rows <= 1))
 }
 
-/// Spend leaves out what was read from the cache, which a report's tokens include.
-fn spend(facts: &Facts) -> [Option<Part>; 3] {
-    let (lang, spend) = (facts.lang, facts.card.map(|card| card.spend));
-    let figure = tr!(lang, "sesión: {}", "session: {}", number_or_unknown(spend, lang));
-    let units = lang.pick(["", " nuevos", " sin relecturas"], ["", " new", " without re-reads"]);
-    let has_unit = spend.is_some_and(|spend| spend > 0);
-    units.map(|unit| part(Slot::Spend, TOP, [figure.clone().into(), if has_unit { unit } else { "" }.dim()]))
+/// They leave out what was read from the cache, which a report's tokens include.
+fn new_tokens(facts: &Facts) -> Option<Part> {
+    let (lang, tokens) = (facts.lang, facts.card.map(|card| card.spend));
+    let figure = tr!(lang, "sesión: {}", "session: {}", number_or_unknown(tokens, lang));
+    let unit = if tokens > Some(0) { lang.pick(" tokens nuevos", " new tokens") } else { "" };
+    part(Slot::Spend, TOP, [figure.into(), unit.dim()])
 }
 
 /// Sessions that ended a turn out of sight. The band's own is among them when it is shown from another window.
@@ -206,14 +163,14 @@ fn five_hours(facts: &Facts) -> Wordings {
     }
     let limit = facts.five_hours();
     let figure = share("5 h ", limit.as_ref().map(|limit| limit.percent));
-    let with = |words: String| part(Slot::FiveHours, BOTTOM, figure.clone().into_iter().chain([words.fg(RED)]));
+    let with = |words: String| part(Slot::FiveHours, BOTTOM_FIRST, figure.clone().into_iter().chain([words.fg(RED)]));
     if let Some(at) = awaited(facts).filter(|limit| limit.window == Window::FiveHours).and_then(|limit| limit.resets_at)
     {
         let when = moment(at, facts.now, facts.lang);
         return [format!(" → {when}"), tr!(facts.lang, ", se renueva {when}", ", renews {when}")].map(with);
     }
     let full = limit.and_then(|limit| runs_out(&limit, facts)).and_then(|words| with(format!(", {words}")));
-    [part(Slot::FiveHours, BOTTOM, figure), full]
+    [part(Slot::FiveHours, BOTTOM_FIRST, figure), full]
 }
 
 /// Of the limits that are used up, the last to renew: no work can be done until then.

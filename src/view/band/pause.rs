@@ -4,7 +4,7 @@ use ratatui::style::Stylize;
 
 use super::Facts;
 use super::colours::YELLOW;
-use super::parts::{BOTTOM_FIRST, Part, Slot, part};
+use super::part::{BOTTOM_FIRST, Part, Slot, part};
 use crate::model::saving::breaks::countdown;
 use crate::text::duration;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ratatui::text::{Line, Span};
 
-use super::parts::{Part, Slot};
+use super::part::{Part, Slot};
 use crate::text;
 
 const SEPARATOR: &str = " · ";
@@ -41,6 +41,11 @@ impl Row {
 
 /// Puts a part in the first of its rows that has room, in place of any earlier wording of it.
 pub fn offer(rows: &mut [Row], part: Part, cells: usize) {
+    // The machine's load is short, and must not take a gap that the tokens were too long for.
+    let has_tokens = rows.iter().any(|row| row.parts.contains_key(&Slot::Spend));
+    if matches!(part.slot, Slot::Cpu | Slot::Ram) && !has_tokens {
+        return;
+    }
     let mut wanted = part.rows.iter().map(|index| (*index).min(rows.len() - 1));
     if let Some(index) = wanted.find(|index| rows[*index].width_with(&part) <= cells) {
         for row in rows.iter_mut() {

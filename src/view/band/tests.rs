@@ -88,21 +88,21 @@ fn bar_of(facts: &Facts, width: usize) -> String {
 fn a_wide_client_gets_everything() {
     let (card, limits) = (card(), limits());
     let expected = "\
-Contexto: 222.807 tokens ████████●░░░░░░░░░░░░░░░░░┃░░░░░░░░░░░░░ · sesión: 2.431.870 sin relecturas · CPU 23% · RAM 61%
+Contexto: 222.807 tokens ████████●░░░░░░░░░░░░░░░░░┃░░░░░░░░░░░░░ · 12,34 $ · sesión: 2.431.870 tokens nuevos · CPU 23% · RAM 61%
 Semana:   80% usado      ████████████████████████████████░░░░░░░░ · se renueva vie 9, 22:00 · 5 h 34% · caché 42m";
-    for width in 120..140 {
+    for width in 130..140 {
         assert_eq!(shown(&facts(&card, &limits), width), expected, "{width}");
     }
     assert_eq!(draw(&facts(&card, &limits), 120).bar, Some(Bar { start: 25, cells: 40, mark: Some(51) }));
 }
 
 #[test]
-fn a_very_wide_client_also_gets_the_cost_the_model_the_agents_and_the_step() {
+fn a_very_wide_client_also_gets_the_model_the_agents_and_the_step() {
     let (card, limits) = (Card { step: Some("Migrate\nthe #[red] orders".into()), ..card() }, limits());
     let text = shown(&Facts { lang: Lang::En, ..facts(&card, &limits) }, 180);
     let tails: Vec<&str> = text.lines().map(|row| row.split_once("░ · ").unwrap().1).collect();
     let expected = [
-        "session: 2,431,870 without re-reads · $12.34 · CPU 23% · RAM 61% · fable-5-2 · 3 agents",
+        "$12.34 · session: 2,431,870 new tokens · CPU 23% · RAM 61% · fable-5-2 · 3 agents",
         "renews Fri 9, 22:00 · 5 h 34% · cache 42m · ▸ Migrate the #[red] orders",
     ];
     assert_eq!(tails, expected);
@@ -127,7 +127,7 @@ fn a_cold_cache_a_near_cap_economy_and_turns_that_ended_unseen_are_told() {
     let (limits, cold) = (limits(), Card { has_switched_model: true, rewrite_usd: Some(1.56), ..card() });
     let text = |card: &Card, width| shown(&Facts { lang: Lang::En, ..facts(card, &limits) }, width);
     assert!(
-        text(&cold, 120).contains("cache cold: next request ≈$1.56") && text(&cold, 64).contains("cache cold ≈$1.56")
+        text(&cold, 120).contains("cache cold: next request ≈$1.56") && text(&cold, 80).contains("cache cold ≈$1.56")
     );
     assert!(!text(&Card { has_switched_model: false, ..cold }, 180).contains("1.56"));
 
@@ -135,7 +135,7 @@ fn a_cold_cache_a_near_cap_economy_and_turns_that_ended_unseen_are_told() {
         Some(CapUse { scope: CapScope::Day, unit: Default::default(), spent: 84.0, cap: 100.0, up_to: None });
     let careful = Card { in_economy: true, near_cap, ..card() };
     assert!(text(&careful, 180).contains("economy on · day cap: $84.00 of $100.00"));
-    assert!(text(&careful, 64).contains("economy on · cap 84%"));
+    assert!(["economy", "cap 84%"].iter().all(|words| text(&careful, 80).contains(words)));
 
     let unseen = Card { unseen: true, ..card() };
     assert!(shown(&Facts { others_finished: 1, ..facts(&unseen, &limits) }, 80).contains("2 terminaron"));
@@ -267,10 +267,30 @@ fn every_width_keeps_what_matters_most() {
             for text in [&text, &waited] {
                 assert!(text.lines().all(|row| text::width(row) <= width), "{text}");
                 assert!(text.contains(lang.pick("222.807", "222,807")) && text.contains("80%"), "{text}");
-                assert!(width < 64 || text.contains(lang.pick("2.431.870", "2,431,870")), "{width}\n{text}");
+                assert!(!text.contains("CPU") || text.contains(lang.pick("tokens nuevos", "new tokens")), "{text}");
             }
             assert!(waited.contains(lang.pick("2 esp", "2 wait")), "{waited}");
-            assert!(rows == 1 || (width != 100 && width < 120) || waited.contains("CPU 23% · RAM 61%"), "{waited}");
+        }
+    }
+}
+
+#[test]
+fn from_80_columns_no_warning_hides_the_cost_the_renewal_or_the_cache() {
+    let near_cap = Some(CapUse { scope: CapScope::Day, unit: Default::default(), spent: 9.0, cap: 9.0, up_to: None });
+    let (compaction_due, break_due) = (Some(now() + 9 * MINUTE), Some(now() + MINUTE));
+    let troubled = Card { near_cap, is_stopped: true, in_economy: true, compaction_due, break_due, ..card() };
+    let cold = Card { has_switched_model: true, rewrite_usd: Some(11.56), ..troubled.clone() };
+    let limits = limits();
+    for (lang, rows) in [(Lang::Es, 2), (Lang::En, 2), (Lang::Es, 1), (Lang::En, 1)] {
+        let wanted = lang.pick(
+            ["222.807", "12,34 $", "80%", "vie 9, 22:00", "caché"],
+            ["222,807", "$12.34", "80%", "Fri 9, 22:00", "cache"],
+        );
+        for (card, width) in [&troubled, &cold].into_iter().flat_map(|card| (75..=200).map(move |width| (card, width)))
+        {
+            let facts = Facts { lang, rows, others_waiting: 2, has_settings_fault: true, ..facts(card, &limits) };
+            let text = shown(&facts, width);
+            assert!(wanted.iter().all(|words| text.contains(words)), "{width}\n{text}");
         }
     }
 }
