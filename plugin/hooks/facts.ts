@@ -1,6 +1,7 @@
 // Asks Claude Code for what the bridge wants to know.
 
 import type { EngineInterface } from 'claude-code'
+import { bandColumns } from './band.ts'
 import { ignore, speakFor, tell } from './link.ts'
 import { isHalted } from './stops.ts'
 import { idleCompactionFrom, reassert } from './variables.ts'
@@ -57,6 +58,7 @@ export async function hello($: EngineInterface, interactive: boolean): Promise<F
     hasPwCommand: true,
     tellsOfTyping: true,
     isHalted: isHalted(),
+    columns: bandColumns(),
     transcriptPath,
     state,
     cwd,

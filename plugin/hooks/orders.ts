@@ -2,6 +2,7 @@
 
 import type { EngineInterface } from 'claude-code'
 import { setFallbackRoutes } from './agents.ts'
+import { setBand } from './band.ts'
 import { watchDraft } from './draft.ts'
 import { measure } from './facts.ts'
 import { startFresh } from './fresh.ts'
@@ -57,10 +58,14 @@ export async function obey($: EngineInterface, order: Order): Promise<void> {
     case 'halt':
       void halt($, order).catch(ignore)
       break
+    case 'band':
+      setBand($, order.rows)
+      break
     case 'go_on':
       goOn()
       break
     case 'stand_down':
+      setBand($, [])
       watchDraft($, false)
       await restoreAll($)
       await hangUp($)

@@ -3,6 +3,7 @@
 
 import type { EngineInterface, Register } from 'claude-code'
 import { routeFor } from './agents.ts'
+import { bandFor, setBand } from './band.ts'
 import { holdSummary, report, withKeepInstruction } from './compaction.ts'
 import { watchDraft } from './draft.ts'
 import { hello, measure } from './facts.ts'
@@ -47,6 +48,7 @@ async function start($: EngineInterface): Promise<void> {
     obey: order => obey($, order),
     onLost: () => {
       goOn()
+      setBand($, [])
       watchDraft($, false)
       return holdIdleCompaction($, false)
     },
@@ -214,6 +216,16 @@ export const register: Register = on => {
   on('tool.call', { tool: PLAN_TOOL }, async ($, e) => {
     const answer = await ask($, { type: 'plan', call: e }, PLAN_MS)
     return answer?.error === undefined ? { result: 'ok' } : { deny: answer.error }
+  })
+
+  on('ui.render', { component: 'AbovePrompt', surface: 'terminal' }, ($, e, next) => {
+    const rows = bandFor($, e.props.bodyColumns)
+    if (rows.length === 0 || e.props.hasSurvey) return next(e)
+    const { Box, Text } = $.ui.resolve(e)
+    const lines = rows.map(row =>
+      Text({ wrap: 'truncate', children: row.map(({ text, ...style }) => Text({ ...style, children: text })) }),
+    )
+    return Box({ flexDirection: 'column', children: lines })
   })
 
   on('ui.render', { component: 'ToolUse', props: { tool: PLAN_TOOL } }, ($, e, next) => {

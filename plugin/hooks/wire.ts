@@ -33,6 +33,7 @@ export type Hello = {
   hasPwCommand: true
   tellsOfTyping: true
   isHalted: boolean
+  columns: Maybe<number>
   transcriptPath: string
   state: Maybe<SessionState>
   cwd: string
@@ -57,6 +58,7 @@ export type Fact = { session?: string; at?: number } & (
   | { type: 'measure'; reading: Reading }
   | { type: 'prompt'; promptId: Maybe<string>; text: string; origin: string; isCommand: boolean }
   | { type: 'typed' }
+  | { type: 'columns'; columns: number }
   | { type: 'may_start' }
   | { type: 'denied'; variable: string; reason: string }
   | { type: 'turn_start'; turnId: string; agentId: Maybe<string>; isTyped: boolean }
@@ -109,6 +111,8 @@ export type Ack = {
   readonly fit?: Fit
 }
 
+export type Piece = { readonly text: string; readonly color?: string; readonly bold?: true; readonly dimColor?: true }
+
 /** The model reads the `reason`, the user a `refusal`, and a run with nobody at the prompt prints the `parting`. */
 export type Halt = {
   readonly type: 'halt'
@@ -131,6 +135,7 @@ export type Order =
   | { readonly type: 'fresh'; readonly note: string }
   | { readonly type: 'idle_compaction'; readonly isHeld: boolean }
   | { readonly type: 'stop_agent'; readonly agentId: string; readonly reason?: string }
+  | { readonly type: 'band'; readonly rows: readonly (readonly Piece[])[] }
   | Halt
   | { readonly type: 'go_on' }
   | { readonly type: 'stand_down' }

@@ -18,10 +18,11 @@ macro_rules! carried {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../../", $path)))),*] };
 }
 
-const CARRIED: [(&str, &str); 16] = carried![
+const CARRIED: [(&str, &str); 17] = carried![
     ".claude-plugin/marketplace.json",
     "plugin/hooks/hooks.json",
     "plugin/hooks/agents.ts",
+    "plugin/hooks/band.ts",
     "plugin/hooks/compaction.ts",
     "plugin/hooks/draft.ts",
     "plugin/hooks/facts.ts",

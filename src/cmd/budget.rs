@@ -9,12 +9,14 @@ use super::{AlreadySaid, print, print_lines, warn, warn_of_faults};
 use crate::control::commands::budget::set_economy;
 use crate::control::commands::caps;
 use crate::control::screen::subject::Origin;
+use crate::model::live::card::Card;
 use crate::model::live::slash::Request;
 use crate::model::settings::budget::{
     CapScope, Unit, parse_at_cap, parse_cap, parse_dollars, parse_percent, parse_points,
 };
-use crate::os::system::now;
+use crate::os::system::{lineage, now};
 use crate::store::context::Context;
+use crate::store::live::LiveSessionDir;
 use crate::store::settings;
 use crate::text::{fold, one_line};
 use crate::view::budget::scope_word;
@@ -49,13 +51,12 @@ pub fn run(mut context: Context, args: &Args) -> Result<()> {
         change(&context, key, format!("{inline} {}", args.value.join(" ")).trim_start_matches([' ', '=']))?;
         context.reload();
     }
-    // The session only adds to the answer, so a tmux that does not reply is no obstacle.
-    let card = Origin::from_env(None).ok().flatten().and_then(|origin| origin.card(&context.paths));
+    let card = own_session(&context);
     let (overview, lang) = (caps::overview(&context, card, now()), context.lang);
     if args.json {
         print(&serde_json::to_string_pretty(&json::budget::Budget::new(&overview))?)?;
     } else if args.check {
-        overview.spent_caps().try_for_each(|used| print(&budget_overview::spent_cap(used, lang)))?;
+        overview.spent_caps.iter().try_for_each(|used| print(&budget_overview::spent_cap(*used, lang)))?;
     } else {
         let mut lines = budget_overview::lines(&overview, lang);
         if args.key.is_none() {
@@ -67,10 +68,21 @@ pub fn run(mut context: Context, args: &Args) -> Result<()> {
     }
     overview.problems.iter().for_each(|problem| warn(problem));
     warn_of_faults(&context);
-    if args.check && overview.spent_caps().next().is_some() {
+    if args.check && !overview.spent_caps.is_empty() {
         bail!(AlreadySaid);
     }
     Ok(())
+}
+
+/// The session that runs this command, else the one in its tmux window.
+fn own_session(context: &Context) -> Option<Card> {
+    let paths = &context.paths;
+    if let Some(card) = lineage(std::process::id()).find_map(|pid| LiveSessionDir::of(paths, pid).card()) {
+        return Some(card);
+    }
+    // The session only adds to the answer, so a tmux that does not reply is no obstacle.
+    let origin = Origin::from_env(None).ok()??;
+    origin.card(paths).filter(|card| origin.session_id(paths).as_ref() == Some(&card.session_id))
 }
 
 fn change(context: &Context, key: &str, typed: &str) -> Result<()> {

@@ -3,10 +3,12 @@
 use anyhow::{Error, Result, ensure};
 
 use super::{print_lines, warn, warn_of_faults};
+use crate::model::saving::policy::Policy;
 use crate::model::settings::routes::{REST, Route, Routes, is_same_type};
+use crate::os::system::now;
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
-use crate::store::{live, settings};
+use crate::store::{live, settings, shared};
 use crate::text::{fold, one_line};
 use crate::view::routes::table;
 
@@ -63,7 +65,8 @@ pub fn run(mut context: Context, args: &Args) -> Result<()> {
     let routes = &context.settings.routes;
     let is_one_asked = args.model.is_none() && !args.unset;
     let types = kind.filter(|_| is_one_asked).map_or_else(|| routes.types(&offered), |kind| vec![kind]);
-    print_lines(&table(routes, &types, context.lang))?;
+    let limits = shared::limits(&paths, &paths.account()).value;
+    print_lines(&table(routes, &Policy::at(&context.settings, &limits, now()), &types, context.lang))?;
     warn_of_faults(&context);
     Ok(())
 }

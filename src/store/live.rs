@@ -31,6 +31,8 @@ pub enum InboxMessage {
     Compact(String),
     Fresh(String),
     SkipBreak,
+    /// Give the conversation this cap of its own, spelled as a user would type it.
+    Cap(String),
 }
 
 impl InboxMessage {
@@ -42,6 +44,7 @@ impl InboxMessage {
             Self::Look => "look".to_owned(),
             Self::StandDown => "stand-down".to_owned(),
             Self::SkipBreak => "skip-break".to_owned(),
+            Self::Cap(typed) => format!("cap-{typed}"),
             Self::Compact(id) => format!("compact-{}", id.replace('/', "")),
             Self::Fresh(id) => format!("fresh-{}", id.replace('/', "")),
             Self::StopAgent(id) => format!("stop-{}", id.replace('/', "")),
@@ -52,6 +55,7 @@ impl InboxMessage {
         match name.split_once('-') {
             Some(("stop", id)) => Some(Self::StopAgent(id.to_owned())),
             Some(("compact", id)) => Some(Self::Compact(id.to_owned())),
+            Some(("cap", typed)) => Some(Self::Cap(typed.to_owned())),
             Some(("fresh", id)) => Some(Self::Fresh(id.to_owned())),
             _ => {
                 let plain = [Self::Attach, Self::Detach, Self::Look, Self::StandDown, Self::SkipBreak];

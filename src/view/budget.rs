@@ -135,7 +135,11 @@ pub fn session_note(card: &Card, budget: &Budget, lang: Lang) -> Option<String> 
 
 /// `15% left · 4 days · 3.7% a day; today 6%`
 pub fn allowance(allowance: &Allowance, lang: Lang) -> String {
-    let (left, today) = (percent(allowance.left), allowance.today.map_or(UNKNOWN.to_owned(), percent));
+    let left = match &allowance.window {
+        Window::ModelWeek(model) => format!("{} ({})", percent(allowance.left), one_line(model)),
+        _ => percent(allowance.left),
+    };
+    let today = allowance.today.map_or(UNKNOWN.to_owned(), percent);
     if allowance.renews_in < DAY {
         let time = minutes(allowance.renews_in);
         return tr!(lang, "queda {left} · {time}; hoy {today}", "{left} left · {time}; today {today}");
@@ -176,13 +180,7 @@ pub fn action(action: &BudgetAction, session: &Session, lang: Lang) -> String {
         BudgetAction::StopEnded => {
             tr!(lang, "Terminó la parada: ningún tope la pide ya.", "The stop has ended: no cap calls for it now.")
         }
-        BudgetAction::OwnCap(Some(cap)) => {
-            let size = amount(cap.value, cap.unit, lang);
-            tr!(lang, "Esta conversación tiene un tope de {size}.", "This conversation has a cap of {size}.")
-        }
-        BudgetAction::OwnCap(None) => {
-            tr!(lang, "Esta conversación ya no tiene tope propio.", "This conversation no longer has its own cap.")
-        }
+        BudgetAction::OwnCap(cap) => own_cap(*cap, lang),
         BudgetAction::EconomyBegan { .. } => tr!(lang, "Empezó el ahorro.", "Economy began."),
         BudgetAction::EconomyEnded => {
             tr!(
@@ -267,6 +265,55 @@ pub fn has_no_price(model: &str, lang: Lang) -> String {
         "Los topes no cuentan {0}, que no tiene precio. Dáselo en [prices], en los ajustes de pw.",
         "Caps do not count {0}, which has no price. Give it one under [prices] in pw's settings.",
         cut(&one_line(model), 40)
+    )
+}
+
+/// The answer to `/pw cap`.
+pub fn conversations_cap(budget: &Budget, spent: &Spent, lang: Lang) -> String {
+    match caps_of(CapScope::Session, budget, spent, lang) {
+        Some(caps) => tr!(lang, "Tope: {caps}.", "Cap: {caps}."),
+        None => tr!(
+            lang,
+            "Esta conversación no tiene tope. `/pw cap 20` le pone uno en dólares, y `/pw cap 5%` en puntos de la semana.",
+            "This conversation has no cap. `/pw cap 20` sets one in dollars, and `/pw cap 5%` in points of the week."
+        ),
+    }
+}
+
+pub fn own_cap_is_set(cap: Option<Amount>, budget: &Budget, lang: Lang) -> String {
+    let what_follows = match (cap, caps_of(CapScope::Session, budget, &Spent::default(), lang)) {
+        (Some(_), _) if budget.stops => tr!(lang, " Al llegar, el trabajo se detiene.", " Work stops there."),
+        (Some(_), _) => tr!(
+            lang,
+            " Solo avisa; con `/pw budget at_cap stop`, los topes detienen el trabajo.",
+            " It only warns; with `/pw budget at_cap stop`, caps stop the work."
+        ),
+        (None, Some(usual)) => tr!(lang, " Vale el de toda sesión: {usual}.", " That of every session holds: {usual}."),
+        (None, None) => String::new(),
+    };
+    own_cap(cap, lang) + &what_follows
+}
+
+fn own_cap(cap: Option<Amount>, lang: Lang) -> String {
+    match cap.map(|cap| amount(cap.value, cap.unit, lang)) {
+        Some(size) => tr!(lang, "Esta conversación tiene un tope de {size}.", "This conversation has a cap of {size}."),
+        None => tr!(lang, "Esta conversación ya no tiene tope propio.", "This conversation no longer has its own cap."),
+    }
+}
+
+pub fn week_is_unknown(lang: Lang) -> String {
+    tr!(
+        lang,
+        "Los topes en puntos no se aplican mientras no se conozca el límite semanal de esta cuenta. Los de dólares, sí.",
+        "Caps in points are not enforced while this account's weekly limit is unknown. Caps in dollars are."
+    )
+}
+
+pub fn points_are_not_firm(lang: Lang) -> String {
+    tr!(
+        lang,
+        "Un tope en puntos parece gastado, pero no detiene nada hasta que lo confirmen lecturas recientes del límite.",
+        "A cap in points seems spent, but stops nothing until recent readings of the limit confirm it."
     )
 }
 

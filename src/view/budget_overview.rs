@@ -9,7 +9,7 @@ use crate::model::budget::allowance::Allowance;
 use crate::model::budget::caps::CapUse;
 use crate::model::limits::Limits;
 use crate::model::live::card::Card;
-use crate::model::settings::budget::{Budget, CapScope};
+use crate::model::settings::budget::{Budget, CapScope, Unit};
 use crate::text::{Lang, UNKNOWN, money, pad_right};
 
 const LABEL_CELLS: usize = 13;
@@ -22,6 +22,8 @@ pub struct Overview {
     pub today_points: Option<f64>,
     /// Of the day, and of the session from which it was asked.
     pub spent: Spent,
+    /// Those that are surely spent. A typed prompt lets its own session go on, and makes no cap less spent.
+    pub spent_caps: Vec<CapUse>,
     /// The account's live sessions.
     pub sessions: Vec<Card>,
     /// Why a figure is unknown, or a cap cannot be enforced.
@@ -29,17 +31,14 @@ pub struct Overview {
     pub now: Millis,
 }
 
-impl Overview {
-    /// A typed prompt lets its own session go on, and makes no cap less spent.
-    pub fn spent_caps(&self) -> impl Iterator<Item = CapUse> {
-        self.spent.uses.iter().filter(|used| used.is_past()).map(|used| CapUse { up_to: None, ..*used })
-    }
-}
-
 pub fn lines(overview: &Overview, lang: Lang) -> Vec<Line<'static>> {
     let Overview { budget, limits, spent, now, .. } = overview;
     let allowance = overview.allowance.as_ref().map(|allowance| budget::allowance(allowance, lang));
-    let today = overview.today_usd.map(|usd| tr!(lang, "{} a precios de API", "{} at API prices", money(usd, lang)));
+    let mut today =
+        overview.today_usd.map(|usd| tr!(lang, "{} a precios de API", "{} at API prices", money(usd, lang)));
+    if let (Some(today), Some(points)) = (&mut today, overview.today_points) {
+        today.push_str(&format!(" · ≈{}", budget::amount(points, Unit::Points, lang)));
+    }
     let facts = [(lang.pick("Semana", "Week"), allowance), (lang.pick("Hoy", "Today"), today)];
     let facts = facts.map(|(label, value)| (label, value.unwrap_or_else(|| UNKNOWN.to_owned())));
     let mut lines = Vec::new();

@@ -10,7 +10,7 @@ use crate::harness::{Desk, Gate, Request, Signal, Step};
 
 pub const NOTIFY: &str = r#"notify_command = ["sh", "-c", "printf '%s\n' \"$0\" >>\"$HOME/notices\""]"#;
 
-fn with_budget(table: &str) -> Desk {
+pub fn with_budget(table: &str) -> Desk {
     Desk::new().set_up(&format!("auto_open = false\n{NOTIFY}\n[budget]\n{table}"))
 }
 
@@ -20,14 +20,14 @@ pub fn notices(desk: &Desk, text: &str) -> usize {
 }
 
 /// Requests of twenty cents each, and then an end. The real API takes longer over each than a transcript lags.
-fn looping(requests: usize, end: &str) -> Vec<Step> {
+pub fn looping(requests: usize, end: &str) -> Vec<Step> {
     let step = Step::default().usage(0, 10_000, 0, 0).tool("Bash", json!({"command": "true"}));
     let mut steps = vec![step.delay(Duration::from_millis(300)); requests];
     steps.push(Step::say(end));
     steps
 }
 
-fn requests(desk: &Desk, script: &str) -> usize {
+pub fn requests(desk: &Desk, script: &str) -> usize {
     desk.api.requests_for(script).len()
 }
 
@@ -80,7 +80,7 @@ fn with_warn_the_agent_goes_on_and_the_user_is_told_twice() {
 }
 
 #[test]
-fn sessions_share_the_days_cap_and_a_typed_prompt_goes_through_but_claude_p_stops() {
+fn sessions_share_the_days_cap_and_a_typed_prompt_goes_through() {
     let desk = with_budget("day_usd = 5\nat_cap = 'stop'");
     let costing = |usd: u64, text| Step::say(text).usage(0, usd * 50_000, 0, 0);
     desk.api.script("morning", [costing(2, "morning done")]);
@@ -103,15 +103,6 @@ fn sessions_share_the_days_cap_and_a_typed_prompt_goes_through_but_claude_p_stop
     desk.turn(second, "run:more", "more done");
     assert!(desk.api.requests_for("more")[0].body.contains("day budget cap"));
     assert_eq!(notices(&desk, "Parado en el tope"), 1);
-
-    let morning = desk.api.requests_for("morning")[0].session.clone();
-    // A script that tries again gets no further.
-    for flags in [&[][..], &["--resume", &morning], &["--resume", &morning]] {
-        let before = requests(&desk, "loop");
-        let unattended = desk.run(&[&["claude", "-p", "run:loop"], flags].concat());
-        assert!(format!("{}{}", unattended.stdout, unattended.stderr).contains("Parado en el tope"), "{unattended:?}");
-        assert!(requests(&desk, "loop") <= before + 2, "{flags:?}: {} more", requests(&desk, "loop") - before);
-    }
 }
 
 #[test]
@@ -181,4 +172,54 @@ fn the_command_edits_the_budget_and_refuses_what_it_cannot_read() {
     let shown = desk.pw(&["budget", "--json"]);
     assert!(shown.stderr.contains("línea 2: day_usd"), "{shown:?}");
     assert_eq!(shown.json()["day_usd"], 5.5);
+}
+
+#[test]
+fn a_conversation_can_have_a_cap_of_its_own() {
+    let desk = with_budget("session_usd = 50\nat_cap = 'stop'");
+    desk.api.script("loop", looping(40, "never"));
+    let claude = desk.start(200, &[]);
+    desk.type_line("/pw cap five");
+    desk.expect(&["«five» no vale"]);
+    desk.type_line("/pw cap 1");
+    desk.expect(&["Esta conversación tiene un tope de 1,00 $"]);
+
+    desk.type_line("run:loop");
+    desk.expect(&["Parado en el tope: esta sesión lleva", "/pw cap N"]);
+    desk.expect_status(claude, "idle");
+    assert!((5..=7).contains(&requests(&desk, "loop")), "{}", requests(&desk, "loop"));
+    desk.type_line("/pw budget");
+    desk.expect(&["de 1,00 $ · solo en esta conversación", "está parada en un tope"]);
+    assert_eq!(desk.pw_json(&["budget", "--json"])["session_usd"], 50.0);
+
+    desk.type_line("/clear");
+    desk.until_true("the usual cap", || desk.pw_json(&["budget", "--json"])["sessions"][0]["caps"][0]["cap"] == 50.0);
+}
+
+#[test]
+fn a_session_whose_bridge_is_older_is_named() {
+    let desk = with_budget("");
+    desk.start(200, &[]);
+    let bridge = desk.pw_pids_of("bridge")[0];
+    assert!(!desk.pw(&["budget", "day", "5"]).success().contains("pw anterior"));
+
+    desk.signal(bridge, Signal::STOP);
+    let path = desk.files(desk.state(), "json").into_iter().find(|path| path.ends_with("card.json")).unwrap();
+    let mut card: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    card.as_object_mut().unwrap().remove("can_stop").unwrap();
+    fs::write(path, card.to_string()).unwrap();
+
+    let shown = desk.pw(&["budget"]).success();
+    assert!(shown.contains("La sesión de app") && shown.contains("pw anterior"), "{shown}");
+}
+
+#[test]
+fn economy_shows_in_the_routing_table() {
+    let desk = with_budget("");
+    desk.start(200, &[]);
+    desk.pw(&["budget", "economy", "on"]).success();
+
+    let row = desk.pw(&["route", "Explore"]).success();
+    assert!(row.contains("haiku") && row.contains("por el ahorro"), "{row}");
+    expect_in_pane(&desk, &open_tab(&desk, "rutas"), &["haiku", "por el ahorro"]);
 }

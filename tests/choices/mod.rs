@@ -9,8 +9,10 @@ mod keeper;
 #[cfg(target_os = "linux")]
 mod pauses;
 mod plan;
+mod points;
 mod routes_table;
 mod routing;
+mod stops;
 mod team;
 mod threshold;
 mod tools;

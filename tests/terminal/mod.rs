@@ -9,6 +9,7 @@ mod drag;
 mod escaping;
 mod footprint;
 mod keys;
+mod outside_tmux;
 mod pane;
 mod sessions;
 mod setup;

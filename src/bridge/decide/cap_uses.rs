@@ -6,6 +6,7 @@ use crate::model::Millis;
 use crate::model::budget::caps::CapUse;
 use crate::model::budget::day::start_of_day;
 use crate::model::conversation::session::Session;
+use crate::model::limits::counted::{PointsUsed, Spender};
 use crate::model::settings::budget::{CapScope, Unit};
 
 /// One cap as it stands for one spender.
@@ -40,7 +41,7 @@ impl Bridge {
         for cap in session.budget.caps(budget, scope) {
             let figure = match cap.unit {
                 Unit::Dollars => self.dollars(scope, subject, session, seen).map(|usd| (usd, true)),
-                Unit::Points => None,
+                Unit::Points => points(scope, subject, session, seen).map(|used| (used.points, used.is_firm)),
             };
             let Some((spent, is_firm)) = figure else { continue };
             let mut used = CapUse::new(scope, cap, spent);
@@ -65,6 +66,21 @@ impl Bridge {
             }
         }
     }
+}
+
+/// Use elsewhere is in no figure.
+fn points(scope: CapScope, subject: &str, session: &Session, seen: &Snapshot) -> Option<PointsUsed> {
+    let (counted, prices, now) = (seen.points, &seen.context.settings.prices, seen.now);
+    let spender = match scope {
+        CapScope::Agent => {
+            let requests = session.spend.thread(session.agents.get(subject)?.thread).timeline();
+            return counted.used(Spender::Agent(subject), requests, seen.limits, prices, now);
+        }
+        CapScope::Session => Spender::Conversation(&session.id),
+        CapScope::Day => Spender::Day(start_of_day(now)),
+    };
+    let requests = session.requests_since(counted.through);
+    counted.used(spender, requests.iter().map(|request| &**request), seen.limits, prices, now)
 }
 
 /// The use as it stood at an earlier instant, before this conversation's later requests.

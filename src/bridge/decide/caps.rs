@@ -14,8 +14,9 @@ use crate::model::budget::caps::{BudgetAction, CapAction};
 use crate::model::budget::day::start_of_day;
 use crate::model::conversation::event::Event;
 use crate::model::conversation::session::Session;
+use crate::model::limits::Window;
 use crate::model::live::card::State;
-use crate::model::settings::budget::CapScope;
+use crate::model::settings::budget::{CapScope, parse_cap};
 use crate::model::{DAY, HOUR, Millis, SECOND};
 use crate::view::budget as words;
 
@@ -23,6 +24,8 @@ use crate::view::budget as words;
 const POLL_EVERY: Millis = 100;
 /// How long the first work of a session waits for the day to be counted.
 const COUNT_PATIENCE: Millis = 5 * SECOND;
+/// A limit's reading comes with a reply, and is asked for a little after it.
+const READING_COMES_IN: Millis = 5 * SECOND;
 
 #[derive(Default)]
 pub struct CapWatch {
@@ -41,6 +44,8 @@ pub struct CapWatch {
     typed: Option<TypedPrompt>,
     /// The day was being counted at the last refresh.
     was_counting: bool,
+    /// When the account is taken to have no weekly limit, unless a reading of it has come.
+    week_is_due_at: Option<Millis>,
     /// The plugin's question whether work may begin, and until when it can wait.
     question: Option<(u64, Millis)>,
     /// A session or day cap that stops is spent, so nothing is spent in a pause, even after a typed prompt.
@@ -162,8 +167,18 @@ impl Bridge {
         for spending in of_agents.iter().filter(holds) {
             self.stop_agent(spending, session, seen);
         }
+        let is_in_doubt = |spending: &Spending| spending.used.holds_work_back() && !holds_work_back(spending, session);
+        if stops && self.card.state != State::Idle && whole.iter().chain(&of_agents).any(is_in_doubt) {
+            self.trouble(&words::points_are_not_firm(seen.context.lang));
+        }
         self.watch_what_is_unknown(session, seen);
         self.answer_question(seen);
+    }
+
+    pub(super) fn set_own_cap(&mut self, typed: &str, seen: &Snapshot) {
+        if let (Some(session), Ok(cap)) = (seen.current, parse_cap(typed)) {
+            self.record(&session.id, Event::Budget(BudgetAction::OwnCap(cap)).at(seen.now));
+        }
     }
 
     /// Why an agent may not start or be resumed, if it may not.
@@ -276,6 +291,16 @@ impl Bridge {
         }
         if settings.budget.stops && !self.budget.can_stop && !self.card.read_only {
             self.trouble(&words::plugin_cannot_stop(lang));
+        }
+        let has_replied = session.main().replied_at > Some(self.card.opened_at);
+        let lacks_week = seen.limits.standing(Window::Week, seen.now).is_none();
+        if has_replied && lacks_week && settings.budget.has_caps_in_points(session.budget.own_cap()) {
+            let due = *self.budget.week_is_due_at.get_or_insert(seen.now + READING_COMES_IN);
+            if seen.now < due {
+                self.timers.set_by(Timer::Wake, due);
+            } else {
+                self.trouble(&words::week_is_unknown(lang));
+            }
         }
         let has_agents = session.agents.running().next().is_some();
         if !seen.has_transcript && (self.budget.is_in_turn || has_agents) {

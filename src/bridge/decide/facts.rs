@@ -73,6 +73,7 @@ impl Bridge {
             Fact::State { state } => self.set_state(state.state(), state.waiting_for(), at),
             Fact::Measure { reading } if session == self.card.session_id => self.on_measure(at, &reading, seen),
             Fact::Prompt { origin, .. } if origin == "composer" => self.emit(Effect::MarkUsed(at)),
+            Fact::Columns { columns } => self.prompt_columns = Some(columns),
             Fact::Typed => self.budget.on_typed(at),
             Fact::TurnStart { agent_id, is_typed } => {
                 if is_typed && self.card.interactive && !self.budget.tells_of_typing {

@@ -28,6 +28,7 @@ impl Bridge {
     pub(super) fn greet(&mut self, envelope: Envelope, hello: Hello, seen: &Snapshot) {
         (self.card.interactive, self.card.has_pw_command) = (hello.interactive, hello.has_pw_command);
         self.card.override_percent = hello.reading.percent_override.as_deref().and_then(threshold::override_percent);
+        self.prompt_columns = hello.columns.or(self.prompt_columns);
         self.applied = None;
         self.apply_policy(seen);
         self.switch_to(

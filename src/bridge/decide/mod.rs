@@ -51,6 +51,10 @@ const SETTINGS_SETTLE_IN: Millis = 30;
 pub struct Bridge {
     pub card: Card,
     pub shutdown: Option<Shutdown>,
+    /// The width above Claude Code's prompt, once a plugin that can draw there has told it.
+    pub prompt_columns: Option<u16>,
+    /// Its tmux pane was looked for, and it has none.
+    pub is_outside_tmux: bool,
     /// When Claude Code's process began.
     host_started_at: Option<Millis>,
     /// The conversation that is being taken up.
@@ -151,6 +155,7 @@ impl Bridge {
             InboxMessage::StopAgent(agent_id) => self.order(Order::StopAgent { agent_id, reason: None }),
             InboxMessage::Compact(id) => self.compact_by_hand(&id, seen),
             InboxMessage::Fresh(id) => self.start_fresh(&id, seen),
+            InboxMessage::Cap(typed) => self.set_own_cap(&typed, seen),
             InboxMessage::SkipBreak => self.skip_break(seen),
             InboxMessage::StandDown => {
                 self.shutdown = Some(Shutdown::StoodDown);
@@ -169,6 +174,7 @@ impl Bridge {
             TmuxNews::PaneFound { place, is_attached } => {
                 (self.card.place, self.card.attached) = (Some(place), is_attached)
             }
+            TmuxNews::NoPane => self.is_outside_tmux = true,
             TmuxNews::OutOfSight => match self.card.state {
                 State::Waiting => self.emit(Effect::Notify(Audience::ThisSession, notice::waits(&self.card, lang))),
                 State::Idle => {

@@ -32,8 +32,10 @@ impl Bridge {
     pub(super) fn apply_policy(&mut self, seen: &Snapshot) {
         let context = seen.context;
         let policy = Policy::at(&context.settings, seen.limits, seen.now);
+        let offered: Vec<_> = seen.current.iter().flat_map(|session| session.agent_types.iter().cloned()).collect();
         let order = Order::Settings(SettingsOrder::new(
             &policy,
+            &offered,
             self.card.override_percent,
             self.card.has_pw_command,
             context.lang,

@@ -32,6 +32,7 @@ pub enum TmuxRequest {
 #[derive(Debug, PartialEq)]
 pub enum TmuxNews {
     PaneFound { place: PaneRef, is_attached: bool },
+    NoPane,
     OutOfSight,
     Failed(String),
 }
@@ -121,10 +122,13 @@ fn work(mailbox: &(Mutex<Mail>, Condvar), host: u32, tell: &impl Fn(TmuxNews)) -
     let (mut presence, mut scene, mut retry_at) = (None::<Presence>, None::<Box<Scene>>, None);
     loop {
         let mail = collect(mailbox, retry_at.take());
-        if let Some((context, asked_pane)) = mail.find_pane.filter(|_| presence.is_none())
-            && let Some((found, is_attached)) = Presence::find(&context, host, asked_pane.as_deref())
-        {
-            tell(TmuxNews::PaneFound { place: presence.insert(found).place.clone(), is_attached });
+        if let Some((context, asked_pane)) = mail.find_pane.filter(|_| presence.is_none()) {
+            tell(match Presence::find(&context, host, asked_pane.as_deref()) {
+                Some((found, is_attached)) => {
+                    TmuxNews::PaneFound { place: presence.insert(found).place.clone(), is_attached }
+                }
+                None => TmuxNews::NoPane,
+            });
         }
         let has_changed = mail.scene.is_some();
         scene = mail.scene.or(scene);

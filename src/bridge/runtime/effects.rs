@@ -198,6 +198,7 @@ impl Runtime {
             let (paths, card) = (self.context.paths.clone(), card.clone());
             self.on_tmux_thread(move || interrupted::note_open(&paths, &card));
         }
+        self.show_band_above_prompt(now);
         if card.place.is_some() {
             self.ask_tmux(TmuxRequest::Show(Box::new(Scene {
                 context: self.context.clone(),

@@ -6,6 +6,7 @@ mod effects;
 mod ending;
 mod limits;
 mod outbox;
+mod prompt_band;
 mod tools;
 
 use std::collections::BTreeSet;
@@ -26,7 +27,7 @@ use super::decide::Bridge;
 use super::presence::worker::TmuxWorker;
 use super::protocol::{Input, Shutdown, Snapshot};
 use crate::claude::registry;
-use crate::claude::wire::{self, Fact};
+use crate::claude::wire::{self, Fact, Piece};
 use crate::control::screen::band::Surroundings;
 use crate::control::sessions::sweep;
 use crate::model::budget::day::DaySpend;
@@ -80,6 +81,8 @@ struct Runtime {
     sampler: Sampler,
     /// `None` once the session has left tmux.
     tmux: Option<TmuxWorker>,
+    /// The rows that the plugin has.
+    band_above_prompt: Vec<Vec<Piece>>,
     outbox: Outbox,
     wakeups: Sender<Wakeup>,
     /// `/usage` is running.
@@ -150,6 +153,7 @@ impl Runtime {
             points,
             sampler: Sampler::default(),
             tmux: Some(TmuxWorker::start(host, move |told| _ = news.send(Wakeup::Input(Input::Tmux(told).into())))),
+            band_above_prompt: Vec::new(),
             outbox: Outbox::default(),
             wakeups,
             is_asking: false,

@@ -36,6 +36,10 @@ pub enum Fact {
     },
     /// A person has sent a prompt, which may yet wait for a running turn.
     Typed,
+    /// The room above the prompt has this width.
+    Columns {
+        columns: u16,
+    },
     /// The session is about to begin its work: is a cap spent already?
     MayStart,
     /// Claude Code would not let the plugin set this variable.
@@ -227,6 +231,8 @@ pub struct Hello {
     pub tells_of_typing: bool,
     /// Whether it is obeying a halt.
     pub is_halted: bool,
+    /// See [`Fact::Columns`].
+    pub columns: Option<u16>,
     pub transcript_path: Option<PathBuf>,
     pub state: Option<Activity>,
     pub cwd: String,

@@ -4,12 +4,14 @@
 mod fact;
 mod measure;
 mod order;
+mod piece;
 #[cfg(test)]
 mod tests;
 
 pub use fact::*;
 pub use measure::*;
 pub use order::*;
+pub use piece::Piece;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Piece;
 use crate::model::Millis;
 use crate::model::books::timeline::CompactionReason;
 use crate::model::live::slash::Request;
@@ -71,6 +72,10 @@ pub enum Order {
         /// What a run with nobody at the prompt prints as it ends.
         #[serde(skip_serializing_if = "Option::is_none")]
         parting: Option<String>,
+    },
+    /// What to draw above the prompt. With no rows, nothing.
+    Band {
+        rows: Vec<Vec<Piece>>,
     },
     /// The halt is over.
     GoOn,
@@ -146,7 +151,7 @@ impl From<Route> for RouteOrder {
 /// By default it leaves everything as Claude Code has it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SettingsOrder {
-    /// By agent type in lower case. The plugin asks about each launch, and uses these only if no answer comes.
+    /// By agent type as Claude Code spells it, in lower case. The plugin asks about each launch, and uses these only if no answer comes.
     pub routes: BTreeMap<String, RouteOrder>,
     /// The value for `CLAUDE_CODE_AUTO_COMPACT_WINDOW`; none restores the user's.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -164,8 +169,14 @@ pub struct CommandSpec {
 
 impl SettingsOrder {
     /// An older plugin would list `/pw` and not answer it, so it goes only to one that `has_pw_command`.
-    pub fn new(policy: &Policy, override_percent: Option<f64>, has_pw_command: bool, lang: Lang) -> Self {
-        let routes = policy.table().map(|(kind, route)| (kind.to_lowercase(), route.into()));
+    pub fn new(
+        policy: &Policy,
+        offered: &[String],
+        override_percent: Option<f64>,
+        has_pw_command: bool,
+        lang: Lang,
+    ) -> Self {
+        let routes = policy.table(offered).into_iter().map(|(kind, route)| (kind.to_lowercase(), route.into()));
         let command = |name: &str, description: &str, hint: &str| CommandSpec {
             name: name.to_owned(),
             description: description.to_owned(),

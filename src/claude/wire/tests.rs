@@ -51,8 +51,13 @@ fn a_route_that_inherits_is_sent_as_an_empty_row() {
     let haiku = Route { model: Some("haiku"), effort: None };
     let routes = Routes(vec![("Plan".into(), Route::default()), ("*".into(), haiku)]);
     let settings = Settings { routes, ..Settings::default() };
-    let order =
-        json!(Order::Settings(SettingsOrder::new(&Policy::at(&settings, &Limits::default(), 0), None, true, Lang::En)));
+    let order = json!(Order::Settings(SettingsOrder::new(
+        &Policy::at(&settings, &Limits::default(), 0),
+        &[],
+        None,
+        true,
+        Lang::En
+    )));
     assert_eq!((&order["routes"], &order["window"]), (&json!({"plan": {}, "*": {"model": "haiku"}}), &json!("683000")));
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result, bail};
 
-use super::{budget, subcommand, threshold};
+use super::{budget, caps, subcommand, threshold};
 use crate::control::screen::side;
 use crate::control::screen::subject::{Origin, outside_tmux};
 use crate::model::conversation::event::Event;
@@ -66,6 +66,7 @@ pub fn run(context: &Context, launcher: &Launcher, target: &Target, request: Req
         Request::Economy(wanted) => budget::set_economy(context, wanted)?,
         Request::Threshold(typed) => threshold::run(context, &typed, target.card.as_ref())?,
         Request::Subcommand(args) => subcommand::run(&args, target.columns)?,
+        Request::Cap(typed) => caps::set_own(context, target.own_card()?, &typed)?,
         Request::Compact => compact(context, target.own_card()?)?,
         Request::Fresh => start_fresh(context, target.own_card()?)?,
         Request::SkipBreak => skip_break(paths, target.card.as_ref().with_context(no_session)?)?,

@@ -258,9 +258,9 @@ impl Limits {
         self.limit(window).is_some_and(|limit| limit.has_reached(mark))
     }
 
-    /// The week's last percentage before an instant of its present period.
-    pub fn week_before(&self, instant: Millis) -> Option<f64> {
-        self.week.trail.iter().rfind(|(at, _)| *at < instant).map(|(_, percent)| *percent)
+    /// A limit's last percentage before an instant of its present period.
+    pub fn percent_before(&self, window: &Window, instant: Millis) -> Option<f64> {
+        self.limit(window)?.trail.iter().rfind(|(at, _)| *at < instant).map(|(_, percent)| *percent)
     }
 
     pub fn all(&self, now: Millis) -> Vec<Standing> {

@@ -86,6 +86,8 @@ pub enum Request {
     Economy(Option<bool>),
     /// With the value as it was typed. With none, it says which is in force.
     Threshold(String),
+    /// This conversation's own cap, as it was typed. With none, it says which is in force.
+    Cap(String),
     Compact,
     Fresh,
     SkipBreak,
@@ -118,6 +120,7 @@ const WORDS: &[Word] = &[
     Word { names: ["saltar", "skip"], value: NO_VALUE, read: |rest| alone(rest, Request::SkipBreak) },
     Word { names: ["consejos", "advise"], value: NO_VALUE, read: |rest| subcommand("advise", rest) },
     Word { names: ["limite", "limit"], value: NO_VALUE, read: |rest| subcommand("limit", rest) },
+    Word { names: ["tope", "cap"], value: [" N", " N"], read: |rest| Some(Request::Cap(rest.into())) },
     Word { names: ["presupuesto", "budget"], value: NO_VALUE, read: |rest| subcommand("budget", rest) },
 ];
 

@@ -67,6 +67,12 @@ impl Budget {
         in_dollars.into_iter().chain(in_points).collect()
     }
 
+    /// `own` is a conversation's own cap.
+    pub fn has_caps_in_points(&self, own: Option<Amount>) -> bool {
+        let session_is = own.map_or(self.session_points.is_some(), |own| own.unit == Unit::Points);
+        session_is || self.agent_points.is_some() || self.day_points.is_some()
+    }
+
     pub fn has_caps(&self) -> bool {
         CapScope::ALL.iter().any(|scope| !self.caps(*scope).is_empty())
     }

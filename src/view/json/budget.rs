@@ -106,7 +106,7 @@ impl Budget {
             today_usd: dollars(overview.today_usd),
             today_points: overview.today_points,
             allowance,
-            is_spent: overview.spent_caps().next().is_some(),
+            is_spent: !overview.spent_caps.is_empty(),
             sessions,
         }
     }

@@ -12,7 +12,7 @@ use crate::view::budget::{self, Spent};
 
 pub fn write(sheet: &mut Sheet, scene: &Scene) {
     let (lang, now) = (scene.lang, scene.now);
-    if let Some(allowance) = Allowance::at(scene.limits, now) {
+    if let Some(allowance) = Allowance::at(scene.limits, scene.session.and_then(|session| session.model()), now) {
         sheet.field(lang.pick("Margen", "Allowance"), [budget::allowance(&allowance, lang).into()]);
     }
     let rows = budget::standing(&scene.settings.budget, scene.limits, &spent(scene), true, lang, now);

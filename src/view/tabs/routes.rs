@@ -10,9 +10,11 @@ use super::sheet::Sheet;
 use super::tab::{Hint, TabView};
 use super::wrap::whole;
 use super::{Effect, Question, Response, Scene, Target};
+use crate::model::saving::policy::Policy;
 use crate::model::settings::routes::{Column, INHERIT, REST, Routes};
 use crate::text::{Lang, UNKNOWN, money, one_line, pad_right, width};
 use crate::view::list::{Move, SelectList};
+use crate::view::routes::lowered_from;
 
 /// Marks a value that comes from the table's last row.
 const FOLLOWS: &str = "↓";
@@ -148,7 +150,10 @@ fn write_route(sheet: &mut Sheet, scene: &Scene, kind: &str, names: Option<usize
         row.targets.push((0..label.width, Target::Item(kind.to_owned(), None)));
     }
     let row = if names.is_some() { &mut label.rows[0] } else { label.row() };
-    let (route, follows) = (routes.effective(kind), kind != REST && routes.own(kind).is_none());
+    let parent = scene.session.map_or([None; 2], |session| [session.model(), session.main().effort.as_deref()]);
+    let route = Policy::at(scene.settings, scene.limits, scene.now).usual_route(kind, parent);
+    let own = routes.effective(kind);
+    let follows = route == own && kind != REST && routes.own(kind).is_none();
     let cells = [(Column::Model, route.model), (Column::Effort, route.effort)];
     for (start, (column, choice)) in columns(names).into_iter().zip(cells) {
         let value = choice.unwrap_or(lang.pick("heredar", INHERIT));
@@ -162,6 +167,9 @@ fn write_route(sheet: &mut Sheet, scene: &Scene, kind: &str, names: Option<usize
         row.push_target(cell, Target::Item(kind.to_owned(), Some(column as usize)));
     }
     sheet.rows.append(&mut label.rows);
+    if route != own {
+        sheet.hang("    ", [lowered_from(own, lang).yellow()]);
+    }
 }
 
 fn write_presets(sheet: &mut Sheet, selected: Option<Column>, scene: &Scene) {
