@@ -119,3 +119,21 @@ fn a_new_name_is_on_the_card_at_once_and_a_plan_call_is_one_line() {
     let card = desk.state().join(format!("live/{claude}/card.json"));
     desk.until_true("the title", || fs::read_to_string(&card).unwrap().contains(r#""title":"the importer""#));
 }
+
+#[test]
+fn enter_opens_a_turn_of_a_live_conversation() {
+    let desk = Desk::new().set_up("");
+    let notes = desk.write(desk.project.join("notes.txt"), "one line");
+    let reading = Step::say("reading").usage(0, 20, 30_000, 0).tool("Read", json!({"file_path": notes}));
+    let details = json!({"thinking_tokens": 380});
+    let done = Step::say("done").usage(0, 480, 5_020, 30_000).usage_field("output_tokens_details", details);
+    desk.api.script("main", [reading, done]);
+    let claude = desk.start(160, &[]);
+    desk.turn(claude, "run:main", "done");
+    desk.type_line("/pw turnos");
+    desk.expect(&["[6 Turnos]", "#1 "]);
+
+    desk.tmux(&["send-keys", "-t", &desk.side_panes()[0], "Enter"]);
+
+    desk.expect(&["Resultados mayores", "Read notes.txt", "5.000", "380 tokens, el 76%"]);
+}

@@ -37,3 +37,17 @@ fn a_session_with_a_subagent_a_resume_and_a_fork_adds_up_to_what_the_api_served(
     assert_eq!(rows(&by_agent["agents"], "agentType")["Explore"], counts(desk.api.served_for("search")));
     assert_eq!(by_session["sessions"][0]["project"], desk.project.to_str().unwrap());
 }
+
+#[test]
+fn misses_after_a_real_search_for_tools_and_a_real_resume_are_named() {
+    let desk = Desk::builder().env("PW_LANG", "en").env("ENABLE_TOOL_SEARCH", "true").build();
+    let search = json!({"query": "select:CronList", "max_results": 1});
+    let searching = Step::say("searching").usage(1, 20, 30_000, 0).tool("ToolSearch", search);
+    desk.api.script("main", [searching, Step::say("loaded").usage(1, 20, 31_000, 0)]);
+    desk.api.script("resumed", [Step::say("again").usage(1, 20, 32_000, 0)]);
+    desk.run(&["claude", "-p", "run:main"]).success();
+    desk.run(&["claude", "-p", "run:resumed", "--continue"]).success();
+
+    let misses = columns(&report(&desk, &["cache"])["misses"], &["cause", "reason", "toolsLoaded"]);
+    assert_eq!(misses, json!([["other", "resume", []], ["tools", "tool_loaded", ["CronList"]]]));
+}

@@ -12,6 +12,9 @@ use crate::claude::kept;
 use crate::claude::usage::SYNTHETIC;
 use crate::model::books::timeline::{Detail, Source};
 
+/// The reply that Claude Code makes up when it resumes a conversation whose last message had none, as after a crash.
+const UNANSWERED: &str = "No response requested.";
+
 /// The decoding of one line, once its thread is known.
 pub struct LineDecoder<'d, 'a, Take> {
     pub line: &'a TranscriptLine<'a>,
@@ -67,6 +70,9 @@ impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
             }
         }
         let failed = self.line.is_api_error_message.is_true();
+        if message.model.is(SYNTHETIC) && !failed && message.content.starts_with(UNANSWERED) {
+            self.thread.note_resume();
+        }
         if failed || (message.stop_reason.is("end_turn") && !has_calls) {
             self.emit(Item::Ended { failed });
         }

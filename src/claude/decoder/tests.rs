@@ -102,6 +102,9 @@ fn a_resume_a_microcompaction_and_a_schedule_mark_the_next_request_only() {
     assert!(lead_up_after(json!({"type": "cost-state", "totalCostUSD": 0.5})).is_after_resume);
     let hook = json!({"type": "hook_success", "hookName": "SessionStart:resume"});
     assert!(lead_up_after(json!({"type": "attachment", "attachment": hook})).is_after_resume);
+    let text = json!([{"type": "text", "text": "No response requested."}]);
+    let made_up = json!({"model": "<synthetic>", "content": text, "usage": {}});
+    assert!(lead_up_after(json!({"type": "assistant", "message": made_up})).is_after_resume);
     assert!(lead_up_after(system("microcompact_boundary")).is_after_microcompaction);
     assert!(lead_up_after(system("scheduled_task_fire")).is_scheduled);
     let quoting = json!({"type": "user", "message": {"content": "SessionStart:resume, \"type\":\"cost-state\""}});

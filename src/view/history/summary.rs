@@ -36,7 +36,7 @@ pub fn overview(page: &Page) -> Vec<Block> {
         ("Modelo", "Model", known(session.model().map(short_name).map(Foreign))),
         ("Turnos", "Turns", Own(number(session.turns() as u64, lang))),
         ("Contexto", "Context", known(context.map(Own))),
-        ("Gasto", "Spend", Own(spend)),
+        ("Tokens nuevos", "New tokens", Own(spend)),
         ("Coste API", "API cost", known(cost.map(Own))),
         ("Para reanudarla", "To resume", known(resume_command(session).map(Code))),
     ];
@@ -53,7 +53,7 @@ pub fn models(page: &Page) -> Vec<Block> {
     }
     let headers = [
         left(lang.pick("Modelo", "Model"), 0),
-        right(lang.pick("Gasto", "Spend"), 1),
+        right(lang.pick("Tokens nuevos", "New tokens"), 1),
         right(lang.pick("Lectura de caché", "Cache reads"), 2),
         right(lang.pick("Coste estimado", "Estimated cost"), 0),
     ];
@@ -63,8 +63,8 @@ pub fn models(page: &Page) -> Vec<Block> {
     });
     let note = tr!(
         lang,
-        "El gasto suma los tokens de entrada, de salida y de escritura en caché; las lecturas de caché no cuentan.",
-        "Spend adds up input, output and cache write tokens; cache reads do not count."
+        "Los tokens nuevos son los de entrada, de salida y de escritura en caché; las lecturas de caché no cuentan.",
+        "New tokens are input, output and cache writes; cache reads do not count."
     );
     section(2, lang.pick("Modelos", "Models"), table(headers, rows).into_iter().chain([Block::Paragraph(note)]))
 }

@@ -129,9 +129,9 @@ struct ContextPartJson {
 
 #[derive(Serialize)]
 struct ReplyPartsJson {
-    thinking_tokens: u64,
-    tool_input_tokens: u64,
-    text_tokens: u64,
+    thinking_tokens: Option<u64>,
+    tool_input_tokens: Option<u64>,
+    text_tokens: Option<u64>,
     thinking_cost_usd: Option<f64>,
     tool_input_cost_usd: Option<f64>,
     text_cost_usd: Option<f64>,
@@ -302,9 +302,11 @@ fn context_part(part: &ContextSum) -> ContextPartJson {
 }
 
 fn replies_as_one(parts: &[ContextSum]) -> ContextPartJson {
+    let has_parts = parts.iter().any(|part| part.source != Source::Replies);
+    let absent = if has_parts { (Some(0), Some(0.0)) } else { (None, None) };
     let [thinking, text, tool_inputs] = OutputPart::ALL.map(|wanted| {
         let found = parts.iter().find(|part| part.source == Source::Output(wanted));
-        found.map_or((0, Some(0.0)), |part| (part.tokens, part.usd.map(rounded)))
+        found.map_or(absent, |part| (Some(part.tokens), part.usd.map(rounded)))
     });
     ContextPartJson {
         name: Source::Replies.key().to_owned(),

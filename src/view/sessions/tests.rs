@@ -61,7 +61,7 @@ fn columns_drop_as_the_list_narrows() {
 
 #[test]
 fn no_sessions_leave_the_header() {
-    let headings = "Project  Title  State  For  Window  Model  Context  Cost  Spend  Agents  Cache  Step\n";
+    let headings = "Project  Title  State  For  Window  Model  Context  Cost  New tokens  Agents  Cache  Step\n";
     assert_eq!(shown(&[], None, 90, Lang::En), headings);
 }
 

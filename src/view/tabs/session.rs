@@ -125,7 +125,7 @@ fn write_spend(sheet: &mut Sheet, scene: &Scene, session: &Session) {
     let (lang, main) = (scene.lang, session.main_spend());
     let total = session.total_spend();
     let figure = number(total, lang);
-    sheet.field(lang.pick("Gasto", "Spend"), [figure.clone().bold()]);
+    sheet.field(lang.pick("Nuevos", "New tokens"), [figure.clone().bold()]);
     let parts =
         [(lang.pick("  principal", "  main"), main), (lang.pick("  agentes", "  agents"), session.agents_spend())];
     for (label, part) in parts {

@@ -83,7 +83,7 @@ fn what_is_not_known_says_so() {
 #[test]
 fn enter_opens_a_turn_with_its_agents_results_misses_and_thinking() {
     let mut world = dear_afternoon(Lang::En);
-    let Event::Reply(last) = step("7", "sonnet-5-6", [0, 1_000, 187_600, 0], &[("Grep", "TODO")]) else {
+    let Event::Reply(last) = step("7", "sonnet-5-6", [0, 1_000, 600, 187_000], &[("Grep", "TODO")]) else {
         unreachable!()
     };
     let output_sizes = OutputSizes { thinking: 3_000, text: 1_000, ..OutputSizes::default() };
