@@ -15,7 +15,9 @@ use crate::claude::transcript::{self, outline};
 use crate::model::books::usage_log::cursor::FileStamp;
 use crate::model::conversation::past::{PastConversation, PastCost, Said};
 use crate::model::digest;
+use crate::model::report::past_search::{PastWork, past_work};
 use crate::model::report::{Scope, past_costs};
+use crate::model::time::zone::Zone;
 use crate::os::system;
 use crate::store::context::Context;
 use crate::store::live;
@@ -128,10 +130,24 @@ pub fn titles(paths: &Paths) -> HashMap<String, String> {
     titles
 }
 
-/// Each conversation's cost, by session id. The first time it reads every transcript into the ledger.
-pub fn costs(context: &Context) -> Result<HashMap<String, PastCost>> {
-    let counted = usage::count(&context.paths, Wants::Requests, system::now(), |_, _| {})?;
-    Ok(past_costs(&Scope::default().select(&counted.log), &context.settings.prices))
+/// What the ledger knows of each conversation, by session id.
+#[derive(Default)]
+pub struct Spending {
+    pub costs: HashMap<String, PastCost>,
+    work: HashMap<String, PastWork>,
+}
+
+impl Spending {
+    /// The first time it reads every transcript into the ledger.
+    pub fn read(context: &Context) -> Result<Self> {
+        let counted = usage::count(&context.paths, Wants::Requests, system::now(), |_, _| {})?;
+        let all = Scope::default().select(&counted.log);
+        Ok(Self { costs: past_costs(&all, &context.settings.prices), work: past_work(&all, |at| Zone::Local.day(at)) })
+    }
+
+    pub fn work(&self, conversation: &PastConversation) -> Option<&PastWork> {
+        self.work.get(&conversation.id).or_else(|| self.work.get(conversation.outline.named_session.as_ref()?))
+    }
 }
 
 /// The conversations that a Claude Code has open now.

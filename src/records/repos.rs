@@ -8,8 +8,8 @@ use crate::model::books::usage_log::repos::Repos;
 use crate::store::files;
 
 /// Notes the repositories of those of these folders that have none yet.
-pub fn note<'a>(repos: &mut Repos, folders: impl IntoIterator<Item = &'a String>) {
-    let new: BTreeSet<&String> = folders.into_iter().filter(|folder| !repos.0.contains_key(*folder)).collect();
+pub fn note<'a>(repos: &mut Repos, folders: impl IntoIterator<Item = &'a str>) {
+    let new: BTreeSet<&str> = folders.into_iter().filter(|folder| !repos.0.contains_key(*folder)).collect();
     for folder in new {
         let Some(repo) = Repo::around(Path::new(folder)) else { continue };
         let members = [folder.into(), repo.root.clone()].into_iter().chain(repo.worktrees());
@@ -22,6 +22,8 @@ pub struct Repo {
     pub root: PathBuf,
     /// The `.git` that its worktrees share.
     shared: PathBuf,
+    /// The git folder of the worktree in which it was found.
+    own: PathBuf,
 }
 
 impl Repo {
@@ -32,10 +34,20 @@ impl Repo {
         let top = folder.ancestors().take_while(is_project).find(|top| top.join(".git").exists())?;
         let top = top.canonicalize().ok()?;
         // In a worktree or a submodule `.git` is a file that names the real one, and a worktree's names the shared one.
-        let shared = pointer(&top, ".git").and_then(|own| pointer(&own, "commondir")?.canonicalize().ok());
-        Some(match shared {
-            Some(shared) => Self { root: main_folder(&shared), shared },
-            None => Self { shared: top.join(".git"), root: top },
+        let own = pointer(&top, ".git").unwrap_or_else(|| top.join(".git"));
+        Some(match pointer(&own, "commondir").and_then(|shared| shared.canonicalize().ok()) {
+            Some(shared) => Self { root: main_folder(&shared), shared, own },
+            None => Self { shared: own.clone(), root: top, own },
+        })
+    }
+
+    /// The branch that is checked out, or that is being rebased.
+    pub fn current_branch(&self) -> Option<String> {
+        ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"].into_iter().find_map(|file| {
+            let text = fs::read_to_string(self.own.join(file)).ok()?;
+            let name = text.trim_start_matches("ref:").trim().strip_prefix("refs/heads/")?;
+            // A repository that keeps its references in a table has this name in place of the true one.
+            (name != ".invalid").then(|| name.to_owned())
         })
     }
 

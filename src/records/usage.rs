@@ -94,7 +94,7 @@ pub fn update(
         (ledger.progress.cursors, ledger.progress.journals) = (cursors, journals);
     }
     let mut found = UsageLog { repos: ledger.repos().clone(), ..UsageLog::default() };
-    repos::note(&mut found.repos, &ledger.progress.folders);
+    repos::note(&mut found.repos, ledger.progress.folders.iter().map(String::as_str));
     ledger.take_in(found);
     outcome
 }
@@ -108,7 +108,7 @@ pub fn enter(paths: &Paths, id: &str) -> Result<()> {
     if log.threads.is_empty() {
         return Ok(());
     }
-    repos::note(&mut log.repos, log.threads.iter().filter_map(|thread| thread.cwd.as_ref()));
+    repos::note(&mut log.repos, log.threads.iter().flat_map(|thread| thread.folders()));
     ledger::enter(paths, &account, &log)
 }
 

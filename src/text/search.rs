@@ -26,6 +26,11 @@ impl SearchWords {
         self.0.is_empty()
     }
 
+    /// The words, in lower case and without accents.
+    pub fn texts(&self) -> Vec<String> {
+        self.0.iter().map(|word| String::from_utf8_lossy(word.needle()).into_owned()).collect()
+    }
+
     pub fn none_found(&self) -> WordsFound {
         vec![false; self.0.len()]
     }

@@ -7,6 +7,8 @@ use super::table::{Column, Table};
 use crate::model::Millis;
 use crate::model::conversation::past::{PastConversation, PastCost};
 use crate::model::live::card::project_name;
+use crate::model::report::Cost;
+use crate::model::report::past_search::PastWork;
 use crate::text::search::SearchWords;
 use crate::text::{Lang, UNKNOWN, cut, local, moment, money, number, one_line, pad_left, pad_right, width};
 
@@ -25,6 +27,7 @@ pub struct Listed<'l> {
     pub conversation: &'l PastConversation,
     /// `None` while it is not known.
     pub cost: Option<PastCost>,
+    pub work: Option<&'l PastWork>,
     pub is_open: bool,
     /// Where the words were said.
     pub passage: Option<&'l str>,
@@ -37,6 +40,7 @@ pub struct Picker<'p> {
     pub selected: Option<usize>,
     pub matches: usize,
     pub total: usize,
+    pub cost_of_matches: Cost,
     /// More matches may come.
     pub is_searching: bool,
     pub failure: Option<&'p str>,
@@ -72,9 +76,15 @@ impl Picker<'_> {
     fn prompt(&self, columns: usize, lang: Lang) -> Line<'static> {
         let (matches, total) = (number(self.matches as u64, lang), number(self.total as u64, lang));
         let searching = if self.is_searching { lang.pick("buscando… ", "searching… ") } else { "" };
+        let cost = match self.cost_of_matches {
+            _ if self.matches == 0 => String::new(),
+            Cost::Exact(usd) => format!(" · {}", money(usd, lang)),
+            Cost::AtLeast(usd) => format!(" · ≥{}", money((usd * 100.0).floor() / 100.0, lang)),
+            Cost::Unknown => String::new(),
+        };
         let (label, count) = (
             lang.pick("Buscar: ", "Search: "),
-            tr!(lang, "{searching}{matches} de {total}", "{searching}{matches} of {total}"),
+            tr!(lang, "{searching}{matches} de {total}{cost}", "{searching}{matches} of {total}{cost}"),
         );
         let room = columns.saturating_sub(width(label) + 1);
         // The end of what was typed is where the user is looking.
@@ -124,10 +134,15 @@ impl Picker<'_> {
         table.selected(self.selected).lines(columns)
     }
 
-    /// Its folder and id, then the passage that was found or else its title in full.
+    /// Its folder, id, pull requests and branches, then the passage that was found or else its title in full.
     fn about(&self, one: &Listed, columns: usize) -> Vec<Line<'static>> {
         let PastConversation { id, outline } = one.conversation;
-        let place = one_line(&format!("{} · {id}", outline.project.as_deref().unwrap_or(UNKNOWN)));
+        let mut place = vec![outline.project.as_deref().unwrap_or(UNKNOWN).to_owned(), id.clone()];
+        if let Some(work) = one.work {
+            place.extend(work.pull_requests.iter().map(|number| format!("#{number}")));
+            place.extend(work.branches.iter().cloned());
+        }
+        let place = one_line(&place.join(" · "));
         let text = cut(&one_line(one.passage.or(outline.title.as_deref()).unwrap_or_default()), columns);
         let words = SearchWords::new(self.typed);
         let marked = |piece: &str| {
@@ -177,9 +192,9 @@ mod tests {
             let outline = Outline { title: Some(title), project: Some(project), last_activity: Some(Millis::from(at) << 12), named_session: None };
             let (conversation, typed) = (PastConversation { id: passage.clone(), outline }, one_line(&typed));
             let cost = Some(PastCost { usd: Some(1234.5), resume_usd: None });
-            let in_sight = vec![Listed { conversation: &conversation, cost, is_open: false, passage: Some(&passage) }];
+            let in_sight = vec![Listed { conversation: &conversation, cost, work: None, is_open: false, passage: Some(&passage) }];
             let picker =
-                Picker { typed: &typed, in_sight, selected: Some(0), matches: 1, total: 9, is_searching: true, failure: None };
+                Picker { typed: &typed, in_sight, selected: Some(0), matches: 1, total: 9, cost_of_matches: Cost::AtLeast(9.0), is_searching: true, failure: None };
             let lines = picker.lines(columns, height, Lang::Es, 0);
             prop_assert_eq!(lines.len(), height);
             for line in &lines[..height - 1] {

@@ -3,6 +3,7 @@
 mod agreement;
 mod bad_input;
 mod blocks;
+mod branches;
 mod browser;
 mod choosing;
 mod counting;

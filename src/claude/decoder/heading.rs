@@ -16,6 +16,8 @@ pub struct FolderLines {
     has_folder: bool,
     /// The file is filed under another folder than the one in which it began, and no line has said why yet.
     is_astray: bool,
+    /// The digest of the last working folder that was looked at.
+    last_cwd: u64,
 }
 
 impl FolderLines {
@@ -30,6 +32,9 @@ impl FolderLines {
             return;
         }
         let Some(cwd) = line.cwd.text() else { return };
+        if std::mem::replace(&mut self.last_cwd, digest(&cwd)) == self.last_cwd {
+            return;
+        }
         let filed = filed_folder(&cwd, &self.filed_under);
         self.is_astray = filed.is_none() && !self.filed_under.is_empty();
         if !self.has_folder {

@@ -170,6 +170,7 @@ impl ThreadState {
             context: usage.context(),
             calls_tools: blocks.iter().any(|block| block.kind.is("tool_use")),
             is_inherited: line.is_inherited(),
+            is_filtered_out: false,
             inherited_usage: None,
             detail: reply.detail,
             lead_up,

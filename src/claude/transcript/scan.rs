@@ -16,6 +16,7 @@ use crate::model::books::timeline::{Detail, Request};
 use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::ThreadLog;
 use crate::model::books::usage_log::cursor::{LineState, ScanCursor};
+use crate::model::books::usage_log::moves::Moves;
 use crate::model::{MINUTE, Millis, SECOND};
 
 /// An unfinished last line that has not grown for this long is torn, not being written.
@@ -104,24 +105,27 @@ fn read(
         ending: LineState::Sound,
         ..old
     };
-    let mut decoder = Decoder::new(wants, transcript.agent.clone(), &transcript.session);
+    let mut decoder =
+        Decoder::new(wants, transcript.agent.clone(), &transcript.session).filed_under(&transcript.folder);
     decoder.resume_at(old.resume.1);
-    let agent_type = transcript.has_meta.then(|| find::described(&transcript.path)?.kind).flatten();
+    let described = transcript.has_meta.then(|| find::described(&transcript.path)).flatten().unwrap_or_default();
     let mut gathered = Gathered {
         transcript,
-        agent_type,
+        agent_type: described.kind,
+        parent: described.parent,
         began_at: None,
         launched: Vec::new(),
         threads: Vec::new(),
         origins: Vec::new(),
     };
-    let mut pull_requests = Vec::new();
+    let (mut pull_requests, mut moves) = (Vec::new(), Moves::default());
     let position = lines::read(&file, transcript.stamp, old.resume.0, wants, |offset, line, is_finished| {
         let state = line.decode(&mut decoder, is_finished, &mut |line, item| match item {
             Item::Began if line.agent.is_some() && line.agent == transcript.agent.as_deref() => {
                 gathered.began_at = Some(line.at)
             }
             Item::ToolCall { name: "Agent" | "Task", input, .. } => gathered.note_launch(input),
+            Item::Moved(folder) => moves.add(line.order, folder),
             Item::PullRequest(linked) => linked.add_to(&mut pull_requests),
             Item::Totals { since, usd, by_model } if line.agent.is_none() => {
                 gathered.add_totals(line, Totals::in_tokens(since, line.order, usd, by_model))
@@ -141,7 +145,7 @@ fn read(
     })?;
     // With no reply yet there is no thread for them, and the next reading starts from the top again.
     if let Some(main) = gathered.threads.iter_mut().rfind(|thread| thread.agent.is_none()) {
-        main.pull_requests = pull_requests;
+        (main.pull_requests, main.moves) = (pull_requests, moves);
     }
     gathered.threads.iter_mut().for_each(|thread| thread.requests.shrink_to_fit());
     gathered.threads.append(&mut gathered.origins);
@@ -152,6 +156,7 @@ fn read(
 struct Gathered<'a> {
     transcript: &'a TranscriptFile,
     agent_type: Option<String>,
+    parent: Option<String>,
     /// The time of an agent's prompt.
     began_at: Option<Millis>,
     /// The types of the agents that the latest reply launched. Lines inside a parent's file do not name theirs.
@@ -243,6 +248,7 @@ impl Gathered<'_> {
                     .filter(|_| is_own)
                     .or_else(|| line.agent_type.text().map(String::from))
                     .or_else(|| self.launched.first().filter(|_| !is_own && self.launched.len() == 1).cloned()),
+                parent: self.parent.clone().filter(|_| is_own),
                 folder: self.transcript.folder.clone(),
                 cwd: line.cwd.text().map(String::from),
                 first: self.began_at.filter(|_| is_own).unwrap_or(line.at),

@@ -12,8 +12,9 @@ use serde::Serialize;
 
 pub use self::first::first_line;
 use super::report::args::absolute;
+use super::report::branch::{BranchArgs, Remark, WantedBranch};
 use super::report::{self, when};
-use super::{print, print_lines, warn_of_faults, width};
+use super::{print, print_lines, warn, warn_of_faults, width};
 use crate::claude::decoder::Wants;
 use crate::model::advice::USUAL_DAYS;
 use crate::model::books::archive::Archive;
@@ -24,7 +25,7 @@ use crate::os::system;
 use crate::records::advice::Machines;
 use crate::records::repos::Repo;
 use crate::store::context::Context;
-use crate::store::ledger::export;
+use crate::store::ledger::{ALWAYS, export};
 use crate::view::advice::{self as view, Look, json};
 use crate::{claude, records, store};
 
@@ -50,6 +51,15 @@ pub struct Args {
         "Only this repository, with its worktrees and subfolders: its name or a path, such as ."
     ))]
     repo: Option<String>,
+
+    #[command(flatten)]
+    branch: BranchArgs,
+
+    #[arg(short = 'z', long, value_name = say!("ZONA", "ZONE"), allow_hyphen_values = true, help = say!(
+        "Zona horaria de --since y --until. Si no se indica, la del sistema",
+        "Time zone of --since and --until. The default is the system's"
+    ))]
+    timezone: Option<String>,
 
     #[arg(long, value_name = say!("ARCHIVO", "FILE"), help = say!(
         "Suma lo que exportó otra máquina; se puede repetir", "Add what another machine exported; may be repeated"
@@ -79,20 +89,27 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         let undone = undo::undo(paths, words)?;
         return if args.json { print_json(&json::undone(&undone)) } else { print(&view::undone(&undone, lang)) };
     }
-    let scope = args.scope(context, now)?;
+    let (mut scope, branch) = (args.scope(context, now)?, args.branch.wanted()?);
     let imported = args.with.iter().map(|file| export::read(file)).collect::<Result<Vec<_>>>()?;
     let machines = if imported.is_empty() { Machines::ThisOne } else { Machines::Several };
-    let mut counted = report::count(context, &scope.times, Wants::Requests, now)?;
+    let times = if branch.is_some() { &ALWAYS } else { &scope.times };
+    let mut counted = report::count(context, times, Wants::Requests, now)?;
     for other in imported {
         counted.log.join(other);
     }
+    if let Some(Remark::NoRecord(remark) | Remark::SeveralRepos(remark)) =
+        branch.as_ref().and_then(|branch| branch.narrow(&mut scope, &counted.log))
+    {
+        warn(&remark);
+    }
+    let branch_name = branch.as_ref().map(WantedBranch::describe);
     let look = Look {
         lang,
         width: width().unwrap_or(usize::MAX),
         is_usual_period: args.since.is_none() && args.until.is_none(),
-        place: args.project.as_deref().or(args.repo.as_deref()),
+        place: branch_name.as_deref().or(args.project.as_deref()).or(args.repo.as_deref()),
         span: counted.log.span(),
-        command: args.command()?,
+        command: args.command(branch.as_ref())?,
         claude_settings: claude::settings::path(&paths.claude).display().to_string(),
         settings: paths.settings.display().to_string(),
     };
@@ -123,7 +140,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 
 impl Args {
     fn scope(&self, context: &Context, now: Millis) -> Result<Scope> {
-        let zone = Zone::Local;
+        let zone = self.timezone.as_deref().map_or(Ok(Zone::Local), Zone::parse)?;
         let span = |flag, typed: &Option<String>| {
             typed.as_ref().map(|typed| when::span(flag, typed, &zone, &context.paths, now)).transpose()
         };
@@ -142,16 +159,25 @@ impl Args {
             times: since..until,
             project: self.project.as_deref().map(absolute),
             repo: self.repo.as_deref().map(absolute).map(root_of),
+            branches: None,
         })
     }
 
     /// The command that gives the same advice.
-    fn command(&self) -> Result<String> {
+    fn command(&self, branch: Option<&WantedBranch>) -> Result<String> {
         let mut words = vec!["pw".to_owned(), "advise".to_owned()];
-        let flags =
-            [("--since", &self.since), ("--until", &self.until), ("--project", &self.project), ("--repo", &self.repo)];
+        let flags = [
+            ("--since", &self.since),
+            ("--until", &self.until),
+            ("--timezone", &self.timezone),
+            ("--project", &self.project),
+            ("--repo", &self.repo),
+        ];
         for (flag, value) in flags {
             words.extend(value.iter().flat_map(|value| [flag.to_owned(), value.clone()]));
+        }
+        for (flag, value) in branch.map(|branch| branch.flags(self.repo.is_some())).unwrap_or_default() {
+            words.extend([flag.to_owned(), value]);
         }
         words.extend(self.with.iter().flat_map(|file| ["--with".to_owned(), file.display().to_string()]));
         Ok(shlex::try_join(words.iter().map(String::as_str))?)

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::Weekday;
 
 use super::blocks::BlockArgs;
+use super::branch::BranchArgs;
 use super::kind::{Choice, ReportKind, choose};
 use super::when;
 use crate::model::Millis;
@@ -19,8 +20,8 @@ use crate::store::paths::Paths;
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_name = say!("AGRUPACIÓN", "GROUPING"), help = say!(
-        "diario (si no se indica), semanal, mensual, bloques (de 5 horas), sesión, proyecto, repo, modelo, agente, caché (sus fallos) o herramienta",
-        "daily (the default), weekly, monthly, blocks (of 5 hours), session, project, repo, model, agent, cache (its misses) or tool"
+        "diario (si no se indica), semanal, mensual, bloques (de 5 horas), sesión, proyecto, repo, rama, modelo, agente, caché (sus fallos) o herramienta",
+        "daily (the default), weekly, monthly, blocks (of 5 hours), session, project, repo, branch, model, agent, cache (its misses) or tool"
     ))]
     grouping: Option<String>,
 
@@ -40,7 +41,7 @@ pub struct Args {
         "Zona horaria: Europe/Madrid, UTC, +05:30. Si no se indica, la del sistema",
         "Time zone: Europe/Madrid, UTC, +05:30. The default is the system's"
     ))]
-    timezone: Option<String>,
+    pub(super) timezone: Option<String>,
 
     #[arg(short = 'w', long, value_name = say!("DÍA", "DAY"), help = say!(
         "Primer día de la semana. Si no se indica, el domingo", "First day of the week. The default is Sunday"
@@ -60,6 +61,9 @@ pub struct Args {
     ))]
     repo: Option<String>,
 
+    #[command(flatten)]
+    pub(super) branch: BranchArgs,
+
     #[arg(short, long, help = say!("Separa cada periodo por proyecto", "Split each period by project"))]
     instances: bool,
 
@@ -75,7 +79,7 @@ pub struct Args {
     sort: Option<String>,
 
     #[arg(long, value_name = "N", help = say!(
-        "Solo las N filas más caras, o las mayores según --sort", "Only the N dearest rows, or the greatest by --sort"
+        "Solo las N filas más caras, o las mayores según --sort", "Only the N most expensive rows, or the greatest by --sort"
     ))]
     top: Option<usize>,
 
@@ -90,9 +94,14 @@ pub struct Args {
     #[arg(long, conflicts_with = "json", help = say!("Escribe CSV", "Print CSV"))]
     pub csv: bool,
 
+    #[arg(long, conflicts_with_all = ["json", "csv", "html", "export"], help = say!(
+        "Escribe la tabla en Markdown, para pegarla en un pull request", "Print the table as Markdown, to paste into a pull request"
+    ))]
+    pub markdown: bool,
+
     #[arg(long, value_name = say!("ARCHIVO", "FILE"), conflicts_with_all = ["json", "csv", "export"], help = say!(
-        "Guarda todos los informes en una página con gráficos, que no usa la red",
-        "Save all the reports as one page with charts, which needs no network"
+        "Guarda todos los informes en una página con gráficos, que no usa la red; - la escribe en la salida",
+        "Save all the reports as one page with charts, which needs no network; - prints it"
     ))]
     pub html: Option<PathBuf>,
 
@@ -202,6 +211,7 @@ impl Args {
                 .as_deref()
                 .map(absolute)
                 .map(|typed| Repo::around(Path::new(&typed)).map_or(typed, |repo| repo.root.display().to_string())),
+            branches: None,
         })
     }
 

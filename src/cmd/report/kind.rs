@@ -13,6 +13,7 @@ pub type Choice<T> = (T, &'static [&'static str]);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ReportKind {
     Groups(Grouping),
+    Branches,
     Blocks,
     Cache,
     Tools,
@@ -21,7 +22,7 @@ pub enum ReportKind {
 impl ReportKind {
     pub fn parse(typed: &str, first_day: Weekday) -> Result<Self> {
         let dated = |period| Self::Groups(Grouping::Period(period));
-        let kinds: [Choice<Self>; 11] = [
+        let kinds: [Choice<Self>; 12] = [
             (dated(Period::Day), &["diario", "daily", "dia", "dias", "day", "days"]),
             (dated(Period::Week(first_day)), &["semanal", "weekly", "semana", "semanas", "week", "weeks"]),
             (dated(Period::Month), &["mensual", "monthly", "mes", "meses", "month", "months"]),
@@ -33,6 +34,7 @@ impl ReportKind {
                 Self::Groups(Grouping::Repo),
                 &["repo", "repo", "repos", "repositorio", "repositorios", "repository", "repositories"],
             ),
+            (Self::Branches, &["rama", "branch", "ramas", "branches"]),
             (Self::Blocks, &["bloques", "blocks", "bloque", "block"]),
             (Self::Cache, &["caché", "cache", "fallos", "misses"]),
             (Self::Tools, &["herramienta", "tool", "herramientas", "tools"]),

@@ -2,6 +2,7 @@
 
 pub(super) mod args;
 mod blocks;
+pub(super) mod branch;
 mod kind;
 mod ledger;
 mod notes;
@@ -15,6 +16,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 pub use self::args::Args;
+use self::branch::Remark;
 use self::kind::ReportKind;
 use self::progress::Progress;
 use super::{print, wants_colour, warn, warn_of_faults, width};
@@ -22,13 +24,14 @@ use crate::claude::decoder::Wants;
 use crate::model::Millis;
 use crate::model::books::archive::Archive;
 use crate::model::report::blocks::BlockReport;
+use crate::model::report::branches::BranchReport;
 use crate::model::report::cache::CacheReport;
 use crate::model::report::missing_agents::missing_agents;
 use crate::model::report::tools::{ToolOptions, ToolReport};
 use crate::model::report::{DailySums, Grouping};
 use crate::os::system;
-use crate::records::catalog;
 use crate::records::usage::{self, Counted};
+use crate::records::{self, catalog};
 use crate::store::context::Context;
 use crate::store::ledger::{ALWAYS, export};
 use crate::text::one_line;
@@ -38,7 +41,8 @@ use crate::view::report::{self as view, Look, ReportView};
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let (lang, prices, now) = (context.lang, &context.settings.prices, system::now());
     let (zone, aliases, kind, ranking) = (args.zone()?, args.aliases()?, args.kind()?, args.ranking()?);
-    let (scope, block_options) = (args.scope(&context.paths, now)?, args.blocks.options()?);
+    let (mut scope, block_options) = (args.scope(&context.paths, now)?, args.blocks.options()?);
+    let branch = args.branch.wanted()?;
     if args.single_thread {
         rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
     }
@@ -52,13 +56,20 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     // A rewind, which can explain a miss, shows only when every line is read.
     let needs_sizes = matches!(kind, ReportKind::Tools | ReportKind::Cache) || is_page || args.export.is_some();
     let wants = if needs_sizes { Wants::Everything } else { Wants::Requests };
-    // Where a block starts depends on all that came before it.
-    let times = if kind == ReportKind::Blocks { &ALWAYS } else { &scope.times };
+    // Where a block starts depends on all that came before it, and a pull request may have been linked at any time.
+    let needs_all_times = matches!(kind, ReportKind::Blocks | ReportKind::Branches) || branch.is_some() || is_page;
+    let times = if needs_all_times { &ALWAYS } else { &scope.times };
     let (mut counted, mut warnings) = update(context, times, wants, now)?;
     for other in imported {
         counted.log.join(other);
     }
     let (log, folders) = (&counted.log, Vec::from_iter(counted.accounts.iter().map(|one| one.claude.join("projects"))));
+    let mut no_record = None;
+    match branch.as_ref().and_then(|branch| branch.narrow(&mut scope, log)) {
+        Some(Remark::NoRecord(sentence)) => no_record = Some(sentence),
+        Some(Remark::SeveralRepos(warning)) => warnings.push(warning),
+        None => {}
+    }
     let selection = scope.select(log);
 
     let is_for_programs = args.json || args.csv;
@@ -71,6 +82,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         by_model: args.breakdown,
         in_dollars: args.dollars,
         compact: args.compact,
+        is_markdown: args.markdown,
         aliases: &aliases,
         titles: &if has_titles { catalog::titles(&context.paths) } else { HashMap::new() },
         project: args.project.as_deref(),
@@ -90,13 +102,22 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
             sums = DailySums::new(&selection, |at| zone.day(at));
             Box::new(sums.report(by, ranking, prices))
         }
+        ReportKind::Branches => {
+            let points = records::limit::points(context, &scope.times, now).unwrap_or_else(|error| {
+                warnings.push(format!("{error:#}"));
+                None
+            });
+            Box::new(BranchReport::new(&selection, ranking, prices, points.as_ref()))
+        }
         ReportKind::Blocks => Box::new(BlockReport::new(&selection, block_options, ranking, prices, now)),
         ReportKind::Cache => Box::new(CacheReport::new(&selection, ranking, prices)),
         ReportKind::Tools => Box::new(ToolReport::new(&selection, tool_options, ranking, prices)),
     };
     let absence = report.spent().shares.is_empty().then(|| match log.span() {
         Some(_) if args.blocks.active => notes::no_active_block(lang),
-        Some((first, last)) => notes::nothing_matches(zone.day(first), zone.day(last), lang),
+        Some((first, last)) => {
+            no_record.unwrap_or_else(|| notes::nothing_matches(zone.day(first), zone.day(last), lang))
+        }
         None => notes::empty_account(&folders, lang),
     });
 
@@ -105,8 +126,8 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         notes::exported(export::write(file, &selection)?, file, lang)
     } else if let Some(file) = &args.html {
         warnings.extend(absence);
-        page::write(file, context, &args, &scope, &selection, &look)?;
-        notes::page_saved(file, lang)
+        let question = page::Question { args: &args, scope: &scope, branch: branch.as_ref() };
+        page::write(file, context, &question, &counted, &look)?
     } else if is_for_programs {
         warnings.extend(absence);
         if args.json { report.json(&look) } else { view::csv(report.records(&look))? }
@@ -122,6 +143,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 }
 
 fn table(report: &dyn ReportView, look: &Look, args: &Args) -> String {
+    if look.is_markdown {
+        return view::as_markdown(&report.lines(look));
+    }
     let has_colour = args.color || (!args.no_color && wants_colour());
     // `--color` outranks `NO_COLOR`, which crossterm heeds by itself.
     crossterm::style::force_color_output(has_colour);

@@ -13,31 +13,34 @@ use crate::control::sessions::resume::{self, Outcome, Reopening};
 use crate::control::setup::other_accounts;
 use crate::model::conversation::past::{PastConversation, names_id};
 use crate::model::live::card::{PaneRef, project_name};
+use crate::model::report::past_search::PastSearch;
+use crate::model::time::zone::Zone;
+use crate::os::system;
 use crate::pane;
-use crate::records::catalog::{self, Catalog};
+use crate::records::catalog::{self, Catalog, Spending};
 use crate::records::conversation::Conversation;
 use crate::store::context::Context;
 use crate::store::journal;
 use crate::store::paths::Paths;
 use crate::text::one_line;
-use crate::text::search::SearchWords;
 use crate::tmux::windows::Destination;
 use crate::tmux::{self, Launcher, Tmux};
 use crate::view::json;
 use crate::view::resume::Listed;
 
 pub fn list(context: &Context, typed: &str) -> Result<()> {
-    let (catalog, words, said) = (Catalog::read(&context.paths), SearchWords::new(typed), Mutex::new(HashMap::new()));
+    let (catalog, said) = (Catalog::read(&context.paths), Mutex::new(HashMap::new()));
+    let search = PastSearch::new(typed, Zone::Local.day(system::now()));
     let keep = |id: &str, found| _ = said.lock().map(|mut said| said.insert(id.to_owned(), found));
-    catalog::search(&catalog.files, &words, || true, keep);
+    catalog::search(&catalog.files, &search.words, || true, keep);
+    let spending = Spending::read(context).map_err(|error| warn(&format!("{error:#}"))).unwrap_or_default();
     let (said, mut matches) = (said.into_inner()?, catalog.conversations());
-    matches.retain(|one| one.has_all(&words, said.get(&one.id)) || names_id(typed, &one.id));
-    let costs = if matches.is_empty() { Ok(HashMap::new()) } else { catalog::costs(context) };
-    let costs = costs.map_err(|error| warn(&format!("{error:#}"))).unwrap_or_default();
+    matches.retain(|one| search.matches(one, said.get(&one.id), spending.work(one)));
     let open = catalog::open_ids(&context.paths);
     let listed = matches.iter().map(|conversation| Listed {
         conversation,
-        cost: conversation.cost(&costs),
+        cost: conversation.cost(&spending.costs),
+        work: spending.work(conversation),
         is_open: open.contains(&conversation.id),
         passage: None,
     });

@@ -22,8 +22,8 @@ use crate::tmux::Launcher;
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(value_name = say!("PALABRAS", "WORDS"), help = say!(
-        "Se buscan en los títulos y en lo que se dijo, sin distinguir mayúsculas ni acentos. Vale también un id de sesión",
-        "Looked for in titles and in what was said, in any case and with or without accents. A session id works too"
+        "Se buscan en los títulos y en lo que se dijo, sin distinguir mayúsculas ni acentos. Valen también un proyecto, una rama, el número de un pull request, un día o un id de sesión",
+        "Looked for in titles and in what was said, in any case and with or without accents. A project, a branch, a pull request's number, a day or a session id works too"
     ))]
     words: Vec<String>,
 

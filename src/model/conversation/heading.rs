@@ -2,6 +2,7 @@
 
 use super::event::{Event, Record};
 use crate::model::Millis;
+use crate::model::books::usage_log::moves::Moves;
 
 /// A text, with the time or the order of the record that gave it.
 type Dated = Option<(Millis, String)>;
@@ -9,7 +10,7 @@ type Dated = Option<(Millis, String)>;
 #[derive(Debug, Default)]
 pub struct Heading {
     start: Dated,
-    latest_move: Dated,
+    moves: Moves,
     users_title: Dated,
     claudes_title: Dated,
     first_prompt: Dated,
@@ -26,8 +27,9 @@ impl Heading {
             Event::Title { text, is_users: true } => keep_latest(&mut self.users_title, record.order(), text),
             Event::Title { text, is_users: false } => keep_latest(&mut self.claudes_title, record.order(), text),
             Event::Moved { project } => {
-                let is_elsewhere = self.folder() != Some(project);
-                keep_latest(&mut self.latest_move, record.order(), project) && is_elsewhere
+                let before = self.folder().map(str::to_owned);
+                self.moves.add(record.order(), project);
+                self.folder() != before.as_deref()
             }
             _ => false,
         }
@@ -39,7 +41,17 @@ impl Heading {
 
     /// Where it last was, which is where it has to be resumed.
     pub fn folder(&self) -> Option<&str> {
-        text_of(&self.latest_move).or(text_of(&self.start))
+        self.moves.last().or(self.first_folder())
+    }
+
+    pub fn first_folder(&self) -> Option<&str> {
+        text_of(&self.start)
+    }
+
+    /// Those that took it out of its first folder, and all later ones.
+    pub fn moves(&self) -> Moves {
+        let is_at_start = |(_, folder): &&(Millis, String)| Some(folder.as_str()) == self.first_folder();
+        Moves(self.moves.0.iter().skip_while(is_at_start).cloned().collect())
     }
 
     /// The user's name for it, else Claude Code's, else its first prompt.

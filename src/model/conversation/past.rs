@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::Millis;
-use crate::text::search::{SearchWords, WordsFound};
+use crate::text::search::WordsFound;
 
 /// The least of a session id that stands for it, as `pw report session` shows it.
 const SHORT_ID: usize = 8;
@@ -47,15 +47,6 @@ impl PastConversation {
     /// The ledger knows a conversation by what its lines call it.
     pub fn cost(&self, costs: &HashMap<String, PastCost>) -> Option<PastCost> {
         costs.get(&self.id).or_else(|| costs.get(self.outline.named_session.as_ref()?)).copied()
-    }
-
-    /// Whether every word is in its title or in what was said.
-    pub fn has_all(&self, words: &SearchWords, said: Option<&Said>) -> bool {
-        let mut found = said.map_or_else(|| words.none_found(), |said| said.found.clone());
-        if found.contains(&false) {
-            words.mark(self.outline.title.as_deref().unwrap_or_default(), &mut found);
-        }
-        !found.contains(&false)
     }
 }
 

@@ -23,6 +23,7 @@ impl Request {
             context: reply.context.unwrap_or_default(),
             calls_tools: reply.calls_tools,
             is_inherited: reply.usage.is_empty() && reply.context.is_some(),
+            is_filtered_out: false,
             inherited_usage: reply.inherited_usage.map(Box::new),
             detail: reply.detail,
             lead_up: reply.lead_up.clone(),

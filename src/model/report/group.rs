@@ -65,9 +65,11 @@ pub struct Report<'a> {
     pub total: Tally,
 }
 
-/// What one thread spent on one model and tariff in one day.
+/// What one thread spent on one model and tariff in one day and one repository.
 struct DailySum {
     day: NaiveDate,
+    /// An index in [`ConversationSums::repos`].
+    stay: usize,
     model: String,
     tariff: Tariff,
     usage: Usage,
@@ -92,7 +94,8 @@ struct ConversationSums {
     session: String,
     project: String,
     folder: String,
-    repo: String,
+    /// Of each of its stays.
+    repos: Vec<String>,
     threads: Vec<ThreadSums>,
 }
 
@@ -117,18 +120,18 @@ impl DailySums {
         let of_conversation = |threads: &[PlacedThread]| {
             let sums = |placed: &PlacedThread| ThreadSums {
                 agent: placed.log.agent.clone(),
-                sums: sums_of(placed.log, selection, &day_of),
+                sums: sums_of(placed, selection, &day_of),
             };
             let run = |placed: &PlacedThread| {
                 let ThreadLog { agent, agent_type, first, last, .. } = placed.log;
                 Some((agent.clone()?, Run { agent_type: agent_type.clone(), first: *first, last: *last }))
             };
-            let PlacedThread { log, project, folder, repo } = threads[0];
+            let PlacedThread { log, project, folder, whereabouts, .. } = threads[0];
             let conversation = ConversationSums {
                 session: log.session.clone(),
                 project: project.to_owned(),
                 folder: folder.to_owned(),
-                repo: repo.to_owned(),
+                repos: whereabouts.stays.iter().map(|stay| stay.repo.clone()).collect(),
                 threads: threads.iter().map(sums).collect(),
             };
             (conversation, threads.iter().filter_map(run).collect::<Vec<_>>())
@@ -181,7 +184,7 @@ impl DailySums {
             Grouping::PeriodAndFolder(period) => dated(period, Some(&conversation.folder)),
             Grouping::Session => Subject::Session(&conversation.session),
             Grouping::Project => Subject::Project(&conversation.project),
-            Grouping::Repo => Subject::Repo(&conversation.repo),
+            Grouping::Repo => Subject::Repo(&conversation.repos[sum.stay]),
             Grouping::Model => Subject::Model(short_name(&sum.model)),
             Grouping::Agent => match agent {
                 Some(agent) => Subject::Agents(self.runs[agent].agent_type.as_deref()),
@@ -219,20 +222,21 @@ impl Run {
     }
 }
 
-fn sums_of(thread: &ThreadLog, selection: &Selection, day_of: impl Fn(Millis) -> NaiveDate) -> Vec<DailySum> {
+fn sums_of(thread: &PlacedThread, selection: &Selection, day_of: impl Fn(Millis) -> NaiveDate) -> Vec<DailySum> {
     let mut sums: Vec<DailySum> = Vec::new();
     // A zone is slow to ask, and its days begin on quarters of an hour.
     let quarter = |at: Millis| at.div_euclid(15 * MINUTE);
-    for together in thread.requests.chunk_by(|a, b| quarter(a.at) == quarter(b.at)) {
+    for together in thread.log.requests.chunk_by(|a, b| quarter(a.at) == quarter(b.at)) {
         let day = day_of(together[0].at);
         for request in together.iter().filter(|request| selection.counts(request)) {
             let (at, model, tariff, usage) = (request.at, &request.setup.model, request.tariff(), request.usage);
+            let stay = thread.stay_of(request);
             let mut of_day = sums.iter_mut().rev().take_while(|sum| sum.day == day);
-            match of_day.find(|sum| sum.tariff == tariff && sum.model == *model) {
+            match of_day.find(|sum| sum.stay == stay && sum.tariff == tariff && sum.model == *model) {
                 Some(sum) => {
                     (sum.usage, sum.first, sum.last) = (sum.usage + usage, sum.first.min(at), sum.last.max(at))
                 }
-                None => sums.push(DailySum { day, model: model.clone(), tariff, usage, first: at, last: at }),
+                None => sums.push(DailySum { day, stay, model: model.clone(), tariff, usage, first: at, last: at }),
             }
         }
     }

@@ -1,10 +1,13 @@
 //! Which of an account's requests a report covers.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::branch_rules::{self, branch_of};
 use super::tally::{Sums, Tally};
+use super::whereabouts::Whereabouts;
 use crate::model::Millis;
 use crate::model::books::archive::{Archive, Depth};
 use crate::model::books::side;
@@ -16,6 +19,9 @@ use crate::text::fold;
 /// The results of this many conversations wait to be gathered at a time.
 const CONVERSATIONS_AT_ONCE: usize = 1024;
 
+/// The names of branches, by their repository.
+pub type ChosenBranches = BTreeMap<String, BTreeSet<String>>;
+
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub times: Range<Millis>,
@@ -23,15 +29,16 @@ pub struct Scope {
     pub project: Option<String>,
     /// The path of a repository or of any folder in it, or the repository's name.
     pub repo: Option<String>,
+    pub branches: Option<ChosenBranches>,
 }
 
 impl Default for Scope {
     fn default() -> Self {
-        Self { times: Millis::MIN..Millis::MAX, project: None, repo: None }
+        Self { times: Millis::MIN..Millis::MAX, project: None, repo: None, branches: None }
     }
 }
 
-/// A thread, with the place where its conversation started.
+/// A thread, with the place where its conversation last was.
 #[derive(Clone, Copy)]
 pub struct PlacedThread<'a> {
     pub log: &'a ThreadLog,
@@ -39,6 +46,29 @@ pub struct PlacedThread<'a> {
     /// Claude Code's folder for the project.
     pub folder: &'a str,
     pub repo: &'a str,
+    pub whereabouts: &'a Whereabouts,
+    /// For an agent, when the main thread launched it or its ancestor.
+    launched_at: Option<Millis>,
+}
+
+impl<'a> PlacedThread<'a> {
+    /// The index of the conversation's stay in which a request counts. An agent's all count where it started.
+    pub fn stay_of(&self, request: &Request) -> usize {
+        self.whereabouts.stay_at(self.launched_at.unwrap_or(request.order))
+    }
+
+    /// A conversation can move to another repository, and each request counts in the one where it was made.
+    pub fn repo_of(&self, request: &Request) -> &'a str {
+        &self.whereabouts.stays[self.stay_of(request)].repo
+    }
+
+    /// Its requests in runs that share a branch and a repository, each with that repository.
+    pub fn by_branch(&self) -> impl Iterator<Item = (&'a str, &'a [Request])> + use<'a> {
+        let thread = *self;
+        let runs =
+            thread.log.requests.chunk_by(move |a, b| a.branch == b.branch && thread.stay_of(a) == thread.stay_of(b));
+        runs.map(move |requests| (thread.repo_of(&requests[0]), requests))
+    }
 }
 
 /// The conversations of a scope's projects that were active in its times, whole, and the times of the requests that count.
@@ -49,6 +79,7 @@ pub struct Selection<'a> {
     /// As [`fold`] makes them.
     project: Option<String>,
     repo: Option<String>,
+    branches: Option<ChosenBranches>,
 }
 
 /// A folder's own name.
@@ -56,12 +87,17 @@ pub fn last_part(path: &str) -> &str {
     path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(path)
 }
 
+/// `wanted` is as [`fold`] makes it. With none, any name will do.
+fn is_named(wanted: &Option<String>, names: &[&str]) -> bool {
+    wanted.as_ref().is_none_or(|wanted| names.iter().any(|name| fold(name) == *wanted))
+}
+
 impl Scope {
     pub fn select<'a>(&self, archive: &'a dyn Archive) -> Selection<'a> {
         let [project, repo] =
             [&self.project, &self.repo].map(|typed| Some(typed.as_ref()?.trim().trim_end_matches('/')));
         let (project, repo) = (project.map(fold), repo.map(|typed| fold(archive.repos().root_of(typed))));
-        Selection { archive, times: self.times.clone(), project, repo }
+        Selection { archive, times: self.times.clone(), project, repo, branches: self.branches.clone() }
     }
 }
 
@@ -71,8 +107,21 @@ impl Selection<'_> {
         Self { times, ..self.clone() }
     }
 
+    /// All the requests of the same account.
+    pub fn unfiltered(&self) -> Self {
+        Scope::default().select(self.archive)
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        self.times != Scope::default().times || self.project.is_some() || self.repo.is_some() || self.branches.is_some()
+    }
+
+    pub fn has_repo(&self, repo: &str) -> bool {
+        is_named(&self.repo, &[repo, last_part(repo)])
+    }
+
     pub fn counts(&self, request: &Request) -> bool {
-        self.times.contains(&request.at) && !request.usage.is_empty()
+        self.times.contains(&request.at) && !request.is_filtered_out && !request.usage.is_empty()
     }
 
     /// What `work` makes of each conversation's threads, in a fixed order. It sees one conversation at a time, on any core.
@@ -85,8 +134,9 @@ impl Selection<'_> {
     /// As [`Self::map_conversations`], but each result goes to `take` rather than being kept.
     pub fn gather<T: Send>(&self, depth: Depth, work: impl Fn(&[PlacedThread]) -> T + Sync, mut take: impl FnMut(T)) {
         let of_key = |key: &u64| {
-            let threads = self.with_side_requests(*key, depth);
-            Some(work(&self.place(&threads)?))
+            let mut threads = self.with_side_requests(*key, depth);
+            let whereabouts = Whereabouts::of(&threads, self.archive.repos())?;
+            Some(work(&self.place(&mut threads, &whereabouts)?))
         };
         for keys in self.archive.keys_in(&self.times).chunks(CONVERSATIONS_AT_ONCE) {
             let results: Vec<Option<T>> = keys.par_iter().map(of_key).collect();
@@ -103,20 +153,35 @@ impl Selection<'_> {
         threads
     }
 
-    /// `None` if the conversation is in another project.
-    fn place<'t>(&'t self, threads: &'t [ThreadLog]) -> Option<Vec<PlacedThread<'t>>> {
-        let opener = threads.iter().min_by_key(|thread| (thread.agent.is_some(), thread.first, &thread.agent))?;
-        let (project, folder) = (opener.cwd.as_deref().unwrap_or(&opener.folder), opener.folder.as_str());
-        let repo = self.archive.repos().root_of(project);
-        let is_named = |wanted: &Option<String>, names: &[&str]| {
-            wanted.as_ref().is_none_or(|wanted| names.iter().any(|name| fold(name) == *wanted))
-        };
-        if !is_named(&self.project, &[project, last_part(project), folder])
-            || !is_named(&self.repo, &[repo, last_part(repo)])
-        {
+    /// Settles each request's branch, and marks those that are left out. `None` if all of them are.
+    fn place<'t>(&self, threads: &'t mut [ThreadLog], whereabouts: &'t Whereabouts) -> Option<Vec<PlacedThread<'t>>> {
+        let (project, folder) = (whereabouts.project.as_str(), whereabouts.folder.as_str());
+        let are_stays_wanted: Vec<bool> = whereabouts.stays.iter().map(|stay| self.has_repo(&stay.repo)).collect();
+        if !is_named(&self.project, &[project, last_part(project), folder]) || !are_stays_wanted.contains(&true) {
             return None;
         }
-        Some(threads.iter().map(|log| PlacedThread { log, project, folder, repo }).collect())
+        let launches = branch_rules::launch_times(threads);
+        branch_rules::settle(threads, &launches, whereabouts);
+        if self.branches.is_some() || are_stays_wanted.contains(&false) {
+            for (thread, launched_at) in threads.iter_mut().zip(&launches) {
+                for request in &mut thread.requests {
+                    let stay = whereabouts.stay_at(launched_at.unwrap_or(request.order));
+                    request.is_filtered_out =
+                        !are_stays_wanted[stay] || !self.has_branch(&whereabouts.stays[stay].repo, branch_of(request));
+                }
+            }
+            if threads.iter().flat_map(|thread| &thread.requests).all(|request| request.is_filtered_out) {
+                return None;
+            }
+        }
+        let (threads, repo): (&[ThreadLog], _) = (threads, whereabouts.repo_at(Millis::MAX));
+        let placed = |(log, launched_at)| PlacedThread { log, project, folder, repo, whereabouts, launched_at };
+        Some(threads.iter().zip(launches).map(placed).collect())
+    }
+
+    fn has_branch(&self, repo: &str, branch: Option<&str>) -> bool {
+        let Some(chosen) = &self.branches else { return true };
+        chosen.get(repo).zip(branch).is_some_and(|(names, branch)| names.contains(branch))
     }
 
     /// The requests of a conversation that count.

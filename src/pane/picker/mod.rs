@@ -10,10 +10,13 @@ use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers, MouseButton, 
 use ratatui::buffer::Buffer;
 
 use super::terminal::{Input, Screen, paint_lines};
-use crate::model::conversation::past::{PastConversation, PastCost, Said, names_id};
+use crate::model::conversation::past::{PastConversation, Said};
+use crate::model::report::Cost;
+use crate::model::report::past_search::PastSearch;
+use crate::model::time::zone::Zone;
 use crate::model::{MINUTE, Millis};
 use crate::os::system::now;
-use crate::records::catalog::{self, Catalog};
+use crate::records::catalog::{self, Catalog, Spending};
 use crate::store::context::Context;
 use crate::text::search::SearchWords;
 use crate::text::{Lang, one_line};
@@ -34,7 +37,8 @@ struct PickerState {
     /// The newest first.
     all: Vec<PastConversation>,
     said: HashMap<String, Said>,
-    costs: Option<HashMap<String, PastCost>>,
+    /// `None` until the ledger has been read.
+    spending: Option<Spending>,
     open: HashSet<String>,
     /// The matches, as places in `all`.
     list: SelectList<usize>,
@@ -69,7 +73,7 @@ pub fn run<T>(
         if has_changed {
             screen.draw(|buffer| state.draw(buffer, context.lang))?;
         }
-        let is_busy = state.is_searching || state.costs.is_none();
+        let is_busy = state.is_searching || state.spending.is_none();
         let inputs = screen.wait(Vec::new(), if is_busy { FRAME } else { MINUTE });
         has_changed = !inputs.is_empty();
         for input in inputs {
@@ -107,9 +111,10 @@ impl PickerState {
     }
 
     fn filter(&mut self) {
-        let words = SearchWords::new(&self.typed);
-        let is_match =
-            |one: &PastConversation| one.has_all(&words, self.said.get(&one.id)) || names_id(&self.typed, &one.id);
+        let search = PastSearch::new(&self.typed, Zone::Local.day(now()));
+        let is_match = |one: &PastConversation| {
+            search.matches(one, self.said.get(&one.id), self.spending.as_ref().and_then(|spending| spending.work(one)))
+        };
         self.list.set_items((0..self.all.len()).filter(|place| is_match(&self.all[*place])));
         let chosen = self.chosen.as_ref().and_then(|id| self.all.iter().position(|one| one.id == *id));
         if !chosen.is_some_and(|place| self.list.select(&place)) {
@@ -120,8 +125,9 @@ impl PickerState {
     fn on_news(&mut self, news: News) {
         match news {
             News::Titles { all, is_complete } => (self.all, self.has_all_titles) = (all, is_complete),
-            News::Costs(costs) => {
-                self.costs = Some(costs.map_err(|error| self.failure = Some(format!("{error:#}"))).unwrap_or_default())
+            News::Spending(Ok(spending)) => self.spending = Some(spending),
+            News::Spending(Err(error)) => {
+                (self.spending, self.failure) = (Some(Spending::default()), Some(format!("{error:#}")))
             }
             News::Said { id, said } => _ = self.said.insert(id, said),
             News::SearchEnded => self.is_searching = false,
@@ -172,6 +178,13 @@ impl PickerState {
         self.typed.extend(text.chars().filter(|letter| !letter.is_control()).take(room));
     }
 
+    fn cost_of_matches(&self) -> Cost {
+        let Some(spending) = &self.spending else { return Cost::Unknown };
+        // One that the ledger lacks has made no request.
+        let costs = self.list.items().iter().filter_map(|place| self.all[*place].cost(&spending.costs));
+        costs.map(|cost| cost.usd.map_or(Cost::Unknown, Cost::Exact)).sum()
+    }
+
     fn draw(&mut self, buffer: &mut Buffer, lang: Lang) {
         let (columns, height) = (buffer.area.width.into(), buffer.area.height.into());
         let window = self.list.window(room_for_rows(height));
@@ -179,7 +192,8 @@ impl PickerState {
             let conversation = &self.all[*place];
             Listed {
                 conversation,
-                cost: self.costs.as_ref().and_then(|costs| conversation.cost(costs)),
+                cost: self.spending.as_ref().and_then(|spending| conversation.cost(&spending.costs)),
+                work: self.spending.as_ref().and_then(|spending| spending.work(conversation)),
                 is_open: self.open.contains(&conversation.id),
                 passage: self.said.get(&conversation.id).map(|said| said.passage.as_str()),
             }
@@ -190,7 +204,10 @@ impl PickerState {
             selected: self.list.index().map(|index| index - window.start),
             matches: self.list.items().len(),
             total: self.all.len(),
-            is_searching: self.is_searching || !self.has_all_titles,
+            cost_of_matches: self.cost_of_matches(),
+            is_searching: self.is_searching
+                || !self.has_all_titles
+                || (self.spending.is_none() && !self.typed.is_empty()),
             failure: self.failure.as_deref(),
         };
         paint_lines(buffer, &picker.lines(columns, height, lang, now()));

@@ -1,6 +1,5 @@
 //! What the picker does in the background, so that it answers keys at once: reading titles and costs, and searching.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -9,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::model::conversation::past::{PastConversation, PastCost, Said};
-use crate::records::catalog::{self, Catalog, MainFile};
+use crate::model::conversation::past::{PastConversation, Said};
+use crate::records::catalog::{self, Catalog, MainFile, Spending};
 use crate::store::context::Context;
 use crate::text::search::SearchWords;
 
@@ -20,7 +19,7 @@ const LARGEST_BATCH: usize = 512;
 
 pub enum News {
     Titles { all: Vec<PastConversation>, is_complete: bool },
-    Costs(Result<HashMap<String, PastCost>>),
+    Spending(Result<Spending>),
     Said { id: String, said: Said },
     SearchEnded,
 }
@@ -47,7 +46,7 @@ impl Work {
             }
             // On threads of its own, a first reading of the ledger does not keep a search waiting.
             let pool = rayon::ThreadPoolBuilder::new().build().map_err(anyhow::Error::from);
-            tell.send((None, News::Costs(pool.and_then(|pool| pool.install(|| catalog::costs(&context))))))
+            tell.send((None, News::Spending(pool.and_then(|pool| pool.install(|| Spending::read(&context))))))
         });
         Self { files, search: Arc::default(), sender, news }
     }

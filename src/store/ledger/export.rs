@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{Ledger, file, frame, older};
 use crate::model::books::timeline::{Request, RequestKind};
 use crate::model::books::usage_log::repos::Repos;
+use crate::model::report::branch_rules::links_within;
 use crate::model::report::{PlacedThread, Selection};
 use crate::store::files::{cannot_read, cannot_write};
 
@@ -20,7 +21,7 @@ pub fn write(path: &Path, selection: &Selection) -> Result<usize> {
         // What a fork inherited costs nothing, and explains its first request.
         let is_kept = |request: &Request| selection.counts(request) || request.usage.is_empty();
         let is_whole = threads.iter().flat_map(|thread| &thread.requests).all(is_kept);
-        for thread in &mut threads {
+        for (thread, whole) in threads.iter_mut().zip(conversation) {
             thread.requests.retain(is_kept);
             // Side requests are worked out from the totals, which would take all that is left out for one too.
             if is_whole {
@@ -28,18 +29,20 @@ pub fn write(path: &Path, selection: &Selection) -> Result<usize> {
             } else {
                 thread.totals.clear();
                 thread.requests.retain(|request| request.usage.worth == 0);
+                thread.pull_requests = links_within(whole.log, &thread.requests);
             }
         }
         let count =
             threads.iter().flat_map(|thread| &thread.requests).filter(|request| selection.counts(request)).count();
-        let PlacedThread { project, repo, .. } = conversation[0];
-        (count > 0).then(|| (count, file::frames_of(&threads), (project.to_owned(), repo.to_owned())))
+        let in_repos = conversation[0].whereabouts.stays.iter().filter(|stay| stay.folder != stay.repo);
+        let in_repos: Vec<_> = in_repos.map(|stay| (stay.folder.clone(), stay.repo.clone())).collect();
+        (count > 0).then(|| (count, file::frames_of(&threads), in_repos))
     };
     let (mut parts, mut repos, mut total) = (vec![frame::title(frame::EXPORT)], Repos::default(), 0);
-    for (count, frames, (project, repo)) in selection.map_conversations(encode).into_iter().flatten() {
+    for (count, frames, in_repos) in selection.map_conversations(encode).into_iter().flatten() {
         total += count;
         parts.push(frames);
-        repos.learn((project != repo).then_some((project, repo)));
+        repos.learn(in_repos);
     }
     parts.push(file::ending(&repos));
     replace(path, &parts).with_context(|| cannot_write(path))?;

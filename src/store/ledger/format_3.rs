@@ -12,6 +12,7 @@ use crate::model::books::timeline::{
     Setup, Source,
 };
 use crate::model::books::totals::Totals;
+use crate::model::books::usage_log::moves::Moves;
 use crate::model::books::usage_log::{PullRequest, ThreadLog};
 use crate::model::pricing::prices::Surcharges;
 use crate::model::pricing::usage::Usage;
@@ -74,9 +75,12 @@ struct StoredThread<'a> {
     session: &'a str,
     agent: Option<&'a str>,
     agent_type: Option<&'a str>,
+    parent: Option<&'a str>,
     routed_from: Option<&'a str>,
     folder: &'a str,
     cwd: Option<&'a str>,
+    /// The order before each move, and the folder.
+    moves: Vec<(i64, &'a str)>,
     first: i64,
     last: i64,
     /// Number, repository, and the order of the reply before the link.
@@ -197,6 +201,8 @@ impl<'a> StoredThread<'a> {
             routed_from: thread.routed_from.as_deref(),
             folder: &thread.folder,
             cwd: thread.cwd.as_deref(),
+            parent: thread.parent.as_deref(),
+            moves: thread.moves.0.iter().map(|(order, folder)| (*order, folder.as_str())).collect(),
             first: thread.first,
             last: thread.last,
             pull_requests: thread.pull_requests.iter().map(pull_request).collect(),
@@ -222,6 +228,8 @@ impl<'a> StoredThread<'a> {
             routed_from: self.routed_from.map(owned),
             folder: owned(self.folder),
             cwd: self.cwd.map(owned),
+            parent: self.parent.map(owned),
+            moves: Moves(self.moves.iter().map(|(order, folder)| (*order, owned(folder))).collect()),
             first: self.first,
             last: self.last,
             requests: Vec::new(),
@@ -288,6 +296,7 @@ impl StoredRequest {
             context: self.context.unwrap_or(usage.context()),
             calls_tools,
             is_inherited,
+            is_filtered_out: false,
             detail: *DETAILS.get(usize::from(self.detail))?,
             lead_up: LeadUp::default(),
         })

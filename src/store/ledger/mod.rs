@@ -211,7 +211,7 @@ impl Ledger {
 
     /// Each request counts once, however often and in whatever order it is taken in.
     pub fn take_in(&mut self, mut news: UsageLog) {
-        let folders: Vec<String> = news.threads.iter().filter_map(|thread| thread.cwd.clone()).collect();
+        let folders: Vec<String> = news.threads.iter().flat_map(|thread| thread.folders()).map(str::to_owned).collect();
         if self.contents.take_in(&mut news).is_err() {
             self.mend();
             self.contents.take_in(&mut news).expect("mended contents are all in memory");

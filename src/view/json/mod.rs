@@ -3,6 +3,7 @@
 
 pub mod budget;
 pub mod limit;
+pub mod report;
 mod resume;
 mod sessions;
 mod show;

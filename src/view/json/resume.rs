@@ -15,6 +15,8 @@ struct PastConversationJson<'a> {
     cost_usd: Option<f64>,
     resume_cost_usd: Option<f64>,
     is_open: bool,
+    branches: Vec<&'a String>,
+    pull_requests: Vec<u64>,
 }
 
 /// In the order given.
@@ -32,5 +34,7 @@ fn past_conversation<'a>(listed: &Listed<'a>) -> PastConversationJson<'a> {
         cost_usd: cost.usd.map(rounded),
         resume_cost_usd: cost.resume_usd.map(rounded),
         is_open: listed.is_open,
+        branches: listed.work.into_iter().flat_map(|work| &work.branches).collect(),
+        pull_requests: listed.work.into_iter().flat_map(|work| &work.pull_requests).copied().collect(),
     }
 }

@@ -80,6 +80,10 @@ pub(super) fn summary(report: &CacheReport, look: &Look) -> String {
     if total.count == 0 {
         return tr!(lang, "La caché no falló ninguna vez.", "The cache never missed.");
     }
+    if total.cost.priced().is_none() || spent.or_zero() == 0.0 {
+        let times = lang.count(total.count as usize, ["vez", "veces"], ["time", "times"]);
+        return tr!(lang, "La caché falló {times}.", "The cache missed {times}.");
+    }
     tr!(
         lang,
         "La caché falló {}, y escribirla de nuevo costó {}: el {} de {}.",
@@ -114,7 +118,7 @@ fn causes(report: &CacheReport, look: &Look) -> Vec<Line<'static>> {
     }
     columns.push(entries.cost(lang.pick("Coste", "Cost"), |sum| sum.cost));
     columns.push(entries.bars(report.total.cost, |sum| (sum.cost, sum.tokens)));
-    Table::new(columns).with_total().lines(look.width)
+    look.table(Table::new(columns).with_total())
 }
 
 fn dearest(misses: &[PricedMiss], look: &Look) -> Vec<Line<'static>> {
@@ -130,7 +134,7 @@ fn dearest(misses: &[PricedMiss], look: &Look) -> Vec<Line<'static>> {
         Column::figure("Tokens", cells(&|one| look.rounded(one.miss.tokens))).rank(PLACE),
         Column::figure(lang.pick("Coste", "Cost"), cells(&|one| look.cost(one.cost))),
     ];
-    Table::new(columns).lines(look.width)
+    look.table(Table::new(columns))
 }
 
 pub(super) fn name(group: &MissGroup<Reason>, lang: Lang) -> String {

@@ -1,14 +1,16 @@
 //! What the reader asked of a report's looks, and the words and figures that all reports write alike.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
 
 use chrono::NaiveDateTime;
-use ratatui::style::Stylize;
+use ratatui::style::{Modifier, Stylize};
 use ratatui::text::Line;
 
 use crate::model::Millis;
 use crate::model::report::{Cost, last_part};
 use crate::text::{Lang, UNKNOWN, cut, money, number, one_line, percent_of};
+use crate::view::table::{Table, markdown};
 
 /// Prose is wrapped here even where there is more room.
 const WIDEST_NOTE: usize = 100;
@@ -22,6 +24,8 @@ pub struct Look<'a> {
     pub in_dollars: bool,
     /// Short figures, whatever the width.
     pub compact: bool,
+    /// Lines are Markdown, at any width.
+    pub is_markdown: bool,
     /// Names to show for projects, by path or by Claude Code's folder.
     pub aliases: &'a BTreeMap<String, String>,
     /// By the conversation's id.
@@ -80,8 +84,15 @@ impl Look<'_> {
         tr!(self.lang, "{} más", "{} more", self.count(rows))
     }
 
+    pub(super) fn table(&self, table: Table) -> Vec<Line<'static>> {
+        if self.is_markdown { set_apart(table.markdown()) } else { table.lines(self.width) }
+    }
+
     /// Prose, wrapped. Lines after the first keep `indent`.
     pub(super) fn wrapped(&self, text: &str, indent: &str) -> Vec<Line<'static>> {
+        if self.is_markdown {
+            return set_apart(vec![markdown::literal(text)]);
+        }
         let layout = textwrap::Options::new(self.width.min(WIDEST_NOTE)).subsequent_indent(indent);
         textwrap::wrap(text, layout).iter().map(|line| Line::from(cut(line, self.width))).collect()
     }
@@ -89,6 +100,22 @@ impl Look<'_> {
     pub(super) fn note(&self, text: &str) -> Vec<Line<'static>> {
         self.wrapped(text, "").into_iter().map(Stylize::dim).collect()
     }
+}
+
+/// A block of Markdown, between blank lines.
+fn set_apart(block: Vec<String>) -> Vec<Line<'static>> {
+    [String::new()].into_iter().chain(block).chain([String::new()]).map(Line::from).collect()
+}
+
+/// The text of a report whose look is Markdown.
+pub fn as_markdown(lines: &[Line]) -> String {
+    let text_of = |line: &Line| match line.to_string() {
+        text if !text.is_empty() && line.style.add_modifier.contains(Modifier::BOLD) => format!("**{text}**"),
+        text => text,
+    };
+    let mut texts: Vec<String> = lines.iter().map(text_of).collect();
+    texts.dedup_by(|one, other| one.is_empty() && other.is_empty());
+    texts.join("\n").trim().to_owned()
 }
 
 /// What part of a whole cost this is. Of a whole that is partly unknown, it is the part of what is known.
@@ -99,11 +126,15 @@ pub(super) fn share(part: Cost, whole: Cost) -> String {
     }
 }
 
-/// Names each of these folders by its last part, or by its whole path if another has the same.
+/// Names each of these folders by the shortest end of its path that tells it from the others.
 pub(super) fn folder_names<'a>(paths: impl Iterator<Item = &'a str>) -> impl Fn(&str) -> String {
-    let mut owners: HashMap<&str, Option<&str>> = HashMap::new();
+    let mut namesakes: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for path in paths {
-        owners.entry(last_part(path)).or_insert(Some(path)).take_if(|owner| *owner != path);
+        namesakes.entry(last_part(path)).or_default().insert(path);
     }
-    move |path| one_line(if owners.get(last_part(path)) == Some(&None) { path } else { last_part(path) })
+    move |path| {
+        let others = || namesakes.get(last_part(path)).into_iter().flatten().filter(|other| **other != path);
+        let mut ends = path.trim_end_matches('/').rmatch_indices('/').map(|(slash, _)| &path[slash + 1..]);
+        one_line(ends.find(|end| !others().any(|other| Path::new(other).ends_with(end))).unwrap_or(path))
+    }
 }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod blocks;
+mod branches;
 mod cache;
 mod csv;
 mod fields;
@@ -18,8 +19,8 @@ use serde_json::Value;
 
 pub use self::agents::{AgentReport, not_counted};
 pub use self::csv::csv;
-pub use self::look::Look;
-pub use self::page::Page;
+pub use self::look::{Look, as_markdown};
+pub use self::page::{Advised, Page, Skipped};
 use crate::model::report::Tally;
 
 /// The three forms of a report.

@@ -7,7 +7,8 @@ use super::Look;
 use super::fields::{dollars_by_kind, tokens_by_kind};
 use crate::model::pricing::prices::short_name;
 use crate::model::report::{Amount, Cost, Tally};
-use crate::text::{number, one_line};
+use crate::text::{UNKNOWN, number, one_line};
+use crate::view::limit::words;
 use crate::view::table::{Column, Table};
 
 // Ranks: the highest goes first.
@@ -94,6 +95,16 @@ impl<'a, Subject: Copy, Figures> Entries<'a, Subject, Figures> {
         if self.look.compact { brief } else { full.or_briefly(SPELLING, brief) }
     }
 
+    /// The points of the week's limit that each row used, and all of them. There is no column if none are known.
+    pub fn points_column(&self, of_row: impl Fn(Subject) -> Option<f64>, total: Option<f64>) -> Option<Column> {
+        let lang = self.look.lang;
+        let shown =
+            |points: Option<f64>| points.map_or_else(|| UNKNOWN.to_owned(), |points| words::points(points, lang));
+        let mut cells = self.details(|row| shown(of_row(row)));
+        *cells.last_mut()? = shown(Some(total?)).into();
+        Some(Column::figure(lang.pick("Puntos", "Points"), cells).rank(NEEDED))
+    }
+
     /// Bars of cost would draw a model with no price as free, so then they show tokens.
     pub fn bars(&self, total: Cost, sizes: impl Fn(&Figures) -> (Cost, u64)) -> Column {
         let is_by_cost = total.exact().is_some_and(|usd| usd > 0.0);
@@ -128,8 +139,18 @@ impl<'a, Subject: Copy> Entries<'a, Subject, Amount> {
     }
 
     /// The table: these columns, then tokens, cost and bars; and under it, what `Tokens` counts.
-    pub fn table(&self, mut columns: Vec<Column>, total: Amount) -> Vec<Line<'static>> {
-        let Look { lang, in_dollars, width, .. } = *self.look;
+    pub fn table(&self, columns: Vec<Column>, total: Amount) -> Vec<Line<'static>> {
+        self.table_with(columns, None, total)
+    }
+
+    /// The same, with one more column after the cost.
+    pub fn table_with(
+        &self,
+        mut columns: Vec<Column>,
+        beside_cost: Option<Column>,
+        total: Amount,
+    ) -> Vec<Line<'static>> {
+        let Look { lang, in_dollars, .. } = *self.look;
         let kinds = lang.pick(
             [["Entrada", "Entr."], ["Salida", "Salida"], ["Caché escrita", "C.escr"], ["Caché leída", "C.leída"]],
             [["Input", "Input"], ["Output", "Output"], ["Cache write", "C.write"], ["Cache read", "C.read"]],
@@ -147,9 +168,10 @@ impl<'a, Subject: Copy> Entries<'a, Subject, Amount> {
         columns.extend([
             all_tokens.rank(if in_dollars { KINDS } else { TOKENS }),
             self.cost(lang.pick("Coste", "Cost"), |amount| amount.cost),
-            self.bars(total.cost, |amount| (amount.cost, amount.tokens())),
         ]);
-        let mut lines = Table::new(columns).with_total().lines(width);
+        columns.extend(beside_cost);
+        columns.push(self.bars(total.cost, |amount| (amount.cost, amount.tokens())));
+        let mut lines = self.look.table(Table::new(columns).with_total());
         if total.usage.read > 0 && !in_dollars {
             lines.extend(self.look.note(&tr!(
                 lang,

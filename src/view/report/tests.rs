@@ -48,7 +48,7 @@ fn looking<R>(lang: Lang, width: usize, by_model: bool, draw: impl Fn(&Look) -> 
         HashMap::from([(log().threads[0].session.clone(), "Migrate the CSV importer to the new parser".into())]);
     let (aliases, local) = (&BTreeMap::new(), &|at| DateTime::from_timestamp_millis(at).unwrap().naive_utc());
     let (in_dollars, compact, titles, project, now) = (false, false, &titles, None, DECEMBER + DAY + 1);
-    draw(&Look { lang, width, by_model, in_dollars, compact, aliases, titles, project, local, now })
+    draw(&Look { lang, width, by_model, in_dollars, compact, is_markdown: false, aliases, titles, project, local, now })
 }
 
 /// The table, without the note under it.

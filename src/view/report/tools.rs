@@ -88,7 +88,7 @@ impl ReportView for ToolReport {
         ]);
         let mut lines = look.wrapped(&summary(self, look), "");
         lines.push(Line::default());
-        lines.extend(Table::new(columns).with_total().lines(look.width));
+        lines.extend(look.table(Table::new(columns).with_total()));
         lines.extend(look.note(explanation(lang)));
         lines
     }
@@ -116,6 +116,14 @@ pub(super) fn summary(report: &ToolReport, look: &Look) -> String {
     let (tools, spent) = (report.all_tools, report.spent.amount.cost);
     if tools.count == 0 && tools.cost.or_zero() == 0.0 {
         return tr!(look.lang, "No consta el resultado de ninguna herramienta.", "No tool's result is on record.");
+    }
+    if tools.cost.priced().is_none() || spent.or_zero() == 0.0 {
+        let tokens = number(tools.tokens, look.lang);
+        return tr!(
+            look.lang,
+            "Los resultados de las herramientas añadieron {tokens} tokens al contexto.",
+            "Tools' results added {tokens} tokens to the context."
+        );
     }
     tr!(
         look.lang,

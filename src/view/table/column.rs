@@ -84,6 +84,10 @@ impl Column {
         self.cells.len()
     }
 
+    pub(super) fn content(&self, line: usize) -> &str {
+        &self.cells[line].content
+    }
+
     /// The cell of a line, 0 being the heading's, in exactly this width.
     pub(super) fn cell(&self, line: usize, cells: usize) -> Span<'static> {
         let Span { content, style } = &self.cells[line];

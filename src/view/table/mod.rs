@@ -1,6 +1,7 @@
 //! The one table of reports and lists. It fits any width by giving up detail in the order of its columns' ranks.
 
 mod column;
+pub mod markdown;
 
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};

@@ -35,6 +35,7 @@ fn after_cd_and_a_crash_it_is_listed_and_reopened_in_its_new_folder() {
     expect_in(&shop);
     desk.cut_power();
     assert_eq!(told(&desk, &id, "project"), json!(shop));
+    assert_eq!(desk.pw_json(&["report", "session", "--json"])["sessions"][0]["project"], json!(shop));
     let command = desk.pw_json(&["show", &id, "--json"])["resume_command"].to_string();
     assert!(command.contains(shop.to_str().unwrap()), "{command}");
 
@@ -57,6 +58,8 @@ fn with_no_line_about_a_move_the_folder_is_the_one_that_the_file_is_kept_under()
     cleared.save(&desk);
     assert_eq!(told(&desk, "1111abcd", "project"), json!(worktree));
     assert_eq!(told(&desk, "2222abcd", "project"), json!(desk.project));
+    let sessions = desk.pw_json(&["report", "session", "--json"])["sessions"].take();
+    assert_eq!([&sessions[0]["project"], &sessions[1]["project"]], [&json!(worktree), &json!(desk.project)]);
 }
 
 #[test]

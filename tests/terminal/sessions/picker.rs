@@ -29,7 +29,7 @@ fn a_word_of_a_reply_finds_a_conversation_and_enter_resumes_it_in_its_folder_onc
 
     desk.tmux(&["select-window", "-t", "%0"]);
     press(&desk, "r");
-    desk.expect(&["2 de 2", "abierta", "Intro ir a ella"]);
+    desk.expect(&["2 de 2 · 0,90 $", "abierta", "Intro ir a ella"]);
     desk.keys(&["Enter"]);
     desk.until_true("the jump", || desk.active_pane() == pane);
     assert_eq!((desk.panes().len(), desk.claude_pids().len(), desk.api.requests().len()), (2, 1, requests));

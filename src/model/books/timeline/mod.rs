@@ -45,6 +45,8 @@ pub struct Request {
     pub calls_tools: bool,
     /// Its line is a copy that names another conversation as its origin.
     pub is_inherited: bool,
+    /// A report's choice of repository or branch leaves it out. This is never stored.
+    pub is_filtered_out: bool,
     /// What it used where it was paid for, if this thread has [only inherited](Self::is_only_inherited) it.
     pub inherited_usage: Option<Box<Usage>>,
     pub detail: Detail,

@@ -1,12 +1,14 @@
 //! Requests that have been counted, as a timeline for each thread, and how two sightings of one are merged.
 
 pub mod cursor;
+pub mod moves;
 pub mod repos;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
 
+use moves::Moves;
 use repos::Repos;
 use serde::{Deserialize, Serialize};
 
@@ -27,12 +29,16 @@ pub struct ThreadLog {
     pub session: String,
     pub agent: Option<String>,
     pub agent_type: Option<String>,
+    /// The agent that launched it, unless the main thread did.
+    pub parent: Option<String>,
     /// Its parent's model, if the routing table chose an agent's own.
     pub routed_from: Option<String>,
     /// Claude Code's name for the project: a folder in `projects`.
     pub folder: String,
     /// The working folder at the first reply.
     pub cwd: Option<String>,
+    /// Only a main thread has any.
+    pub moves: Moves,
     /// The time of an agent's prompt, or else of the first reply.
     pub first: Millis,
     pub last: Millis,
@@ -69,6 +75,11 @@ impl PullRequest {
 type Slot = (u32, u32);
 
 impl ThreadLog {
+    /// Every working folder that it is known to have had.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.cwd.as_deref().into_iter().chain(self.moves.folders())
+    }
+
     /// Widens this thread by another sighting of it.
     fn join(&mut self, mut other: Self) {
         if other.first < self.first {
@@ -78,6 +89,8 @@ impl ThreadLog {
         self.last = self.last.max(other.last);
         self.agent_type = other.agent_type.or(self.agent_type.take());
         self.routed_from = other.routed_from.or(self.routed_from.take());
+        self.parent = other.parent.or(self.parent.take());
+        self.moves.join(&other.moves);
         self.requests.append(&mut other.requests);
         for totals in other.totals {
             totals.add_to(&mut self.totals);

@@ -1,5 +1,8 @@
 //! The section with what `pw advise` says.
 
+use std::ops::RangeInclusive;
+
+use chrono::NaiveDate;
 use maud::{Markup, html};
 
 use super::long_date;
@@ -9,14 +12,30 @@ use crate::text::{money, number};
 use crate::view::advice::{estimate, notes, sentences};
 use crate::view::report::Look;
 
-pub fn section(advice: &Advice, look: &Look) -> Markup {
-    let (lang, saved) = (look.lang, advice.avoidable_usd());
-    let (since, spent) = (long_date((look.local)(advice.times.start).date(), lang), money(advice.recorded.usd, lang));
+/// The advice, and what it is of.
+pub struct Advised<'a> {
+    pub advice: &'a Advice,
+    pub days: RangeInclusive<NaiveDate>,
+    /// Gives the same in a terminal.
+    pub command: String,
+    /// `CLAUDE_CONFIG_DIR` chose the account, so the command needs it too.
+    pub is_of_named_account: bool,
+}
+
+pub fn section(advised: &Advised, look: &Look) -> Markup {
+    let advice = advised.advice;
+    let (lang, saved, spent) = (look.lang, advice.avoidable_usd(), money(advice.recorded.usd, look.lang));
+    let [first, last] = [advised.days.start(), advised.days.end()].map(|day| long_date(*day, lang));
+    let days = if first == last {
+        tr!(lang, "el {first}", "on {first}")
+    } else {
+        tr!(lang, "del {first} al {last}", "from {first} to {last}")
+    };
     let lead = match advice.recorded.usd > 0.0 {
         true => tr!(
             lang,
-            "Lo hecho desde el {since}, que costó {spent}, repetido con otros ajustes.",
-            "The work since {since}, which cost {spent}, replayed under other settings."
+            "Lo hecho {days}, que costó {spent}, repetido con otros ajustes.",
+            "The work {days}, which cost {spent}, replayed under other settings."
         ),
         false => String::new(),
     };
@@ -30,11 +49,20 @@ pub fn section(advice: &Advice, look: &Look) -> Markup {
                 li {
                     h3 { (lang.pick("Ahorro con todos los ajustes", "Saved with all the settings")) }
                     b { (saving(saved)) }
-                    p { code { "pw advise" } (lang.pick(" dice cómo cambiarlos.", " says how to change them.")) }
                 }
             }
         }
         ul { @for note in notes(advice, lang) { li { small { (note) } } } }
+        @if advice.recorded.usd > 0.0 {
+            p.command {
+                small {
+                    (lang.pick("Lo mismo en un terminal, y cómo seguir los consejos", "The same in a terminal, and how to follow the advice"))
+                    @if advised.is_of_named_account { (lang.pick(", con el mismo CLAUDE_CONFIG_DIR", ", with the same CLAUDE_CONFIG_DIR")) }
+                    ": "
+                }
+                code { (advised.command) }
+            }
+        }
         @if advice.thresholds_matter() {
             details {
                 summary { (lang.pick("Tabla de umbrales", "Table of thresholds")) }

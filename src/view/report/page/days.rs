@@ -1,9 +1,9 @@
 //! The chart of cost by day, stacked by model. Only its bars are SVG, so that its labels keep their size at any width.
 
-use chrono::{Datelike, Days, NaiveDate};
+use chrono::{Datelike, NaiveDate};
 use maud::{Markup, html};
 
-use super::parts::{GREY, Item, card, table};
+use super::parts::{GREY, Item, table, wide_card};
 use super::{long_date, month_name, start_of};
 use crate::model::pricing::prices::short_name;
 use crate::model::report::{Grouping, Report, Row, Subject};
@@ -12,7 +12,7 @@ use crate::view::report::{Look, groups};
 
 /// A longer span is drawn by month.
 const MOST_DAYS: i64 = 2 * 366;
-/// A shorter span gets empty days before it, so that its bars are not slabs.
+/// A shorter span gets bars as thin as this one's, so that they are not slabs.
 const FEWEST_DAYS: i64 = 14;
 const MOST_LABELS: usize = 12;
 
@@ -37,7 +37,7 @@ impl Axis {
         let placed = |day| Some(((self.place(day) + 0.5) / self.days as f64 * 100.0, label(day)?));
         let all = self.first.iter_days().take(self.days as usize).filter_map(placed);
         // One at the very end would stick out.
-        let all: Vec<_> = all.filter(|(place, _)| *place < 97.0).collect();
+        let all: Vec<_> = all.filter(|(place, _)| *place < 94.0).collect();
         let step = all.len().div_ceil(MOST_LABELS).max(1);
         all.into_iter().step_by(step).collect()
     }
@@ -50,9 +50,11 @@ pub fn section(days: &Report, months: &Report, models: &Report, look: &Look) -> 
         let first = start_of(&months.rows[0]);
         (months, 30.0, Axis { first, days: (last - first).num_days() + 31 })
     } else {
-        let length = length.max(FEWEST_DAYS);
-        (days, 1.0, Axis { first: last - Days::new(length as u64 - 1), days: length })
+        (days, 1.0, Axis { first: start_of(&days.rows[0]), days: length })
     };
+    let width = slot * 0.8 * (length as f64 / FEWEST_DAYS as f64).min(1.0);
+    let is_known = |row: &Row| row.tally.amount.cost.exact().is_some();
+    let labels = axis.labels(lang);
     let usd = |row: &Row| row.tally.amount.cost.or_zero();
     let highest = report.rows.iter().map(usd).fold(0.01, f64::max);
     let step = round_step(highest / 6.0);
@@ -66,28 +68,32 @@ pub fn section(days: &Report, months: &Report, models: &Report, look: &Look) -> 
     let body = html! {
         .plot {
             @for line in 0..=steps as u32 {
-                div style=(format!("bottom:{:.2}%", f64::from(line) / steps * 100.0)) { span { (tick(f64::from(line) * step, step, lang)) } }
+                div style=(format!("bottom:{:.2}%", f64::from(line) / steps * 100.0)) {
+                    @if days.total.amount.cost.priced().is_some() { span { (tick(f64::from(line) * step, step, lang)) } }
+                }
             }
             svg viewBox=(format!("0 0 {} 100", axis.days)) preserveAspectRatio="none" role="img" aria-label=(title) {
                 @for (row, item) in report.rows.iter().zip(&items) {
                     g {
                         title { (item.name) ": " (look.cost(item.cost)) "\n" (item.detail) }
+                        @let (x, width) = (format!("{:.2}", axis.place(start_of(row)) + (slot - width) / 2.0), format!("{width:.2}"));
+                        @if !is_known(row) { rect.unknown x=(x) width=(width) y="0" height="100" {} }
                         @for (colour, below, usd) in stack(row, named) {
                             @let percent = |usd: f64| usd / (steps * step) * 100.0;
                             rect class={ "c" (colour) }
-                                x=(format!("{:.1}", axis.place(start_of(row)) + slot * 0.1)) width=(slot * 0.8)
+                                x=(x) width=(width)
                                 y=(format!("{:.2}", 100.0 - percent(below + usd))) height=(format!("{:.2}", percent(usd))) {}
                         }
                     }
                 }
             }
-            @for (index, (place, label)) in axis.labels(lang).iter().enumerate() {
-                span.minor[index % 3 != 0] style=(format!("left:{place:.2}%")) { (label) }
+            @for (index, (place, label)) in labels.iter().enumerate() {
+                span.minor[labels.len() > 4 && index % 3 != 0] style=(format!("left:{place:.2}%")) { (label) }
             }
         }
         ul.legend {
             @for (colour, row) in named.iter().enumerate() {
-                li class={ "c" (colour) } { (groups::name(row, models.grouping, look)) " " b { (look.cost(row.tally.amount.cost)) } }
+                li class=(if is_known(row) { format!("c{colour}") } else { "unknown".to_owned() }) { (groups::name(row, models.grouping, look)) " " b { (look.cost(row.tally.amount.cost)) } }
             }
             @if !others.is_empty() {
                 li class={ "c" (GREY) } { (look.more(others.len())) " " b { (look.cost(others.iter().map(|row| row.tally.amount.cost).sum())) } }
@@ -95,12 +101,14 @@ pub fn section(days: &Report, months: &Report, models: &Report, look: &Look) -> 
         }
         (table(&[heading, lang.pick("Sesiones", "Sessions"), "Tokens"], &items, usize::MAX, look))
     };
-    let dearest = days.rows.iter().max_by(|a, b| usd(a).total_cmp(&usd(b))).filter(|row| usd(row) > 0.0).map(|row| {
+    // While a day's cost is not known, neither is which cost most.
+    let costliest = days.rows.iter().max_by(|a, b| usd(a).total_cmp(&usd(b)));
+    let costliest = costliest.filter(|row| usd(row) > 0.0 && days.rows.iter().all(is_known)).map(|row| {
         let (day, cost) = (long_date(start_of(row), lang), look.cost(row.tally.amount.cost));
-        tr!(lang, " El más caro fue el {day}, con {cost}.", " The dearest was {day}, at {cost}.")
+        tr!(lang, " El más caro fue el {day}, con {cost}.", " The most expensive was {day}, at {cost}.")
     });
     let used = lang.count(days.rows.len(), ["día de uso", "días de uso"], ["day of use", "days of use"]);
-    card("days", title, &format!("{used}.{}", dearest.unwrap_or_default()), body)
+    wide_card("days", title, &format!("{used}.{}", costliest.unwrap_or_default()), body)
 }
 
 pub fn item(row: &Row, grouping: Grouping, look: &Look) -> Item {

@@ -36,6 +36,16 @@ pub fn card(id: &str, title: &str, lead: &str, body: Markup) -> Markup {
     html! { section id=(id) { div { h2 { (title) } p.lead { (lead) } } (body) } }
 }
 
+/// A card with a row to itself.
+pub fn wide_card(id: &str, title: &str, lead: &str, body: Markup) -> Markup {
+    html! { section.wide id=(id) { div { h2 { (title) } p.lead { (lead) } } (body) } }
+}
+
+/// A long name is cut after two lines, and its detail never is.
+pub fn bar_name(name: &str, detail: &str) -> Markup {
+    html! { span.named { span title=(name) { (name) } @if !detail.is_empty() { " " small { (detail) } } } }
+}
+
 /// The first few items, each with its share of `whole`.
 pub fn bars(items: &[Item], whole: Cost, look: &Look) -> Markup {
     let (shown, rest) = items.split_at(if items.len() > MOST_BARS + 1 { MOST_BARS } else { items.len() });
@@ -45,7 +55,7 @@ pub fn bars(items: &[Item], whole: Cost, look: &Look) -> Markup {
         ul.bars {
             @for item in shown {
                 li class={ "c" (item.colour) } {
-                    span title=(item.name) { (item.name) " " small { (item.detail) } }
+                    (bar_name(&item.name, &item.detail))
                     b { (look.cost(item.cost)) }
                     small { (share(item.cost, whole)) }
                     div { @if item.cost.or_zero() > 0.0 { i style=(format!("width:{:.1}%", item.cost.or_zero() / longest * 100.0)) {} } }

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::parts::{GREY, Item, bars, card, table};
+use crate::model::report::branches::{BranchReport, BranchRow};
 use crate::model::report::cache::CacheReport;
 use crate::model::report::tools::{Filler, ToolReport};
 use crate::model::report::{Amount, Cost, Report, Row, Subject};
@@ -10,14 +11,24 @@ use crate::text::{UNKNOWN, duration, excerpt, number};
 use crate::view::report::agents::not_counted;
 use crate::view::report::fields::{dollars_by_kind, tokens_by_kind};
 use crate::view::report::look::{folder_names, share};
-use crate::view::report::{Look, cache, groups, tools};
+use crate::view::report::{Look, branches, cache, groups, tools};
 
 const MOST_ROWS: usize = 100;
-const LONGEST_NAME: usize = 160;
+/// Git takes a name of 250 characters for a branch.
+const LONGEST_NAME: usize = 256;
 
 fn chart(headings: &[&str], mut items: Vec<Item>, whole: Cost, look: &Look) -> Markup {
     items.iter_mut().for_each(|item| item.name = excerpt(&item.name, LONGEST_NAME));
     html! { @if !items.is_empty() { (bars(&items, whole, look)) (table(headings, &items, MOST_ROWS, look)) } }
+}
+
+/// Whether a cost can be told as a share of the whole.
+fn has_share(part: Cost, whole: Cost) -> bool {
+    part.priced().is_some() && whole.or_zero() > 0.0
+}
+
+fn cost_unknown(look: &Look) -> String {
+    tr!(look.lang, "Sin precio, no se sabe lo que costó.", "With no price, the cost is not known.")
 }
 
 pub fn kinds(total: Amount, look: &Look) -> Markup {
@@ -47,8 +58,18 @@ pub fn kinds(total: Amount, look: &Look) -> Markup {
     let mut items: Vec<Item> = counts.enumerate().map(item).collect();
     items.sort_by(|a, b| b.cost.or_zero().total_cmp(&a.cost.or_zero()));
     let reads = share(total.cost.part(total.dollars.read), total.cost);
-    let lead =
-        tr!(lang, "Releer el contexto fue el {reads} del coste.", "Re-reading the context was {reads} of the cost.");
+    let lead = match total.cost {
+        Cost::Unknown => cost_unknown(look),
+        _ if total.cost.or_zero() == 0.0 => String::new(),
+        Cost::Exact(_) => {
+            tr!(lang, "Releer el contexto fue el {reads} del coste.", "Re-reading the context was {reads} of the cost.")
+        }
+        Cost::AtLeast(_) => tr!(
+            lang,
+            "Releer el contexto fue el {reads} del coste que se conoce.",
+            "Re-reading the context was {reads} of the cost that is known."
+        ),
+    };
     let chart = chart(&[lang.pick("Tipo", "Kind"), "Tokens"], items, total.cost, look);
     card("kinds", lang.pick("Dólares por tipo de token", "Dollars by kind of token"), &lead, chart)
 }
@@ -80,8 +101,12 @@ pub fn agents(report: &Report, missing: usize, look: &Look) -> Markup {
     };
     let of_agents = || report.rows.iter().filter(|row| row.subject != Subject::MainThreads);
     let runs = lang.count(of_agents().map(|row| row.runs).sum(), ["agente", "agentes"], ["agent", "agents"]);
-    let part = share(of_agents().map(|row| row.tally.amount.cost).sum(), total);
-    let lead = tr!(lang, "{runs}, con el {part} del coste.", "{runs}, with {part} of the cost.");
+    let cost = of_agents().map(|row| row.tally.amount.cost).sum();
+    let lead = if has_share(cost, total) {
+        tr!(lang, "{runs}, con el {} del coste.", "{runs}, with {} of the cost.", share(cost, total))
+    } else {
+        format!("{runs}.")
+    };
     let lead = Vec::from_iter([lead].into_iter().chain(not_counted(missing, lang))).join(" ");
     let headings = [lang.pick("Agente", "Agent"), lang.pick("Veces", "Runs"), "Tokens"];
     card(
@@ -105,6 +130,23 @@ pub fn repos(report: &Report, look: &Look) -> Markup {
     let lead = lang.pick("Cada uno con sus worktrees y subcarpetas.", "Each with its worktrees and subfolders.");
     let chart = chart(&headings, report.rows.iter().map(item).collect(), report.total.amount.cost, look);
     card("repos", lang.pick("Repositorios", "Repositories"), lead, chart)
+}
+
+pub fn branches(report: &BranchReport, look: &Look) -> Markup {
+    let (lang, short_name) = (look.lang, folder_names(report.rows.iter().map(|row| row.repo.as_str())));
+    let item = |row: &BranchRow| {
+        let repo = look.alias(&[&row.repo]).unwrap_or_else(|| short_name(&row.repo));
+        let detail = format!("{repo} {}", branches::pull_requests(row));
+        Item {
+            detail: excerpt(&detail, LONGEST_NAME),
+            colour: if row.branch.is_some() { 2 } else { GREY },
+            ..Item::counted(branches::name(row, lang), look.count(row.sessions), row.tally.amount, look)
+        }
+    };
+    let headings = [lang.pick("Rama", "Branch"), lang.pick("Sesiones", "Sessions"), "Tokens"];
+    let lead = lang.pick("Cada petición, en la rama en que se hizo.", "Each request, on the branch where it was made.");
+    let chart = chart(&headings, report.rows.iter().map(item).collect(), report.total.amount.cost, look);
+    card("branches", lang.pick("Ramas", "Branches"), lead, chart)
 }
 
 pub fn tools(report: &ToolReport, look: &Look) -> Markup {
@@ -135,15 +177,23 @@ pub fn sessions(report: &Report, look: &Look) -> Markup {
         let project = look.alias(&[row.project, row.folder]).unwrap_or_else(|| short_name(row.project));
         Item {
             name: look.titles.get(id).cloned().unwrap_or_else(|| id.chars().take(8).collect()),
-            detail: format!("{} · {}", excerpt(&project, LONGEST_NAME), look.date(row.last)),
+            detail: format!("{} · {}", look.date(row.last), excerpt(&project, LONGEST_NAME)),
             figures: vec![number(amount.tokens(), lang)],
             cost: amount.cost,
             ..Item::default()
         }
     };
-    let middle = report.rows.get(report.rows.len() / 2).map_or(Cost::Unknown, |row| row.tally.amount.cost);
-    let lead = tr!(lang, "Una conversación típica costó {}.", "A typical conversation cost {}.", look.cost(middle));
+    let known: Vec<f64> = report.rows.iter().filter_map(|row| row.tally.amount.cost.exact()).collect();
+    let lead = match known.get(known.len() / 2) {
+        Some(usd) => tr!(
+            lang,
+            "Una conversación típica costó {}.",
+            "A typical conversation cost {}.",
+            look.cost(Cost::Exact(*usd))
+        ),
+        None => cost_unknown(look),
+    };
     let headings = [lang.pick("Conversación", "Conversation"), "Tokens"];
     let chart = chart(&headings, report.rows.iter().map(item).collect(), total, look);
-    card("sessions", lang.pick("Las conversaciones más caras", "The dearest conversations"), &lead, chart)
+    card("sessions", lang.pick("Las conversaciones más caras", "The most expensive conversations"), &lead, chart)
 }
