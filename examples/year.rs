@@ -85,7 +85,12 @@ fn conversation(projects: &Path, began: DateTime<Utc>, model: &str, dice: &mut D
     let cwd = &format!("/home/ana/{}", dice.pick(&PROJECTS));
     let path = projects.join(cwd.replace('/', "-")).join(dice.uuid());
     let mut lines = Work { cwd, model, began, requests: dice.skewed(25, 190), is_agent: false }.lines(dice);
-    lines.push(json!({"type": "ai-title", "aiTitle": format!("{} {}", dice.pick(&VERBS), dice.pick(&THINGS))}));
+    let (verb, thing) = (dice.pick(&VERBS), dice.pick(&THINGS));
+    let branch = thing.trim_start_matches("the ").replace(' ', "-").to_lowercase();
+    for line in &mut lines {
+        line["gitBranch"] = json!(branch);
+    }
+    lines.push(json!({"type": "ai-title", "aiTitle": format!("{verb} {thing}")}));
     save(&path.with_extension("jsonl"), &lines)?;
     for _ in 0..dice.below(3) {
         let ((kind, model), path) = (dice.pick(&AGENTS), path.join(format!("subagents/agent-a{:x}", dice.roll())));

@@ -17,10 +17,15 @@ async function reading($: EngineInterface, inFull: boolean): Promise<Reading> {
   const { breakdown, tokens, window } = context
   const light = { ...usage, tokens, window, model, percentOverride }
   if (breakdown === undefined) return light
-  const [setting, from] = await Promise.all([$.settings.read({ key: 'idleCompaction' }).catch(ignore), idleCompactionFrom($)])
+  const [setting, from, root] = await Promise.all([
+    $.settings.read({ key: 'idleCompaction' }).catch(ignore),
+    idleCompactionFrom($),
+    $.session.root(),
+  ])
   const starting = breakdown.categories.filter(category => category.kind === 'used' && category.id !== 'messages')
   return {
     ...light,
+    root,
     compaction: { at: breakdown.autoCompactThreshold, whenIdle: { isOff: setting === false, from } },
     agentTypes: breakdown.agents.map(agent => agent.agentType),
     startingContext: starting.map(category => ({ id: category.id, tokens: category.tokens })),

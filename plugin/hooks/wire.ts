@@ -14,6 +14,7 @@ export type Reading = Omit<SessionUsage, 'context'> & {
   percentOverride: Maybe<string>
   compaction?: { at: Maybe<number>; whenIdle: { isOff: boolean; from: Maybe<string> } }
   agentTypes?: string[]
+  root?: string
   startingContext?: { id: Maybe<ContextCategoryId>; tokens: number }[]
 }
 

@@ -53,6 +53,7 @@ impl Conversation {
     pub fn record(&mut self, record: &Record) {
         match &record.event {
             Event::Began { project } => self.transcripts.expect_in(project),
+            Event::Moved { project } => self.transcripts.expect_only_in(project),
             Event::Opened { .. } => self.record(&Event::Account(self.account.clone()).at(record.at)),
             _ => {}
         }

@@ -137,7 +137,13 @@ impl Bridge {
         let gauges = self.readings.fold(at, measure, self.card.override_percent);
         self.record(&current.id, gauges);
         let context = measure.tokens.filter(|tokens| *tokens > 0 && !seen.has_transcript);
+        // Once there is a transcript, that tells of each move.
+        let new_root = measure
+            .root
+            .clone()
+            .filter(|root| !seen.has_transcript && current.project.as_ref().is_some_and(|old| old != root));
         let events = [
+            new_root.map(|project| Event::Moved { project }),
             measure.cost().map(Event::Cost),
             measure.agent_types.clone().map(Event::AgentTypes),
             context.map(Event::Context),

@@ -54,6 +54,12 @@ impl Transcripts {
         self.expected_folder = Some(project_folder(project));
     }
 
+    /// For a conversation that has moved before its first line, so that its file will not be where Claude Code said.
+    pub fn expect_only_in(&mut self, project: &str) {
+        self.mains.retain(|main| main.is_file());
+        self.expect_in(project);
+    }
+
     pub fn exists(&self) -> bool {
         !self.files.is_empty()
     }

@@ -28,6 +28,9 @@ pub struct Measure {
     #[serde(deserialize_with = "if_readable")]
     pub compaction: Option<CompactionRules>,
     pub agent_types: Option<Vec<String>>,
+    /// The project's folder, which `/cd` changes.
+    #[serde(deserialize_with = "if_readable")]
+    pub root: Option<String>,
     /// What a conversation holds before its first message.
     #[serde(deserialize_with = "readable_items")]
     pub starting_context: Vec<ContextCategory>,

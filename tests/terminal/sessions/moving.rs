@@ -24,10 +24,11 @@ fn after_cd_and_a_crash_it_is_listed_and_reopened_in_its_new_folder() {
         desk.until_true("the new folder", || desk.sessions()[0]["project"] == json!(folder));
     };
 
-    desk.turn(pid, "hello", "● ok");
+    // Before there is a transcript.
     desk.type_line(&format!("/cd {}", api.display()));
     expect_in(&api);
     desk.turn(pid, "run:enter", "inside");
+    desk.expect(&["Contexto: 1.101"]);
     desk.shown(&id, |shown| shown["context"] == 1_101);
     assert_eq!((&desk.sessions()[0]["project"], &told(&desk, &id, "project")), (&json!(api), &json!(api)));
 
