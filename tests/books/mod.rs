@@ -2,6 +2,7 @@
 
 mod day;
 mod generated;
+mod journals;
 mod life;
 mod real_host;
 

@@ -39,6 +39,9 @@ impl Meter {
 
 impl Bridge {
     pub(super) fn follow_meter(&mut self, at: Millis, measure: &Measure, session: &Session) {
+        if measure.cost().is_some() && !session.is_metered {
+            self.record(&session.id, Event::Totals(Totals { since: at, at, ..Totals::default() }).at(at));
+        }
         let is_working = self.card.state != State::Idle || session.agents.running().next().is_some();
         let totals = self.meter.read(at, measure, self.card.interactive && is_working);
         // Once it is closed, the figure may already be that of the conversation that follows.

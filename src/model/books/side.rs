@@ -77,10 +77,16 @@ impl SideRequests {
             let until = next_began.unwrap_or(Millis::MAX).min(reading.at.saturating_add(READING_TAKES));
             let Some(mut usd) = record.dollars_beyond(reading, until) else { continue };
             counted.push((reading.since, until));
-            // What the tokens of the same run have shown is not counted again.
-            if let Some(run) = runs.iter_mut().find(|run| reading.at < run.until) {
-                let shown = usd.min(run.unmatched_usd);
-                (usd, run.unmatched_usd) = (usd - shown, run.unmatched_usd - shown);
+            // What the tokens of the same runs have shown is not counted again.
+            for run in runs.iter_mut() {
+                let is_last = reading.at < run.until;
+                if is_last || reading.since <= run.from {
+                    let shown = usd.min(run.unmatched_usd);
+                    (usd, run.unmatched_usd) = (usd - shown, run.unmatched_usd - shown);
+                }
+                if is_last {
+                    break;
+                }
             }
             let usage = worth(usd, &reading.model).filter(|_| usd >= LEAST_USD).unwrap_or_default();
             requests.extend(record.share_out(&reading.model, usage, reading.since, until, reading.at));
@@ -209,11 +215,15 @@ impl<'a> OnRecord<'a> {
     }
 
     fn has_inherited_since(&self, since: Millis) -> bool {
-        self.main.iter().any(|request| request.is_only_inherited() && request.order >= since)
+        let inherited = self.main.iter().take_while(|request| request.is_inherited || !request.is_reply());
+        inherited.filter(|request| request.is_only_inherited()).any(|request| request.order >= since)
     }
 
-    /// `None` if pw cannot tell what Claude Code charged for the requests on record.
+    /// `None` if pw cannot tell what Claude Code charged for the requests on record, or a parent's may be among them.
     fn dollars_beyond(&self, reading: &Totals, until: Millis) -> Option<f64> {
+        if self.has_inherited_since(reading.since) {
+            return None;
+        }
         let on_record = at_claude_codes_prices(between(&self.requests, reading.since, until).iter().copied())?;
         Some((reading.usd - on_record).max(0.0))
     }

@@ -1,14 +1,11 @@
 //! Claude Code's own counts of a conversation. They include requests that no transcript holds.
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::Millis;
 use crate::model::pricing::usage::Usage;
 
 /// All that Claude Code counted from `since` to `at`. As it leaves a conversation it writes the tokens of each model.
 /// While it runs, it tells only dollars.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Totals {
     /// A resume goes on with the count that was last written, and so does `--fork-session`.
     pub since: Millis,

@@ -26,9 +26,8 @@ pub struct CapUse {
     pub up_to: Option<f64>,
 }
 
-/// Something that the budget did in a conversation. The journal stores it as it is spelled here.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// Something that the budget did in a conversation.
+#[derive(Clone, Debug, PartialEq)]
 pub enum BudgetAction {
     Cap(CapAction),
     /// The user typed a prompt, which lifts the caps that were reached before it.
@@ -43,9 +42,8 @@ pub enum BudgetAction {
     EconomyEnded,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CapAction {
-    #[serde(flatten)]
     pub used: CapUse,
     /// Whose cap: an agent's id, a day's start, or nothing for the session.
     pub subject: String,
@@ -219,13 +217,5 @@ mod tests {
     #[test]
     fn a_lift_at_a_mistaken_figure_does_not_outlast_the_mistake() {
         assert!(stopped_then_typed(100.0).lifted(of_a_dollar(1.2), "", 0).holds_work_back());
-    }
-
-    #[test]
-    fn a_stop_is_read_as_an_earlier_version_wrote_it() {
-        let line = r#"{"cap":{"scope":"session","spent_usd":1.2,"cap_usd":1.0,"subject":"","times":1,"is_stop":true}}"#;
-        let stop = BudgetAction::Cap(CapAction::new(of_a_dollar(1.2), "", true));
-        assert_eq!(serde_json::from_str::<BudgetAction>(line).unwrap(), stop);
-        assert_eq!(serde_json::to_string(&stop).unwrap(), line);
     }
 }

@@ -1,21 +1,19 @@
-//! What can happen in a conversation. The wire and the transcripts both give these, and the journal stores them
-//! as they are spelled here: a name or a field may be added, but none may change.
+//! What can happen in a conversation. The wire and the transcripts both give these, and `store::journal` keeps them.
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::Millis;
 use crate::model::books::timeline::{Cause, CompactionReason, Detail, Instance, LeadUp, OutputSizes};
 use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::PullRequest;
 use crate::model::budget::caps::BudgetAction;
 use crate::model::pricing::prices::Surcharges;
 use crate::model::pricing::usage::Usage;
-use crate::model::{Millis, is_default};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub at: Millis,
     /// The latest time of what came before it, if that is later than its own: the clock has stepped back.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<Millis>,
     pub event: Event,
 }
@@ -33,8 +31,7 @@ impl Record {
 }
 
 /// An `agent` of `None` is the main thread.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// The earliest of these gives the conversation's start, and its project until it moves.
     Began {
@@ -124,40 +121,29 @@ impl Event {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reply {
     pub id: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
     pub model: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub effort: Option<String>,
     /// Empty for one that a fork inherited, which has `inherited_usage` instead.
     pub usage: Usage,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inherited_usage: Option<Usage>,
     /// `None` for an advisor or a declined attempt, whose model and context are not the thread's.
     pub context: Option<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instance: Option<Instance>,
     /// Of Claude Code.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub surcharges: Surcharges,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub calls_tools: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub detail: Detail,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub lead_up: LeadUp,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
     pub output_sizes: OutputSizes,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Charge {
     pub id: String,
     pub agent: Option<String>,
@@ -166,10 +152,8 @@ pub struct Charge {
 }
 
 /// What one source knows of an agent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct AgentFacts {
-    #[serde(rename = "type")]
     pub kind: Option<String>,
     pub name: Option<String>,
     pub description: Option<String>,
@@ -180,7 +164,7 @@ pub struct AgentFacts {
     pub routed_from: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StepStatus {
     #[default]
@@ -189,8 +173,7 @@ pub enum StepStatus {
     Done,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum PlanChange {
     /// The whole list, from `TodoWrite` or the plugin's tool.
     List(Vec<(String, StepStatus)>),
@@ -205,21 +188,18 @@ pub enum PlanChange {
     },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Compacted {
     /// The wire and the transcript each tell of the same compaction, at slightly different times.
     pub from_wire: bool,
     pub before: Option<u64>,
     pub after: Option<u64>,
     pub summary_path: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<CompactionReason>,
 }
 
 /// What only Claude Code can say of a session.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Gauges {
     pub model: Option<String>,
     pub window: Option<u64>,

@@ -3,8 +3,6 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub};
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::{HOUR, MINUTE, Millis};
 
 /// The two lifetimes that a cache can have.
@@ -15,8 +13,7 @@ pub const LONG_LIFETIME: Millis = HOUR;
 const MOST_TOKENS: u64 = 10_000_000_000;
 
 /// The tokens of one request, or of several added up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     pub input: u64,
     pub output: u64,
@@ -26,11 +23,9 @@ pub struct Usage {
     pub write_1h: u64,
     pub read: u64,
     /// Web searches, which are paid for one by one.
-    #[serde(skip_serializing_if = "crate::model::is_default")]
     pub searches: u64,
     /// For requests whose dollars Claude Code has told, but not their tokens: the input tokens that would cost as much.
     /// It is priced, but neither shown as tokens nor stored.
-    #[serde(skip)]
     pub worth: u64,
 }
 

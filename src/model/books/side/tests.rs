@@ -49,6 +49,8 @@ fn each_resume_adds_only_its_own() {
     let main = [reply(1), after_a_search(2), reply(10), reply(20), after_a_search(21)];
     let totals = [tokens(0, 2, 2, 1), tokens(0, 10, 3, 1), tokens(0, 21, 5, 2)];
     assert_eq!(found(&main, &totals), (vec![(2, 135), (21, 135)], false));
+    let with_a_figure_for_all = [&totals[..], &[dollars(0, 22, 0.32)]].concat();
+    assert_eq!(found(&main, &with_a_figure_for_all), (vec![(2, 135), (21, 135)], false));
 }
 
 #[test]

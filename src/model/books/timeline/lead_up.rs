@@ -1,40 +1,28 @@
 //! What happened in a thread between one reply and the next request.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::{Cause, Source};
-use crate::model::is_default;
 
 /// What happened in a thread between the reply before and this request.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LeadUp {
-    #[serde(skip_serializing_if = "is_default")]
     pub is_after_compaction: bool,
     /// Why that compaction happened, where the record tells.
-    #[serde(skip_serializing_if = "Option::is_none", alias = "is_compacted_by_hand", deserialize_with = "reason")]
     pub compaction_reason: Option<CompactionReason>,
     /// Claude Code emptied old results of tools, and wrote no summary.
-    #[serde(skip_serializing_if = "is_default")]
     pub is_after_microcompaction: bool,
     /// Another Claude Code process made the reply before.
-    #[serde(skip_serializing_if = "is_default")]
     pub is_after_resume: bool,
     /// The request answers a prompt that a schedule sent. Only the first request of that turn says so.
-    #[serde(skip_serializing_if = "is_default")]
     pub is_scheduled: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rewound_to: Option<RewindPoint>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub added: Vec<Added>,
     /// How much of that was read in again because a compaction had taken it away. Only a journal can tell.
-    #[serde(skip)]
     pub read_again_percent: u8,
     /// Read it with [`Self::tools_loaded`] and [`Self::skills_used`].
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub loaded: Option<Box<Loaded>>,
     /// Why the cache missed, in the API's or Claude Code's word.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub told_cause: Option<Cause>,
 }
 
@@ -55,8 +43,7 @@ pub enum CompactionReason {
 }
 
 /// Names, each once. Few requests have any.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Loaded {
     /// What `ToolSearch` brought to the front.
     pub tools: Vec<String>,
@@ -65,18 +52,17 @@ pub struct Loaded {
 }
 
 /// The reply from which a conversation goes on after a rewind. A context of 0 is its start.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct RewindPoint {
     pub context: u64,
     pub output: u64,
 }
 
 /// Something that entered the context.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Added {
     pub source: Source,
     /// The file, command or pattern of a tool's call. The ledger never has it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
     /// Its weight among the things that came with it: about its length in bytes.
     pub size: u32,
@@ -141,18 +127,4 @@ fn add_once(names: &mut Vec<String>, name: &str) {
     if names.len() < MOST_NAMES && !names.iter().any(|known| known == name) {
         names.push(name.to_owned());
     }
-}
-
-/// Older journals say only whether a compaction was by hand.
-fn reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<CompactionReason>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged)]
-    enum Stored {
-        Reason(Option<CompactionReason>),
-        IsByHand(bool),
-    }
-    Ok(match Stored::deserialize(deserializer)? {
-        Stored::Reason(reason) => reason,
-        Stored::IsByHand(is_by_hand) => is_by_hand.then_some(CompactionReason::ByHand),
-    })
 }

@@ -85,8 +85,29 @@ impl Session {
         has_only_dollars || self.side().lacks_one || !self.main().unseen().usage.is_empty()
     }
 
+    /// Says whether it told anything new.
+    pub(super) fn take_reported_cost(&mut self, order: Millis, usd: f64) -> bool {
+        if self.reported_cost.is_some_and(|(then, old)| order < then || old == usd) {
+            return false;
+        }
+        self.reported_cost = Some((order, usd));
+        // The journals of earlier releases have only this figure, which counts from the conversation's start at most.
+        if self.first_opened_at.is_some() && !self.is_metered && usd > 0.0 {
+            let model = self.model().unwrap_or_default().to_owned();
+            Totals { since: 0, at: order, usd, model, by_model: Vec::new() }.add_to(&mut self.totals);
+            self.side.take();
+        }
+        true
+    }
+
     /// Says whether it told anything new. An idle Claude Code repeats its figure, and only new work makes that news.
     pub(super) fn take_totals(&mut self, order: Millis, totals: &Totals) -> bool {
+        if !totals.has_tokens() {
+            let was_metered = std::mem::replace(&mut self.is_metered, true);
+            if totals.usd == 0.0 {
+                return !was_metered;
+            }
+        }
         let is_repeated = |known: &Totals| {
             (known.since, known.usd) == (totals.since, totals.usd)
                 && !known.has_tokens()

@@ -107,6 +107,8 @@ pub struct Session {
     reported_cost: Option<(Millis, f64)>,
     /// Claude Code's counts, in order.
     totals: Vec<Totals>,
+    /// A bridge has followed the rise of Claude Code's figure, which earlier releases did not.
+    pub is_metered: bool,
     /// Worked out when they are asked for.
     side: OnceLock<SideRequests>,
     /// The main thread's latest prompt or reply, which starts the keeper's count again.
@@ -231,12 +233,7 @@ impl Session {
                 }
                 return is_news;
             }
-            Event::Cost(usd) => {
-                if self.reported_cost.is_some_and(|(then, old)| order < then || old == *usd) {
-                    return false;
-                }
-                self.reported_cost = Some((order, *usd));
-            }
+            Event::Cost(usd) => return self.take_reported_cost(order, *usd),
             Event::Totals(totals) => return self.take_totals(order, totals),
             Event::HistoryAt(path) => return self.history_path.replace(path.clone()).as_ref() != Some(path),
             Event::Cleared => self.cleared_at = self.cleared_at.max(Some(at)),

@@ -3,6 +3,9 @@
 //! Every writer appends whole lines in one write, and events count once however often they are stored, so the
 //! same conversation can be open in two processes without a lock.
 
+mod format_1;
+mod stored;
+
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{ErrorKind, Seek, Write};
@@ -14,6 +17,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use self::format_1::StoredRecord;
+use self::stored::Stored;
 use super::files::{self, cannot_read, cannot_write};
 use super::paths::Paths;
 use crate::model::conversation::event::Record;
@@ -98,7 +103,7 @@ impl Journal {
     }
 
     pub fn add(&mut self, record: &Record) {
-        serde_json::to_writer(&mut self.unsaved, record).expect("a record is JSON");
+        serde_json::to_writer(&mut self.unsaved, &StoredRecord::of(record)).expect("a record is JSON");
         self.unsaved.push(b'\n');
     }
 
@@ -158,7 +163,7 @@ fn parse(batch: &[u8]) -> Vec<JournalLine> {
     let parse_to = |end: usize| {
         let text = str::from_utf8(&batch[std::mem::replace(&mut start, end + 1)..end]).unwrap_or_default();
         let header = |_| serde_json::from_str(text).map_or(JournalLine::Unreadable, JournalLine::Header);
-        serde_json::from_str(text).map_or_else(header, JournalLine::Record)
+        serde_json::from_str(text).map(StoredRecord::into_working).map_or_else(header, JournalLine::Record)
     };
     memchr::memchr_iter(b'\n', batch).map(parse_to).collect()
 }
