@@ -17,6 +17,7 @@ mod idle;
 mod latency;
 mod memory;
 mod opening;
+mod reading;
 mod resume;
 mod rig;
 mod sessions;
@@ -34,6 +35,7 @@ enum Benchmark {
     Latency,
     Turn,
     Cpu,
+    Reading,
     Stream,
     Memory,
     Idle,
@@ -52,6 +54,7 @@ impl Benchmark {
             Self::Latency => latency::run(),
             Self::Turn => turn::run(),
             Self::Cpu => cpu::run(),
+            Self::Reading => reading::run(),
             Self::Stream => stream::run(),
             Self::Memory => memory::run(),
             Self::Idle => idle::run(),

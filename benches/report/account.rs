@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use crate::corpus::{self, Truth};
 use crate::meter::{self, Cost};
-use crate::{clock, history};
+use crate::{clock, history, limit};
 
 const CHANGES: usize = 20;
 const SEED: u64 = 1;
@@ -131,6 +131,18 @@ impl Account {
         let total = corpus::tokens(&serde_json::from_slice::<Value>(&report)?["totals"]);
         ensure!(total == self.truth.total.map(|tokens| tokens * times as u64), "the history has {total:?} tokens");
         Ok(self.truth.requests * times as u64)
+    }
+
+    pub fn make_year_of_limits(&self) -> Result<()> {
+        limit::record_a_year(&self.paths("limits"), pw::os::system::now())
+    }
+
+    pub fn pw_limit(&self) -> Result<Cost> {
+        let (cost, report) = self.run_with("limits", Path::new(PW), &["limit", "--json"])?;
+        let week = &serde_json::from_slice::<Value>(&report)?["windows"][0];
+        let conversations = week["conversations"].as_array().map_or(0, Vec::len);
+        ensure!(conversations > 40, "the week has {conversations} conversations");
+        Ok(cost)
     }
 
     pub fn pw_one_day(&self, state: &str) -> Result<Cost> {

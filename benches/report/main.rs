@@ -10,6 +10,7 @@ mod clock;
 #[path = "../../tests/corpus/mod.rs"]
 mod corpus;
 mod history;
+mod limit;
 mod meter;
 
 use std::cell::Cell;
@@ -129,6 +130,10 @@ fn main() -> Result<ExitCode> {
     all_met &= speed("pw report tool, first run", tool, ("ccusage", ccusage), 1.0);
     all_met &= verdict(&format!("pw advise: {:.2} s", advise.wall), "under 1", advise.wall < 1.0);
     all_met &= long_history(&account, options.rounds)?;
+    account.make_year_of_limits()?;
+    let [limit] = race(["pw limit"], options.rounds, || Ok([account.pw_limit()?]))?;
+    let measured = format!("pw limit, with a year on record: {:.0} ms", limit.wall * 1e3);
+    all_met &= verdict(&measured, "under 100", limit.wall < 0.1);
     drop(account);
 
     if options.scale {

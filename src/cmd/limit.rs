@@ -5,8 +5,8 @@ use anyhow::{Result, bail};
 use super::{print, print_lines, warn_of_faults, width};
 use crate::model::limits::Window;
 use crate::os::system::now;
-use crate::records::catalog;
 use crate::records::limit::{self, Question};
+use crate::records::{advice, catalog};
 use crate::store::context::Context;
 use crate::text::one_line;
 use crate::view::json::limit::Limits;
@@ -41,7 +41,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     warn_of_faults(context);
     let is_meant = |window: &Window| typed.trim().is_empty() || window.is_named(&typed);
     let question = Question { is_meant: &is_meant, periods_ago: args.ago };
-    let mut reports = limit::reports(context, &question, now)?;
+    let mut reports = limit::reports_with(context, &question, now, |report, account| {
+        report.avoidable = advice::avoidable_points(context, report, account, now);
+    })?;
     if args.ago == 0 && typed.trim().is_empty() {
         // A model's week that has gone from the plan is only told when it is asked for.
         reports.retain(|report| report.is_present || !matches!(report.window, Window::ModelWeek(_)));

@@ -5,12 +5,14 @@ use std::env;
 
 use anyhow::Result;
 
-use super::{tools, usage};
+use super::{limit, tools, usage};
 use crate::claude;
 use crate::claude::decoder::Wants;
 use crate::model::Millis;
-use crate::model::advice::{Advice, Known, Period, Proof, ToolFits, usual_times};
+use crate::model::advice::{Advice, AdvicePoints, Known, Period, Proof, ToolFits, usual_times};
 use crate::model::conversation::event::Event;
+use crate::model::limits::Window;
+use crate::model::report::limit::LimitReport;
 use crate::model::report::{Scope, Selection};
 use crate::store::context::Context;
 use crate::store::journal::Journal;
@@ -28,7 +30,27 @@ pub enum Machines {
 }
 
 pub fn of(context: &Context, selection: &Selection, machines: Machines, now: Millis) -> Advice {
-    with_period(context, selection, machines, now, |period| of_period(context, period))
+    with_period(context, selection, machines, now, |period| {
+        let advice = of_period(context, period);
+        Advice { points: points(context, &advice, period, selection), ..advice }
+    })
+}
+
+/// The advice's savings in points of the week. The limit's rate says nothing of another machine's account.
+pub fn points(context: &Context, advice: &Advice, period: &Period, selection: &Selection) -> Option<AdvicePoints> {
+    let known = Some(period.known).filter(|known| known.is_one_machine && advice.recorded.requests > 0)?;
+    Some(AdvicePoints::of(advice, period, selection, &limit::exchange(context, known.now)?))
+}
+
+/// What following the advice would have saved of the present week. Fitted tools are left out, being slow to survey.
+pub fn avoidable_points(context: &Context, report: &LimitReport, account: &Selection, now: Millis) -> Option<f64> {
+    let exchange = report.fit.exchange(now).filter(|_| report.is_present && report.window == Window::Week)?;
+    let week = account.during(report.period.times());
+    let tools = ToolFits { forecast: None, lived: tools::fitted(&context.paths, week.times.clone()) };
+    let known = known(context, Machines::ThisOne, &tools, now);
+    let period = Period::of(&week, &known);
+    let saved = AdvicePoints::of(&Advice::of(&period), &period, &week, &exchange).saved_together;
+    Some(saved.min(report.conversations.iter().map(|one| one.points).sum()).max(0.0))
 }
 
 /// Makes a selection ready to be replayed, for whatever `work` wants to know of it.
@@ -42,17 +64,21 @@ pub fn with_period<R>(
     let paths = &context.paths;
     let tools =
         ToolFits { forecast: tools::forecast(context, now), lived: tools::fitted(paths, selection.times.clone()) };
-    let known = Known {
+    work(&Period::of(selection, &known(context, machines, &tools, now)))
+}
+
+fn known<'k>(context: &'k Context, machines: Machines, tools: &'k ToolFits, now: Millis) -> Known<'k> {
+    let paths = &context.paths;
+    Known {
         settings: &context.settings,
         claude: claude::settings::read(&paths.claude, |name| env::var(name).ok()),
         // Changes that cannot be read prove no saving.
         history: settings::history(paths, now).unwrap_or_default(),
         is_one_machine: machines == Machines::ThisOne,
         forecasts: store::advice::forecasts(paths),
-        tools: &tools,
+        tools,
         now,
-    };
-    work(&Period::of(selection, &known))
+    }
 }
 
 pub fn of_period(context: &Context, period: &Period) -> Advice {

@@ -95,10 +95,14 @@ pub fn windows(paths: &Paths) -> Result<Vec<Window>> {
     Ok(windows_of(&[weeks, five_hours, shared::limits(paths, &paths.account()).value.readings()].concat()))
 }
 
+/// The latest week on record.
+pub fn latest_week(context: &Context, now: Millis) -> Result<Option<LimitReport>> {
+    Ok(reports(context, &Question { is_meant: &|window| *window == Window::Week, periods_ago: 0 }, now)?.pop())
+}
+
 /// What turns dollars into points in the latest week on record. `None` if that is not known, for whatever reason.
 pub fn exchange(context: &Context, now: Millis) -> Option<Exchange> {
-    let question = Question { is_meant: &|window| *window == Window::Week, periods_ago: 0 };
-    reports(context, &question, now).ok()?.first()?.fit.exchange(now)
+    latest_week(context, now).ok()??.fit.exchange(now)
 }
 
 /// The points of the week for the account's requests at these times. `None` if no reading covers any of them.

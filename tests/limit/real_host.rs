@@ -58,9 +58,8 @@ fn equal_dollars_get_very_different_points_and_a_jump_between_them_is_elsewhere(
 
     let advice = desk.pw_json(&["advise", "--json"]);
     assert!(advice["notes"].to_string().contains("compacting saves dollars, but little of the limit"), "{advice:#}");
-    for one in advice["advice"].as_array().unwrap().iter().filter(|one| one["name"] == "threshold") {
-        assert!(figure(&one["saves_points"]) < 1.0, "{one:#}");
-    }
+    let compacting = advice["advice"].as_array().unwrap().iter().find(|one| one["name"] == "threshold").unwrap();
+    assert!(figure(&compacting["saves_usd"]) > 3.0 && figure(&compacting["saves_points"]) < 1.0, "{compacting:#}");
     let shown = format!("≈{:.1} points of this week", points_of(&week, &reader));
     for tab in ["session", "turns"] {
         desk.pw_in(&desk.active_pane(), &["agentes", tab]).success();

@@ -87,9 +87,10 @@ fn a_week_that_began_before_pw_has_rows_a_chart_and_the_week_before() {
     account.work("importer", OPUS, 84, 0.5).elsewhere(6.0).work("pricing", OPUS, 18, 0.5);
 
     let week = limit(&desk, &[]);
-    assert_near(points_of(&week, "importer"), 42.0, 0.6, &week);
-    assert_near(points_of(&week, "pricing"), 9.0, 0.6, &week);
-    assert_near(figure(&week["elsewhere_points"]), 6.0, 0.6, &week);
+    // The readings are rounded to a whole point.
+    assert_near(points_of(&week, "importer"), 42.0, 1.0, &week);
+    assert_near(points_of(&week, "pricing"), 9.0, 1.0, &week);
+    assert_near(figure(&week["elsewhere_points"]), 6.0, 1.0, &week);
     assert_eq!((&week["name"], &week["read_weight"]), (&json!("week"), &json!(null)));
     assert_eq!(week["conversations"][0]["title"], "About importer");
     let earlier = limit(&desk, &["--ago", "1"]);
@@ -106,6 +107,35 @@ fn a_week_that_began_before_pw_has_rows_a_chart_and_the_week_before() {
     }
     assert!(desk.pw(&["limit", "--ago", "2"]).failure().contains("no readings from that far back"));
     assert!(desk.pw(&["limit", "month"]).failure().contains("there are of: week"));
+}
+
+#[test]
+fn a_conversation_has_the_same_points_in_reports_and_on_the_page() {
+    let desk = english();
+    let mut account = Account::new(&desk, 10 * DAY, 0.0);
+    account.read_week().work("both", OPUS, 20, 0.5).renew();
+    account.work("both", OPUS, 30, 0.5).elsewhere(6.0).work("<b>", OPUS, 18, 0.5);
+
+    let [week, earlier] = [limit(&desk, &[]), limit(&desk, &["--ago", "1"])];
+    let reported = |flags: &[&str], session: &str| {
+        let report = desk.pw_json(&[&["report", "session", "--json"], flags].concat());
+        figure(
+            &report["sessions"].as_array().unwrap().iter().find(|row| row["sessionId"] == session).unwrap()["points"],
+        )
+    };
+    assert_near(reported(&[], "both"), points_of(&week, "both") + points_of(&earlier, "both"), 1e-3, &week);
+    assert_near(reported(&["--since", "5d", "--project", "shop"], "<b>"), points_of(&week, "<b>"), 1e-3, &week);
+    let branches = desk.pw_json(&["report", "branch", "--json"]);
+    assert_near(figure(&branches["branches"][0]["points"]), reported(&[], "both") + reported(&[], "<b>"), 1e-3, &week);
+    assert!(desk.pw(&["report", "session"]).success().contains("Points"));
+
+    let page = desk.pw(&["report", "--html", "-"]).success();
+    let section = page.split("<section").find(|section| section.contains("The weekly limit")).unwrap();
+    assert!(
+        section.contains("About &lt;b&gt;") && section.contains(&format!("{:.1}", points_of(&week, "both"))),
+        "{section}"
+    );
+    assert!(!desk.pw(&["report", "--html", "-", "--project", "shop"]).success().contains("The weekly limit"));
 }
 
 #[test]

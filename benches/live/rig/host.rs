@@ -80,6 +80,11 @@ impl<'a> Host<'a> {
         host
     }
 
+    /// Tells the bridge what Claude Code would measure now.
+    pub fn measure(&self) {
+        self.wire.send(Fact::Measure { reading: wire::reading().into() });
+    }
+
     pub fn spend(&self) -> u64 {
         self.transcript.used.spend() + self.agents_spend
     }

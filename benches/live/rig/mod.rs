@@ -9,7 +9,7 @@ pub mod samples;
 pub mod table;
 pub mod terminal;
 pub mod transcript;
-mod wire;
+pub mod wire;
 
 use crate::harness::Desk;
 

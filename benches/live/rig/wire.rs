@@ -2,6 +2,8 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 
@@ -35,6 +37,13 @@ impl Wire {
     }
 }
 
+/// The percentage of the week that readings give.
+static WEEK: AtomicU32 = AtomicU32::new(80);
+
+pub fn set_week(percent: u32) {
+    WEEK.store(percent, Relaxed);
+}
+
 /// What Claude Code would measure: a subscription with a warm cache, so that the band has all its parts.
 pub fn reading() -> Measure {
     static RENEWS: LazyLock<String> = LazyLock::new(|| (Utc::now() + TimeDelta::hours(4)).to_rfc3339());
@@ -45,7 +54,7 @@ pub fn reading() -> Measure {
         compaction: Some(CompactionRules::at(650_000)),
         cost: Some(ReportedCost { usd: 12.5, ..ReportedCost::default() }),
         prompt_cache: Some(PromptCache::of_an_hour_from(now())),
-        rate_limits: [("five_hour", 34.0), ("seven_day", 80.0)].map(limit).into(),
+        rate_limits: [("five_hour", 34.0), ("seven_day", WEEK.load(Relaxed).into())].map(limit).into(),
         ..Measure::default()
     }
 }

@@ -113,13 +113,15 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         claude_settings: claude::settings::path(&paths.claude).display().to_string(),
         settings: paths.settings.display().to_string(),
     };
-    records::advice::with_period(context, &scope.select(&counted.log), machines, now, |period| {
-        let advice = records::advice::of_period(context, period);
+    let selection = scope.select(&counted.log);
+    records::advice::with_period(context, &selection, machines, now, |period| {
+        let mut advice = records::advice::of_period(context, period);
         if look.command == "pw advise" {
             // Tab 4 works the figure out again if this fails.
             records::advice::share_months_saving(context, &advice.proof, now).ok();
         }
         if args.apply.is_empty() {
+            advice.points = records::advice::points(context, &advice, period, &selection);
             // Without this note, a number only means today's list.
             store::advice::note_shown(paths, advice.suggestions.iter().map(|one| &one.change)).ok();
             return if args.json {

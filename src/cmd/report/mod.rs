@@ -27,6 +27,7 @@ use crate::model::report::blocks::BlockReport;
 use crate::model::report::branches::BranchReport;
 use crate::model::report::cache::CacheReport;
 use crate::model::report::missing_agents::missing_agents;
+use crate::model::report::points::Points;
 use crate::model::report::tools::{ToolOptions, ToolReport};
 use crate::model::report::{DailySums, Grouping};
 use crate::os::system;
@@ -98,15 +99,20 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
             warnings.extend(view::not_counted(missing, lang).filter(|_| args.csv));
             Box::new(view::AgentReport { rows: sums.report(Grouping::Agent, ranking, prices), missing })
         }
+        ReportKind::Groups(Grouping::Session) if !is_page && args.export.is_none() => {
+            sums = DailySums::new(&selection, |at| zone.day(at));
+            let mut report = sums.report(Grouping::Session, ranking, prices);
+            if let Some(points) = points(context, &scope.times, now, &mut warnings) {
+                report.add_points(&points, &selection, prices);
+            }
+            Box::new(report)
+        }
         ReportKind::Groups(by) => {
             sums = DailySums::new(&selection, |at| zone.day(at));
             Box::new(sums.report(by, ranking, prices))
         }
         ReportKind::Branches => {
-            let points = records::limit::points(context, &scope.times, now).unwrap_or_else(|error| {
-                warnings.push(format!("{error:#}"));
-                None
-            });
+            let points = points(context, &scope.times, now, &mut warnings);
             Box::new(BranchReport::new(&selection, ranking, prices, points.as_ref()))
         }
         ReportKind::Blocks => Box::new(BlockReport::new(&selection, block_options, ranking, prices, now)),
@@ -140,6 +146,14 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     warnings.iter().for_each(|warning| warn(warning));
     ledger::tell_faults(&counted, is_for_programs, lang);
     printed
+}
+
+/// Readings that cannot be read leave the points unknown, with a warning.
+fn points(context: &Context, times: &Range<Millis>, now: Millis, warnings: &mut Vec<String>) -> Option<Points> {
+    records::limit::points(context, times, now).unwrap_or_else(|error| {
+        warnings.push(format!("{error:#}"));
+        None
+    })
 }
 
 fn table(report: &dyn ReportView, look: &Look, args: &Args) -> String {

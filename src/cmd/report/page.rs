@@ -12,6 +12,7 @@ use super::{Args, notes};
 use crate::model::Millis;
 use crate::model::advice::USUAL_DAYS;
 use crate::model::books::archive::Depth;
+use crate::model::report::limit::LimitReport;
 use crate::model::report::{PlacedThread, Scope, Selection, last_part};
 use crate::model::time::zone::Zone;
 use crate::records;
@@ -45,6 +46,7 @@ pub fn write(file: &Path, context: &Context, question: &Question, counted: &Coun
             days,
             is_of_named_account: env::var_os("CLAUDE_CONFIG_DIR").is_some_and(|folder| !folder.is_empty()),
         },
+        week: question.week(context, look.now),
         first_weekday: args.first_weekday()?,
         filters: question.filters(),
         skipped: Skipped {
@@ -81,6 +83,16 @@ fn advised_days(selection: &Selection, zone: &Zone, now: Millis) -> RangeInclusi
 }
 
 impl Question<'_> {
+    /// The latest week's limit. It names conversations of the whole account, so a page about a part of that lacks it.
+    fn week(&self, context: &Context, now: Millis) -> Option<LimitReport> {
+        if self.scope.project.is_some() || self.scope.repo.is_some() || self.branch.is_some() {
+            return None;
+        }
+        let week = records::limit::latest_week(context, now).ok()??;
+        let (asked, read) = (&self.scope.times, week.period.times());
+        (asked.start < read.end && read.start < asked.end).then_some(week)
+    }
+
     /// It gives the page's advice from any folder, and on any later day.
     fn advice_command(&self, days: &RangeInclusive<NaiveDate>) -> Result<String> {
         let mut flags = vec![("--since", days.start().to_string()), ("--until", days.end().to_string())];

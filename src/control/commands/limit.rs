@@ -19,7 +19,7 @@ use crate::view::notice::limit_passed;
 pub fn count_points(context: &Context) -> Result<()> {
     let limits = shared::limits(&context.paths, &context.paths.account()).value;
     if limits.standing(Window::Week, now()).is_some() {
-        limit::reports(context, &Question { is_meant: &|window| *window == Window::Week, periods_ago: 0 }, now())?;
+        limit::latest_week(context, now())?;
     }
     Ok(())
 }

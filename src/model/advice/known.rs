@@ -5,6 +5,7 @@ use super::tools::ToolFits;
 use crate::model::settings::Settings;
 use crate::model::{HOUR, MINUTE, Millis, SECOND};
 
+#[derive(Clone)]
 pub struct Known<'k> {
     pub settings: &'k Settings,
     pub claude: ClaudeSettings,

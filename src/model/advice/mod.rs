@@ -17,6 +17,7 @@ mod levers;
 mod mean;
 mod pause;
 mod period;
+mod points;
 mod proof;
 mod replay;
 mod rules;
@@ -39,6 +40,7 @@ pub use habits::Habits;
 pub use known::{ClaudeSettings, Forecast, Known};
 pub use levers::{History, Lever, Levers};
 pub use period::Period;
+pub use points::AdvicePoints;
 pub use proof::{Charges, Effect, LEAST_REQUESTS, MadeChange, MonthsSaving, Proof};
 pub use replay::Outcome;
 pub use scenario::{Change, Scenario};
@@ -81,6 +83,8 @@ pub struct Advice {
     pub suggestions: Vec<Suggestion>,
     pub findings: Vec<Finding>,
     pub starts: Vec<ProjectStart>,
+    /// For an account whose weekly limit has a known rate.
+    pub points: Option<AdvicePoints>,
 }
 
 impl Advice {
@@ -120,6 +124,7 @@ impl Advice {
             suggestions,
             findings: chooser.findings,
             starts,
+            points: None,
         }
     }
 

@@ -30,6 +30,8 @@ pub struct Rise {
     /// Its requests' weighted dollars.
     weight: f64,
     requests: u32,
+    /// The largest of those that its reading may not hold yet.
+    in_flight_usd: f64,
     /// As a [`Stretch`] has them.
     true_rise: f64,
     blur: [f64; 2],
@@ -109,6 +111,7 @@ impl Shares {
             rise.blur[1] = risen.blur[1];
             rise.weight += self.fit.weights.of_work(&risen.work);
             rise.requests += risen.work.requests;
+            rise.in_flight_usd = risen.work.in_flight_usd;
         }
     }
 
@@ -117,7 +120,7 @@ impl Shares {
     fn find_elsewhere(&mut self) {
         let expected: Vec<f64> =
             self.rises.iter().map(|rise| rise.weight * self.fit.rate_at(rise.at).unwrap_or_default()).collect();
-        let (mut run_from, mut ahead) = (0, 0.0);
+        let (mut run_from, mut ahead, mut owed) = (0, 0.0, 0.0);
         for index in 0..self.rises.len() {
             let rise = &mut self.rises[index];
             if rise.weight <= 0.0 {
@@ -126,23 +129,25 @@ impl Shares {
             }
             ahead += rise.true_rise - expected[index] * (1.0 + self.fit.slack);
             let one_request = expected[index] / f64::from(rise.requests);
+            let in_flight = rise.in_flight_usd * self.fit.rate_at(rise.at).unwrap_or_default();
             let last_blur = rise.blur[1];
             let rounding = (self.rises[run_from].blur[0] + last_blur) / 2.0;
             if ahead > LEAST_ELSEWHERE + rounding + one_request {
-                give_away(&mut self.rises[run_from..=index], &expected[run_from..=index]);
-                ahead = 0.0;
-            }
-            if ahead <= 0.0 {
-                (run_from, ahead) = (index + 1, 0.0);
+                give_away(&mut self.rises[run_from..=index], &expected[run_from..=index], owed);
+                (run_from, ahead, owed) = (index + 1, 0.0, 0.0);
+            } else if ahead <= 0.0 {
+                // What this reading lacks of a request in flight, the next one will have.
+                owed = (-ahead).min(in_flight);
+                (run_from, ahead) = (index + 1, -owed);
             }
         }
     }
 }
 
-/// Puts down to elsewhere what a run of rises has above what was expected, each by its own excess.
-fn give_away(run: &mut [Rise], expected: &[f64]) {
+/// Puts down to elsewhere what a run of rises has above what was expected and `owed`, each by its own excess.
+fn give_away(run: &mut [Rise], expected: &[f64], owed: f64) {
     let excess: Vec<f64> = run.iter().zip(expected).map(|(rise, own)| rise.true_rise - rise.elsewhere - own).collect();
-    let net: f64 = excess.iter().sum();
+    let net = excess.iter().sum::<f64>() - owed;
     let gross: f64 = excess.iter().map(|points| points.max(0.0)).sum();
     for (rise, points) in run.iter_mut().zip(excess).filter(|(_, points)| *points > 0.0) {
         rise.elsewhere = (rise.elsewhere + points * net.max(0.0) / gross).min(rise.points);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::books::timeline::Request;
 use crate::model::pricing::names;
-use crate::model::pricing::prices::{Dollars, Price, Prices};
+use crate::model::pricing::prices::{Dollars, Price, Prices, Weighting};
 use crate::model::{Millis, SECOND};
 
 const IN_FLIGHT: Millis = 30 * SECOND;
@@ -121,6 +121,13 @@ impl Weights {
     /// In weighted dollars.
     pub fn of(&self, load: Load) -> f64 {
         self.families[load.family] * (load.fresh_usd + self.read * load.read_usd)
+    }
+
+    /// Prices in weighted dollars.
+    pub fn applied_to(&self, prices: &Prices) -> Prices {
+        let families = FAMILIES.into_iter().map(names::family_of).zip(self.families).collect();
+        // A replay divides by the price of a read.
+        prices.weighted(Weighting { read: self.read.max(0.001), families })
     }
 
     pub fn of_work(&self, work: &Work) -> f64 {

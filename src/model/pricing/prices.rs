@@ -7,7 +7,7 @@ use std::ops::{Add, AddAssign, Sub};
 use serde::{Deserialize, Serialize};
 
 pub use super::names::short_name;
-use super::names::{Region, base_name, is_fast, region_of, version_of};
+use super::names::{Region, base_name, family_of, is_fast, region_of, version_of};
 use crate::model::pricing::usage::Usage;
 
 /// Above this context a request pays a model's `long_factor`.
@@ -208,6 +208,15 @@ impl Sum for Dollars {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Prices {
     overrides: BTreeMap<String, Price>,
+    weighting: Option<Weighting>,
+}
+
+/// Factors on every price, for a replay in something other than dollars.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weighting {
+    pub read: f64,
+    /// By the name of a family of models, and with `None` for models of no family.
+    pub families: BTreeMap<Option<&'static str>, f64>,
 }
 
 impl Prices {
@@ -215,8 +224,18 @@ impl Prices {
         self.overrides.insert(short_name(model), price);
     }
 
-    /// A price that was set holds as it is, in any region.
+    pub fn weighted(&self, weighting: Weighting) -> Self {
+        Self { weighting: Some(weighting), ..self.clone() }
+    }
+
     pub fn of(&self, model: &str) -> Option<Price> {
+        let price = self.unweighted(model)?;
+        let Some(Weighting { read, families }) = &self.weighting else { return Some(price) };
+        Some(Price { read: price.read * read, ..price }.times(families.get(&family_of(model)).copied().unwrap_or(1.0)))
+    }
+
+    /// A price that was set holds as it is, in any region.
+    fn unweighted(&self, model: &str) -> Option<Price> {
         if let Some(price) = self.overrides.get(&short_name(model)) {
             return Some(*price);
         }

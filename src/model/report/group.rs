@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use chrono::NaiveDate;
 
 use super::calendar::Period;
+use super::points::Points;
 use super::ranking::{Measures, Ranking, SortKey};
 use super::scope::{PlacedThread, Selection};
 use super::tally::Tally;
@@ -54,6 +55,8 @@ pub struct Row<'a> {
     pub runs: usize,
     /// Of those agents, each from its prompt to its last reply.
     pub median_duration: Option<Millis>,
+    /// Of the weekly limit, after [`Report::add_points`].
+    pub points: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -208,9 +211,27 @@ impl DailySums {
             projects: distinct(|placed| Some(&placed.conversation.project)).len(),
             sessions: distinct(|placed| Some(&placed.conversation.session)).len(),
             runs: agents.len(),
+            points: None,
             median_duration: median(
                 agents.iter().map(|agent| &self.runs[*agent]).map(|run| run.last - run.first).collect(),
             ),
+        }
+    }
+}
+
+impl Report<'_> {
+    /// Gives each row that is a conversation the points of its selected requests.
+    pub fn add_points(&mut self, points: &Points, selection: &Selection, prices: &Prices) {
+        let of_conversation = |threads: &[PlacedThread]| {
+            let session = &threads[0].log.session;
+            Some((session.clone(), points.of_requests(session, selection.requests(threads), prices)?))
+        };
+        let mut by_session = HashMap::new();
+        selection.gather(Depth::Counts, of_conversation, |known| by_session.extend(known));
+        for row in self.rows.iter_mut().chain(&mut self.omitted) {
+            if let Subject::Session(id) = row.subject {
+                row.points = by_session.get(id).copied();
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::model::advice::{Advice, Change, Effect, Levers, Outcome, ProjectStart
 use crate::model::saving::tools::{Moved, ToolFit};
 use crate::model::settings::Settings;
 use crate::text::Lang;
+use crate::view::json::limit::tidy;
 
 #[derive(Serialize)]
 pub struct AdviceJson {
@@ -25,6 +26,7 @@ pub struct AdviceJson {
     current_usd: f64,
     keeper_switched_usd: f64,
     together_usd: f64,
+    together_saves_points: Option<f64>,
     thresholds: Vec<ThresholdJson>,
     breaks: Vec<BreakJson>,
     advice: Vec<SuggestionJson>,
@@ -88,6 +90,7 @@ struct SuggestionJson {
     #[serde(flatten)]
     moves: Option<ToolsJson>,
     saves_usd: f64,
+    saves_points: Option<f64>,
     compactions: usize,
     interruptions: usize,
     pings: usize,
@@ -168,6 +171,7 @@ pub fn advice(advice: &Advice, lang: Lang) -> AdviceJson {
             change: change(&one.change),
             moves: advice.tool_fit.as_ref().filter(|_| one.change == Change::Tools(true)).map(tools),
             saves_usd: usd(one.saves_usd),
+            saves_points: advice.points.as_ref().map(|points| tidy(points.saved[suggestions.len()])),
             compactions: one.outcome.compactions,
             interruptions: one.outcome.interruptions,
             pings: one.outcome.pings,
@@ -191,6 +195,7 @@ pub fn advice(advice: &Advice, lang: Lang) -> AdviceJson {
         current_usd: usd(advice.current.usd),
         keeper_switched_usd: usd(advice.keeper_switched_usd),
         together_usd: usd(advice.together.usd),
+        together_saves_points: advice.points.as_ref().map(|points| tidy(points.saved_together)),
         thresholds: advice.thresholds.iter().map(threshold).collect(),
         breaks: advice.breaks.iter().map(at_breaks).collect(),
         advice: suggestions,

@@ -236,6 +236,10 @@ fn suggestions(advice: &Advice, look: &Look) -> Lines {
         if number == in_total && number > 1 {
             let mut total = row(" ", lang.pick("Todo junto", "Together"), saved);
             total.push_span(format!(" ({})", percent(100.0 * saved / advice.current.usd)));
+            if let Some(points) = advice.points.as_ref().filter(|points| points.saved_together > 0.0) {
+                let figure = super::limit::words::points(points.saved_together, lang);
+                total.push_span(tr!(lang, " · ≈{figure} puntos", " · ≈{figure} points"));
+            }
             lines.push(total);
         }
     }

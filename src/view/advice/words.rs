@@ -5,6 +5,7 @@ use crate::model::report::last_part;
 use crate::model::saving::tools::{Moved, ToolFit};
 use crate::model::{HOUR, MINUTE, Millis};
 use crate::text::{Lang, duration, excerpt, money, number, one_line};
+use crate::view::limit::words::points;
 
 /// Of the tools that move, so many are named in a sentence.
 const NAMED_TOOLS: usize = 12;
@@ -19,12 +20,29 @@ pub struct Sentence {
 
 /// One for each suggestion, in their order.
 pub fn sentences(advice: &Advice, lang: Lang) -> Vec<Sentence> {
-    let sentence = |one: &Suggestion| Sentence {
-        title: title(&one.change, lang),
-        saves_usd: one.saves_usd,
-        detail: detail(advice, one, lang),
+    let sentence = |(index, one): (usize, &Suggestion)| {
+        let saved = advice.points.as_ref().and_then(|points| points.saved.get(index));
+        let in_points = saved.map(|saved| format!(" {}", of_the_limit(*saved, lang))).unwrap_or_default();
+        Sentence {
+            title: title(&one.change, lang),
+            saves_usd: one.saves_usd,
+            detail: detail(advice, one, lang) + &in_points,
+        }
     };
-    advice.suggestions.iter().map(sentence).collect()
+    advice.suggestions.iter().enumerate().map(sentence).collect()
+}
+
+fn of_the_limit(saved: f64, lang: Lang) -> String {
+    let figure = points(saved.abs(), lang);
+    if saved >= 0.0 {
+        tr!(lang, "Del límite semanal ahorra ≈{figure} puntos.", "Of the weekly limit it saves ≈{figure} points.")
+    } else {
+        tr!(
+            lang,
+            "Del límite semanal gasta ≈{figure} puntos más.",
+            "Of the weekly limit it uses ≈{figure} points more."
+        )
+    }
 }
 
 /// What is best left as it is, and what could not be replayed.
@@ -61,7 +79,14 @@ pub fn notes(advice: &Advice, lang: Lang) -> Vec<String> {
         }
         _ => finding(one, lang),
     });
-    verdict.into_iter().chain(findings).chain(unpriced).chain(without_detail).collect()
+    let free_reads = advice.points.as_ref().filter(|points| points.are_reads_nearly_free).map(|_| {
+        tr!(
+            lang,
+            "En esta cuenta releer apenas cuenta para el límite: compactar ahorra dólares, pero poco del límite.",
+            "On this account re-reading hardly counts towards the limit: compacting saves dollars, but little of the limit."
+        )
+    });
+    verdict.into_iter().chain(free_reads).chain(findings).chain(unpriced).chain(without_detail).collect()
 }
 
 /// Dollars with no more digits than a replay can stand behind.

@@ -12,6 +12,7 @@ use super::{Look, ReportView};
 use crate::model::report::calendar::Period;
 use crate::model::report::{Grouping, Report, Row, Subject, Tally};
 use crate::text::{duration, one_line};
+use crate::view::json;
 use crate::view::table::Column;
 
 impl ReportView for Report<'_> {
@@ -67,7 +68,8 @@ impl ReportView for Report<'_> {
                 ]
             }
         };
-        entries.table(columns, self.total.amount)
+        let total = self.rows.iter().chain(&self.omitted).filter_map(|row| row.points).reduce(|sum, more| sum + more);
+        entries.table_with(columns, entries.points_column(|row| row.points, total), self.total.amount)
     }
 
     fn json(&self, look: &Look) -> String {
@@ -77,6 +79,9 @@ impl ReportView for Report<'_> {
             let mut object = fields::tally(tally);
             object.extend(look.project.map(|name| ("project".to_owned(), name.into())));
             object.extend(named(&names.concat(), before.into_iter().chain(after)));
+            if self.grouping == Grouping::Session {
+                object.insert("points".into(), row.points.map(json::rounded).into());
+            }
             object.insert("modelsUsed".into(), tally.shares.iter().map(|share| share.model.as_str()).collect());
             object.insert("modelBreakdowns".into(), fields::model_breakdowns(tally));
             object

@@ -4,6 +4,7 @@ mod advice;
 mod calendar;
 mod days;
 mod header;
+mod limit;
 mod parts;
 mod proof;
 mod rankings;
@@ -18,6 +19,7 @@ use crate::model::pricing::prices::Prices;
 use crate::model::report::branches::BranchReport;
 use crate::model::report::cache::CacheReport;
 use crate::model::report::calendar::Period;
+use crate::model::report::limit::LimitReport;
 use crate::model::report::missing_agents::missing_agents;
 use crate::model::report::tools::{ToolOptions, ToolReport};
 use crate::model::report::{DailySums, Grouping, Ranking, Report, Row, Selection, SortKey, Subject};
@@ -31,6 +33,8 @@ pub struct Page<'a> {
     pub selection: &'a Selection<'a>,
     pub prices: &'a Prices,
     pub advised: Advised<'a>,
+    /// The weekly limit, if the page covers its time and the whole account.
+    pub week: Option<LimitReport>,
     pub first_weekday: Weekday,
     /// What was asked for besides dates, in words.
     pub filters: Vec<String>,
@@ -77,6 +81,7 @@ impl Page<'_> {
                     } @else {
                         main {
                             (days::section(&days, &months, &by_cost(Grouping::Model), look))
+                            @if let Some(week) = &self.week { (limit::section(week, look)) }
                             (calendar::section(&days, &months, &self.selection.times, self.first_weekday, look))
                             (rankings::kinds(days.total.amount, look))
                             (rankings::misses(&cache, look))
