@@ -99,9 +99,9 @@ pub struct LoadJson {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReplyPartsJson {
-    pub thinking_tokens: u64,
-    pub tool_input_tokens: u64,
-    pub text_tokens: u64,
+    pub thinking_tokens: Option<u64>,
+    pub tool_input_tokens: Option<u64>,
+    pub text_tokens: Option<u64>,
     pub thinking_cost: Option<f64>,
     pub tool_input_cost: Option<f64>,
     pub text_cost: Option<f64>,

@@ -175,8 +175,8 @@ impl<'a, Subject: Copy> Entries<'a, Subject, Amount> {
         if total.usage.read > 0 && !in_dollars {
             lines.extend(self.look.note(&tr!(
                 lang,
-                "Los tokens incluyen la caché leída. Sin ella, como cuenta el gasto la banda: {}.",
-                "Tokens include cache reads. Without them, as the band counts spend: {}.",
+                "Los tokens incluyen la caché leída. Sin ella, los tokens nuevos que cuenta la banda: {}.",
+                "Tokens include cache reads. Without them, the new tokens that the band counts: {}.",
                 number(total.usage.spend(), lang)
             )));
         }

@@ -183,9 +183,11 @@ fn other_sources(report: &ToolReport) -> Vec<FillerJson<'_>> {
     if replies.is_empty() {
         return rows;
     }
+    let has_parts = replies.iter().any(|(filler, _)| *filler != Filler::Other(Source::Replies));
+    let absent = if has_parts { (Some(0), Some(0.0)) } else { (None, None) };
     let [thinking, text, tool_inputs] = OutputPart::ALL.map(|part| {
         let found = replies.iter().find(|(filler, _)| *filler == Filler::Other(Source::Output(part)));
-        found.map_or((0, Some(0.0)), |(_, load)| (load.tokens, load.cost.exact().map(rounded)))
+        found.map_or(absent, |(_, load)| (Some(load.tokens), load.cost.exact().map(rounded)))
     });
     let parts = ReplyPartsJson {
         thinking_tokens: thinking.0,
