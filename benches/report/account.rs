@@ -82,9 +82,8 @@ impl Account {
         Ok(cost)
     }
 
-    /// Changes the settings twenty times, at even steps over the corpus's days, as edits by hand that pw then sees.
-    fn change_settings(&self) -> Result<()> {
-        let days: Vec<&String> = self.truth.days.keys().collect();
+    /// Changes the settings twenty times, at even steps over these days, as edits by hand that pw then sees.
+    fn change_settings(&self, days: &[&String]) -> Result<()> {
         let path = self.path(".config/pw/config.toml");
         fs::create_dir_all(self.path(".config/pw"))?;
         for change in 0..CHANGES {
@@ -104,16 +103,18 @@ impl Account {
         Ok(())
     }
 
-    /// On a ledger that has no changes of settings yet.
+    /// With twenty dated changes of settings, which it then takes back.
     pub fn pw_advise(&self) -> Result<Cost> {
-        self.change_settings()?;
-        let (cost, advice) = self.json(Path::new(PW), &["advise", "--since", START, "--json"])?;
         let (_, report) = self.json(Path::new(PW), &["report", "--json"])?;
+        self.change_settings(&Vec::from_iter(corpus::rows(&report["daily"], "date").keys()))?;
+        let (cost, advice) = self.json(Path::new(PW), &["advise", "--since", START, "--json"])?;
         let usd = [&advice["recorded_usd"], &report["totals"]["totalCost"]].map(|usd| usd.as_f64().unwrap_or(f64::NAN));
         ensure!((usd[0] - usd[1]).abs() < 0.01, "the advice and the report differ: {usd:?}");
         let results = advice["results"].as_array().map_or(0, Vec::len);
         ensure!(results >= CHANGES / 2, "the advice has {results} results for {CHANGES} changes");
         fs::remove_dir_all(self.path(".config"))?;
+        let paths = self.paths(STATE);
+        fs::remove_dir_all(paths.state.join("ledger").join(paths.account()).join("notes/settings"))?;
         Ok(cost)
     }
 

@@ -99,6 +99,10 @@ fn long_history(account: &Account, rounds: u16) -> Result<bool> {
     for (name, cost) in names.iter().zip(whole) {
         all_met &= verdict(&format!("{name}, all of it: {:.0} MiB", cost.memory), "under 64", cost.memory < 64.0);
     }
+    if let Some((_, advise)) = names.iter().zip(whole).find(|(name, _)| **name == "pw advise") {
+        let measured = format!("pw advise, all of it with twenty dated changes: {:.2} s", advise.wall);
+        all_met &= verdict(&measured, "under 1", advise.wall < 1.0);
+    }
     Ok(all_met)
 }
 

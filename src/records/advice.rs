@@ -31,13 +31,13 @@ pub enum Machines {
 
 pub fn of(context: &Context, selection: &Selection, machines: Machines, now: Millis) -> Advice {
     with_period(context, selection, machines, now, |period| {
-        let advice = of_period(context, period);
+        let advice = of_period(context, &period);
         Advice { points: points(context, &advice, period, selection), ..advice }
     })
 }
 
 /// The advice's savings in points of the week. The limit's rate says nothing of another machine's account.
-pub fn points(context: &Context, advice: &Advice, period: &Period, selection: &Selection) -> Option<AdvicePoints> {
+pub fn points(context: &Context, advice: &Advice, period: Period, selection: &Selection) -> Option<AdvicePoints> {
     let known = Some(period.known).filter(|known| known.is_one_machine && advice.recorded.requests > 0)?;
     Some(AdvicePoints::of(advice, period, selection, &limit::exchange(context, known.now)?))
 }
@@ -49,7 +49,7 @@ pub fn avoidable_points(context: &Context, report: &LimitReport, account: &Selec
     let tools = ToolFits { forecast: None, lived: tools::fitted(&context.paths, week.times.clone()) };
     let known = known(context, Machines::ThisOne, &tools, now);
     let period = Period::of(&week, &known);
-    let saved = AdvicePoints::of(&Advice::of(&period), &period, &week, &exchange).saved_together;
+    let saved = AdvicePoints::of(&Advice::of(&period), period, &week, &exchange).saved_together;
     Some(saved.min(report.conversations.iter().map(|one| one.points).sum()).max(0.0))
 }
 
@@ -59,12 +59,12 @@ pub fn with_period<R>(
     selection: &Selection,
     machines: Machines,
     now: Millis,
-    work: impl FnOnce(&Period) -> R,
+    work: impl FnOnce(Period) -> R,
 ) -> R {
     let paths = &context.paths;
     let tools =
         ToolFits { forecast: tools::forecast(context, now), lived: tools::fitted(paths, selection.times.clone()) };
-    work(&Period::of(selection, &known(context, machines, &tools, now)))
+    work(Period::of(selection, &known(context, machines, &tools, now)))
 }
 
 fn known<'k>(context: &'k Context, machines: Machines, tools: &'k ToolFits, now: Millis) -> Known<'k> {
@@ -101,7 +101,7 @@ pub fn of_period(context: &Context, period: &Period) -> Advice {
 pub fn renew_months_saving(context: &Context, now: Millis) -> Result<()> {
     let scope = Scope { times: usual_times(now), ..Scope::default() };
     let counted = usage::count_period(&context.paths, &scope.times, Wants::Requests, now, |_, _| {})?;
-    let proof = with_period(context, &scope.select(&counted.log), Machines::ThisOne, now, Proof::of);
+    let proof = with_period(context, &scope.select(&counted.log), Machines::ThisOne, now, |period| Proof::of(&period));
     share_months_saving(context, &proof, now)
 }
 

@@ -67,7 +67,7 @@ fn a_word_that_names_no_advice_refuses_them_all() {
 #[test]
 fn the_caches_lifetime_is_left_to_the_user_and_advised_no_more_once_set() {
     let setup = Setup { main_lifetime: 5 * MINUTE, ..SHIPPED };
-    let desk = Month::of(Person { conversations: 8, ..MARATHONER }, 22).desk(setup);
+    let desk = Month::of(Person { conversations: 8, is_light: true, ..MARATHONER }, 22).desk(setup);
     let files = || {
         [desk.settings_path(), desk.write(".claude/other", "").with_file_name("settings.json")]
             .map(|path| fs::read(path).unwrap())

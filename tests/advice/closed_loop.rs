@@ -190,16 +190,17 @@ fn a_month_lived_by_the_advice_costs_what_it_said_and_gets_no_more_of_it() {
     let cases: [(Person, Setup, &str); 6] = [
         (MARATHONER, WITHOUT_IDLE_COMPACTION, "breaks"),
         (JUGGLER, WITHOUT_IDLE_COMPACTION, "keeper"),
-        (MARATHONER, Setup { main_lifetime: SHORT, ..SHIPPED }, "cache_lifetime"),
+        (Person { is_light: true, ..MARATHONER }, Setup { main_lifetime: SHORT, ..SHIPPED }, "cache_lifetime"),
         (SPRINTER, SHIPPED, "cache_lifetime"),
-        (Person { coffee_breaks: 40, ..SPRINTER }, KEPT, "keeper"),
+        (Person { coffee_breaks: 40, is_light: true, ..SPRINTER }, KEPT, "keeper"),
         (TIRELESS, SHIPPED, "threshold"),
     ];
     let mut errors = Errors::default();
     for ((person, setup, expected), seed) in cases.into_iter().zip(11..) {
         let month = Month::of(person, seed);
         let advice = advise(&month.desk(setup));
-        assert!(names(&advice).contains(&expected) && names(&advice).contains(&"routes"), "{advice:#}");
+        let given = names(&advice);
+        assert!(given.contains(&expected) && given.contains(&"routes"), "seed {seed}: {given:?} {:#}", advice["notes"]);
         let again = advise(&month.desk(following(&advice, setup)));
         errors.add(
             format!("seed {seed}: {:?}", names(&advice)),

@@ -61,7 +61,7 @@ fn latest(advice: &Value) -> &Value {
 }
 
 #[test]
-fn what_is_claimed_is_near_the_truth_and_errs_downwards() {
+fn what_is_claimed_is_within_a_fifth_under_the_truth_and_a_twentieth_over() {
     let unhurried = Setup { idle_compaction: false, ..SHIPPED };
     let routed = Setup { explore_on_haiku: true, general_on_sonnet: true, ..SHIPPED };
     for (person, from, to, names) in [

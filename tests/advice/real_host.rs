@@ -130,16 +130,23 @@ fn fitted_tools_save_what_is_claimed_with_a_load_counted() {
         let claude = desk.start(160, &[]);
         let session = desk.session_id(claude);
         turn(&desk, claude, "earlier", []);
-        desk.type_line("/exit");
-        desk.until_true("Claude Code to end", || !desk.claude_pids().contains(&claude));
+        desk.until_true("the reply to be on record", || {
+            desk.transcripts()
+                .iter()
+                .any(|path| fs::read_to_string(path).is_ok_and(|text| text.contains("earlier done")))
+        });
         desk.copy_to_earlier_days(&session, 12);
+        // Both find the cache cold, as the first conversation of a day does.
         desk.skip_time(std::time::Duration::from_hours(2));
         if is_changed {
             desk.configure(&format!("{QUIET}[saving]\nfit_tools = true"));
+            desk.pw(&["bridge", "--tools"]).success();
         }
+        desk.type_line("/clear");
+        desk.until_true("a new conversation", || desk.session_id(claude) != session);
         let load = is_changed.then(|| Step::default().tool("ToolSearch", json!({"query": "select:ListAgents"})));
         let call = Step::default().tool("ListAgents", json!({}));
-        turn(&desk, desk.claude_with_band(&[]), "work", load.into_iter().chain([call]).chain(small_steps(&desk, 20)));
+        turn(&desk, claude, "work", load.into_iter().chain([call]).chain(small_steps(&desk, 20)));
         desk
     });
     assert!(truth > 0.02, "{truth}");

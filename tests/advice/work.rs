@@ -39,14 +39,20 @@ pub struct Person {
     pub coffee_breaks: u64,
     pub meetings: u64,
     pub nights: u64,
+    /// Their main threads read and write so little that no compaction pays.
+    pub is_light: bool,
 }
 
-pub const MARATHONER: Person = Person { conversations: 16, most_turns: 64, coffee_breaks: 14, meetings: 4, nights: 2 };
+pub const MARATHONER: Person =
+    Person { conversations: 16, most_turns: 64, coffee_breaks: 14, meetings: 4, nights: 2, is_light: false };
 /// Comes back to the same conversations after an hour or three, many times a day.
-pub const JUGGLER: Person = Person { conversations: 20, most_turns: 28, coffee_breaks: 15, meetings: 30, nights: 1 };
+pub const JUGGLER: Person =
+    Person { conversations: 20, most_turns: 28, coffee_breaks: 15, meetings: 30, nights: 1, is_light: false };
 /// Never stops for three minutes.
-pub const TIRELESS: Person = Person { conversations: 10, most_turns: 64, coffee_breaks: 0, meetings: 0, nights: 0 };
-pub const SPRINTER: Person = Person { conversations: 20, most_turns: 24, coffee_breaks: 0, meetings: 0, nights: 0 };
+pub const TIRELESS: Person =
+    Person { conversations: 10, most_turns: 64, coffee_breaks: 0, meetings: 0, nights: 0, is_light: false };
+pub const SPRINTER: Person =
+    Person { conversations: 20, most_turns: 24, coffee_breaks: 0, meetings: 0, nights: 0, is_light: false };
 
 pub fn month(person: Person, seed: u64, now: i64) -> Vec<Job> {
     let (mut dice, mut jobs) = (Dice::new(seed), Vec::new());
@@ -64,6 +70,7 @@ pub fn month(person: Person, seed: u64, now: i64) -> Vec<Job> {
                 let added = if step == 0 { dice.skewed(20, 600) } else { dice.skewed(200, 20_000) };
                 let (ends_turn, after_manual_compaction) = (step + 1 == length, after_manual_compaction && step == 0);
                 let (output, tools_changed) = (dice.skewed(80, 3000), dice.one_in(250));
+                let [added, output] = [added, output].map(|tokens| if person.is_light { tokens / 25 } else { tokens });
                 calls.push(Call { at, model, added, output, ends_turn, tools_changed, after_manual_compaction });
                 at += if dice.one_in(60) { 7 * MINUTE } else { 4000 + dice.below(50_000) as i64 };
             }

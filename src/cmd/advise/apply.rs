@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use super::words::Word;
+use crate::cmd::warn;
 use crate::model::advice::{Advice, Change, Period};
 use crate::model::settings::Settings;
 use crate::model::settings::routes::{INHERIT, Route};
@@ -60,17 +61,22 @@ pub fn apply(paths: &Paths, period: &Period, changes: &[&Change]) -> Result<Sett
         return Ok(period.known.settings.clone());
     }
     let costs = period.costs_with(own.iter().copied());
-    // A change that could not be remembered could not be undone, so the edit is made with that file in hand.
-    memory::update_applied(paths, |applied| {
-        let (before, edits) = settings::edit(paths, |file| {
-            (file.current.clone(), Vec::from_iter(own.iter().filter_map(|change| make(file, change))))
-        })?;
+    let (before, edits) = settings::edit(paths, |file| {
+        (file.current.clone(), Vec::from_iter(own.iter().filter_map(|change| make(file, change))))
+    })?;
+    let remembered = memory::update_applied(paths, |applied| {
         for (edit, costs) in edits.into_iter().zip(costs.windows(2)) {
             let foretold_share = if costs[0] > 0.0 { 1.0 - costs[1] / costs[0] } else { 0.0 };
             applied.push(Applied { at: system::now(), edit, foretold_share, is_settled: false });
         }
-        Ok(before)
-    })?
+    });
+    if let Err(error) = remembered {
+        warn(&say!(
+            "el cambio está hecho, pero --undo no podrá deshacerlo: {error:#}",
+            "the change is made, but --undo will not be able to put it back: {error:#}"
+        ));
+    }
+    Ok(before)
 }
 
 fn make(file: &mut Editor, change: &Change) -> Option<Edit> {

@@ -115,7 +115,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     };
     let selection = scope.select(&counted.log);
     records::advice::with_period(context, &selection, machines, now, |period| {
-        let mut advice = records::advice::of_period(context, period);
+        let mut advice = records::advice::of_period(context, &period);
         if look.command == "pw advise" {
             // Tab 4 works the figure out again if this fails.
             records::advice::share_months_saving(context, &advice.proof, now).ok();
@@ -131,7 +131,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
             };
         }
         let changes = apply::chosen(&advice, &args.apply, store::advice::shown(paths).as_deref())?;
-        let before = apply::apply(paths, period, &changes)?;
+        let before = apply::apply(paths, &period, &changes)?;
         if args.json {
             print_json(&json::applied(&changes, &before))
         } else {

@@ -23,6 +23,8 @@ pub fn runs(models: &[Model], steps: &[Step]) -> Vec<Run> {
             None => runs.push(Run { start: index, end: index + 1, usd }),
         }
     }
+    // One step is as quick to replay as to pass.
+    runs.retain(|run| run.end - run.start > 1);
     runs.shrink_to_fit();
     runs
 }
@@ -31,5 +33,10 @@ fn is_plain(before: &Step, step: &Step) -> bool {
     let follows_at_once = !before.ends_turn && before.eventful_pause.is_none();
     let is_alike = step.model == before.model && step.lifetime() == before.lifetime();
     let only_adds = step.arrival == Arrival::Hit && step.context() >= before.context() && step.last_pass().write > 0;
-    follows_at_once && is_alike && only_adds && step.excess == 0 && step.read_again == 0 && step.read_earlier() == 0
+    follows_at_once
+        && is_alike
+        && only_adds
+        && step.excess == 0
+        && step.read_again_percent == 0
+        && step.read_earlier() == 0
 }

@@ -8,6 +8,7 @@ use super::pause::{Summary, Upkeep};
 use super::step::{Arrival, Model, Step, Tokens};
 use super::thread::{Agent, ReplayThread};
 use super::tools::ToolTally;
+use crate::model::books::archive::Depth;
 use crate::model::books::timeline::{Cause, CompactionReason, Detail, Request, RequestKind, miss_at};
 use crate::model::books::usage_log::ThreadLog;
 use crate::model::pricing::names::family_of;
@@ -16,6 +17,9 @@ use crate::model::pricing::usage::SHORT_LIFETIME;
 use crate::model::report::{PlacedThread, Selection};
 use crate::model::saving::pause::IDLE_COMPACTION_AFTER;
 use crate::model::{MINUTE, Millis};
+
+/// Steps for which room is made at once. A thread in many pieces must not count its whole length for each.
+const MOST_RESERVED: usize = 1024;
 
 /// A period's cost, and the requests in it that are taken as they are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,8 +49,9 @@ impl AddAssign for Recorded {
     }
 }
 
-pub fn gather(selection: &Selection, known: &Known) -> Vec<Gathered> {
-    selection.map_conversations(|threads| {
+/// Hands over one conversation after another, in a fixed order.
+pub fn gather(selection: &Selection, known: &Known, take: impl FnMut(Gathered)) {
+    let of_conversation = |threads: &[PlacedThread]| {
         let mut conversation = Conversation::new(selection, known, threads);
         for placed in threads {
             conversation.take_thread(placed.log);
@@ -55,9 +60,9 @@ pub fn gather(selection: &Selection, known: &Known) -> Vec<Gathered> {
         if let Some((_, first)) = gathered.eras.first_mut() {
             first.conversations = 1;
         }
-        gathered.threads.shrink_to_fit();
         gathered
-    })
+    };
+    selection.gather(Depth::Whole, of_conversation, take);
 }
 
 struct Conversation<'c> {
@@ -145,7 +150,7 @@ impl<'c> Conversation<'c> {
             self.close_thread();
         }
         self.end_pause(Some(request));
-        let mut thread = self.open.take().unwrap_or_else(|| self.new_thread(log, log.requests.len() - index));
+        let mut thread = self.open.take().unwrap_or_else(|| self.new_thread(log, index));
         let is_its_model = |model: &Model| model.id == request.setup.model && model.surcharges == request.surcharges;
         let model = thread.models.iter().position(is_its_model).unwrap_or_else(|| {
             thread.models.push(Model::new(&request.setup.model, price, request.surcharges));
@@ -159,24 +164,22 @@ impl<'c> Conversation<'c> {
         if let Some(tools) = &mut self.tools {
             tools.take(&log.requests, index, thread.models[model].prices(lifetime), &mut thread.tools);
         }
-        let mut step = Step::new(request, tokens, model as u8, arrival, lifetime);
-        if let Some(before) = thread.steps.last().filter(|_| arrival != Arrival::Fresh) {
-            step.read_again =
-                (step.added_after(before) * u64::from(request.lead_up.read_again_percent.min(100)) / 100) as u32;
-        }
-        thread.steps.push(step);
+        thread.steps.push(Step::new(request, tokens, model as u8, arrival, lifetime));
         self.open = Some(thread);
     }
 
-    fn new_thread(&mut self, log: &ThreadLog, room: usize) -> ReplayThread {
+    fn new_thread(&mut self, log: &ThreadLog, from: usize) -> ReplayThread {
+        let replies = log.requests[from..].iter().filter(|request| request.is_reply());
+        let room = replies
+            .take_while(|reply| self.selection.counts(reply) && reply.detail > Detail::Counts)
+            .take(MOST_RESERVED);
         ReplayThread {
             session: self.session.clone(),
             repo: self.repo.clone(),
             began_at: log.first,
             agent: log.agent.is_some().then(|| Box::new(self.agent(log))),
             start: log.requests.iter().find(|request| request.is_reply()).map_or(0, |first| first.context),
-            // Nearly every log is one thread. One in many pieces must not reserve its whole length for each.
-            steps: Vec::with_capacity(if self.gathered.threads.len() < 2 { room } else { 0 }),
+            steps: Vec::with_capacity(room.count()),
             ..ReplayThread::default()
         }
     }

@@ -53,7 +53,7 @@ impl Growth {
         let mut measured = Self {
             usual: usual as u64,
             largest: largest as u64,
-            read_again: steps.iter().map(|step| f64::from(step.read_again)).sum(),
+            read_again: steps.windows(2).map(|pair| pair[1].read_again(&pair[0]) as f64).sum(),
             ordinary_requests: sample.len() as f64,
             scatter: sample.iter().map(|growth| (growth - usual).powi(2)).sum(),
             ..Self::default()
@@ -73,7 +73,7 @@ impl Growth {
 
 /// Without what the record shows to have been read again. A rewind counts as no growth.
 fn growth(pair: &[Step]) -> f64 {
-    pair[1].context().saturating_sub(pair[0].context() + u64::from(pair[1].read_again)) as f64
+    pair[1].context().saturating_sub(pair[0].context() + pair[1].read_again(&pair[0])) as f64
 }
 
 impl ReadBack {

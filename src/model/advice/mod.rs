@@ -132,8 +132,12 @@ impl Advice {
         compacting::differ(self.thresholds.iter().map(|row| row.outcome.usd))
     }
 
+    /// Whether they are on, or would save enough to show.
     pub fn breaks_matter(&self) -> bool {
-        compacting::differ(self.breaks.iter().map(|row| row.outcome.usd).chain([self.recorded.usd]))
+        let least = self.breaks.iter().map(|row| row.outcome.usd).fold(self.recorded.usd, f64::min);
+        let all = self.breaks.iter().map(|row| row.outcome.usd);
+        compacting::differ([least, self.recorded.usd].into_iter())
+            || (self.current_break_at.is_some() && compacting::differ(all))
     }
 
     /// What all the suggestions save together.

@@ -37,13 +37,13 @@ impl<'a> Period<'a> {
     pub fn of(selection: &Selection, known: &'a Known) -> Self {
         let (mut recorded, mut threads) = (Recorded::default(), Vec::new());
         let mut eras = vec![recorded; known.history.changes().len() + 1];
-        for conversation in gather(selection, known) {
+        gather(selection, known, |conversation| {
             threads.extend(conversation.threads);
             for (era, part) in conversation.eras {
                 recorded += part;
                 eras[era] += part;
             }
-        }
+        });
         let habits = Habits::learn(&mut threads, known);
         let times = selection.times.clone();
         let agent_types = threads.iter().filter_map(ReplayThread::routable_type).map(str::to_owned).collect();

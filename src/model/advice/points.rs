@@ -14,8 +14,9 @@ pub struct AdvicePoints {
 }
 
 impl AdvicePoints {
-    /// `period` is the one that gave the advice, and `selection` its requests.
-    pub fn of(advice: &Advice, period: &Period, selection: &Selection, exchange: &Exchange) -> Self {
+    /// `period` is the one that gave the advice, and `selection` its requests. Two periods of a year would not fit in
+    /// memory, so it goes before the other comes.
+    pub fn of(advice: &Advice, period: Period, selection: &Selection, exchange: &Exchange) -> Self {
         let Exchange { weights, rate, are_reads_nearly_free } = *exchange;
         if advice.suggestions.is_empty() {
             return Self { are_reads_nearly_free, ..Self::default() };
@@ -23,6 +24,7 @@ impl AdvicePoints {
         let prices = weights.applied_to(&period.known.settings.prices);
         let settings = Settings { prices, ..period.known.settings.clone() };
         let known = Known { settings: &settings, ..period.known.clone() };
+        drop(period);
         let weighted = Period::of(selection, &known);
         let saved_by = |changes: Vec<&Change>| {
             let costs = weighted.costs_with(changes);

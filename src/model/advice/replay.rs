@@ -186,8 +186,7 @@ impl<'r> Replay<'r> {
             (false, _) => (grown, self.since_compaction + 1),
         };
         // With no compaction, the request that only fetched what it had taken away would not have been made.
-        let is_needless =
-            self.purpose == Purpose::Proof && step.only_reads_again(before) && self.context > before.context();
+        let is_needless = self.purpose == Purpose::Proof && step.only_reads_again() && self.context > before.context();
         self.since_compaction = since_compaction;
         let usd = self.send(step, context, read);
         self.outcome.usd += if is_needless && is_warm && !is_compacted { 0.0 } else { usd };
@@ -215,7 +214,7 @@ impl<'r> Replay<'r> {
                 Purpose::Forecast => read_back.share_of_excess,
                 Purpose::Proof => read_back.most_share_of_excess,
             };
-            step.context() as i64 - before.context() as i64 - step.read_in_again(share) as i64
+            step.context() as i64 - before.context() as i64 - step.growth_by_compaction(before, share) as i64
         };
         let read_again = if self.since_compaction < READ_BACK_REQUESTS { read_back.per_request } else { 0 };
         // A rewind may drop more than this context has gained.

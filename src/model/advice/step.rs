@@ -17,8 +17,8 @@ pub struct Step {
     tokens: Tokens,
     /// The time until the next request. Nothing differs beyond the 49 days that fit.
     pause_length: u32,
-    /// What the record shows to have been read in again since the step before, because a compaction had taken it.
-    pub read_again: u32,
+    /// How much of what it added was read in again, because a compaction had taken it.
+    pub read_again_percent: u8,
     /// Soon after a compaction, how much more than usual the context grew besides.
     pub excess: u32,
     /// Its place among its thread's models.
@@ -31,15 +31,19 @@ pub struct Step {
     pub eventful_pause: Option<Box<Pause>>,
 }
 
+/// The two counts that few requests have are kept as shares. What that rounds off stays in the cost that is not replayed.
 #[derive(Clone, Copy)]
+#[repr(C, packed(2))]
 pub struct Tokens {
     input: u32,
     output: u32,
     write: u32,
-    write_1h: u32,
     /// In the reply's last pass.
     read: u32,
-    read_earlier: u32,
+    /// Of `write`, in 255ths.
+    for_an_hour: u8,
+    /// What its earlier passes read, in eighths of its context.
+    read_earlier: u8,
 }
 
 /// How a request found the cache.
@@ -92,11 +96,15 @@ impl Tokens {
             input: narrow(usage.input)?,
             output: narrow(usage.output)?,
             write: narrow(usage.write)?,
-            write_1h: narrow(usage.write_1h)?,
             read: narrow(usage.read - read_earlier)?,
-            read_earlier: narrow(read_earlier)?,
+            for_an_hour: share(usage.write_1h, usage.write, 255),
+            read_earlier: share(read_earlier, request.context, 8),
         })
     }
+}
+
+fn share(part: u64, whole: u64, units: u8) -> u8 {
+    (part as f64 / whole.max(1) as f64 * f64::from(units)).round() as u8
 }
 
 impl Step {
@@ -105,7 +113,7 @@ impl Step {
             at: request.at,
             tokens,
             pause_length: 0,
-            read_again: 0,
+            read_again_percent: if arrival == Arrival::Fresh { 0 } else { request.lead_up.read_again_percent.min(100) },
             excess: 0,
             model,
             arrival,
@@ -117,13 +125,14 @@ impl Step {
 
     /// Its usage without what the earlier passes of the same reply read, and without web searches, which no setting changes.
     pub fn last_pass(&self) -> Usage {
-        let Tokens { input, output, write, write_1h, read, .. } = self.tokens;
-        let [input, output, write, write_1h, read] = [input, output, write, write_1h, read].map(u64::from);
+        let Tokens { input, output, write, read, for_an_hour, .. } = self.tokens;
+        let [input, output, write, read] = [input, output, write, read].map(u64::from);
+        let write_1h = write * u64::from(for_an_hour) / 255;
         Usage { input, output, write, write_1h, read, ..Usage::default() }
     }
 
     pub fn read_earlier(&self) -> u64 {
-        self.tokens.read_earlier.into()
+        self.context() * u64::from(self.tokens.read_earlier) / 8
     }
 
     pub fn all_passes(&self) -> Usage {
@@ -140,18 +149,19 @@ impl Step {
         u64::from(self.tokens.read) + u64::from(self.tokens.write)
     }
 
+    /// What the record shows to have been read in again since the step before.
+    pub fn read_again(&self, before: &Self) -> u64 {
+        let added = self.context().saturating_sub(before.context() + u64::from(before.tokens.output));
+        added * u64::from(self.read_again_percent) / 100
+    }
+
     /// The part of its growth that a compaction caused, if this share of its excess is put down to that.
-    pub fn read_in_again(&self, share_of_excess: f64) -> u64 {
-        u64::from(self.read_again) + (share_of_excess * f64::from(self.excess)) as u64
+    pub fn growth_by_compaction(&self, before: &Self, share_of_excess: f64) -> u64 {
+        self.read_again(before) + (share_of_excess * f64::from(self.excess)) as u64
     }
 
-    pub fn only_reads_again(&self, before: &Self) -> bool {
-        self.read_again > 0 && u64::from(self.read_again) * 10 >= self.added_after(before) * 9
-    }
-
-    /// What entered the context between the reply before and this request.
-    pub fn added_after(&self, before: &Self) -> u64 {
-        self.context().saturating_sub(before.context() + u64::from(before.tokens.output))
+    pub fn only_reads_again(&self) -> bool {
+        self.read_again_percent >= 90
     }
 
     /// Of the cache that it left.

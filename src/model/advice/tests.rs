@@ -79,6 +79,18 @@ fn a_compaction_by_hand_stays_at_any_threshold_and_an_automatic_one_moves() {
 }
 
 #[test]
+fn a_compaction_under_every_threshold_shows_a_small_window_unless_a_large_reply_explains_it() {
+    let compactions = |output| {
+        let mut requests = climb(160_000);
+        requests[12].usage.output = output;
+        let lead_up = LeadUp { is_after_compaction: true, ..LeadUp::default() };
+        requests.push(Request { lead_up, ..request(13 * MINUTE, "opus-5-5", usage([0, 0, 50_000, 0])) });
+        replayed(requests, &Scenario { threshold: Some(600_000), ..Scenario::default() }).1.compactions
+    };
+    assert_eq!([100, 45_000].map(compactions), [1, 0]);
+}
+
+#[test]
 fn requests_of_an_old_ledger_are_taken_as_recorded() {
     let log = log(climb(640_000).into_iter().map(|request| Request { detail: Detail::Counts, ..request }).collect());
     let advice = with_period(&log, &Settings::default(), DAY, Advice::of);
@@ -104,7 +116,7 @@ fn the_keeper_is_never_advised_together_with_a_cache_too_short_to_keep() {
 
 #[test]
 fn a_year_of_steps_fits_in_memory() {
-    assert!(size_of::<step::Step>() * 600_000 < 34_000_000);
+    assert!(size_of::<step::Step>() * 600_000 < 30_000_000);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use super::step::{Model, SMALL_WINDOW_POINT, Step};
 use super::tools::ToolEffect;
 use crate::model::pricing::prices;
 use crate::model::saving::pause::{self as policy, Rules};
+use crate::model::settings::threshold;
 use crate::model::{MINUTE, Millis};
 
 /// The result that takes a context past the threshold is in no request, and may be this large.
@@ -125,10 +126,25 @@ impl ReplayThread {
         self.runs = coast::runs(&self.models, &self.steps);
     }
 
+    /// How large the context may have been as it was compacted before the step at `index`. No reply shows the last thing
+    /// that it took in, but that was in the summary's request, or was kept after it, or was like what came before.
+    fn likely_size_before(&self, index: usize) -> u64 {
+        let (before, after) = (&self.steps[index - 1], &self.steps[index]);
+        let last_growth = before.context().saturating_sub(self.steps[index.saturating_sub(2)].context());
+        let by_summary = before
+            .pause()
+            .summary
+            .map_or(0, |summary| summary.context + after.context().saturating_sub(self.start + summary.tokens));
+        by_summary.max(before.context() + before.last_pass().output.max(last_growth).max(2 * self.growth.usual))
+    }
+
     /// A model that usually holds 200,000 tokens may have been given a million, and the other way round.
     fn settle_windows(&mut self) {
-        let compacted_when_full = self.steps.iter().any(|step| step.pause().is_compacted_when_full());
-        let filled_up_early = compacted_when_full && self.peak + 2 * self.growth.usual < UNDER_ANY_THRESHOLD;
+        let is_too_early = |index: usize| {
+            self.steps[index - 1].pause().is_compacted_when_full()
+                && self.likely_size_before(index) < *threshold::RANGE.start()
+        };
+        let filled_up_early = self.peak < UNDER_ANY_THRESHOLD && (1..self.steps.len()).any(is_too_early);
         for (model, index) in self.models.iter_mut().zip(0..=u8::MAX) {
             let is_usually_small = prices::window_of(&model.id).is_some_and(|window| window <= SMALL_WINDOW);
             let went_beyond = self.steps.iter().any(|step| step.model == index && step.context() > SMALL_WINDOW);

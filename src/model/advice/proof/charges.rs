@@ -69,10 +69,11 @@ impl Charges {
         let estimate = || prices.summary(step.context(), step.cached(), habits.summary_tokens);
         self.compactions += 1;
         self.compactions_usd += step.pause().summary.map_or_else(estimate, |summary| summary.usd);
-        let Some((first, later)) = thread.steps[index + 1..].split_first() else { return };
-        self.compactions_usd += prices.write(first.last_pass().write);
-        let until_the_next = later.iter().take_while(|step| step.arrival != Arrival::Fresh);
-        let tokens = until_the_next.map(|step| step.read_in_again(habits.read_back.most_share_of_excess)).sum();
+        let after = &thread.steps[index + 1..];
+        self.compactions_usd += after.first().map_or(0.0, |first| prices.write(first.last_pass().write));
+        let until_the_next = after.windows(2).take_while(|pair| pair[1].arrival != Arrival::Fresh);
+        let share = habits.read_back.most_share_of_excess;
+        let tokens = until_the_next.map(|pair| pair[1].growth_by_compaction(&pair[0], share)).sum();
         self.read_again_usd += prices.write(tokens);
     }
 }
