@@ -72,6 +72,8 @@ fn a_newer_format_is_refused_by_name_and_left_alone() {
         let path = desk.write(ledger_folder(&desk).join(name), "pw ledger 4\nanything");
         let parts = [path.to_str().unwrap(), "format 4", "update pw"];
         assert_has(&run(&desk, &[]).failure(), &parts);
+        assert_has(&desk.pw(&["budget"]).stderr, &parts);
+        assert_has(&desk.pw(&["doctor"]).stdout, &parts);
         desk.pw(&["bridge", "--day"]).failure();
         assert_has(&desk.log(), &parts);
         assert_eq!(fs::read(&path).unwrap(), b"pw ledger 4\nanything");

@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use super::*;
+use crate::harness::Step;
 
 /// Its ledger holds 100 tokens of a transcript that is gone, and 20 of one that exists.
 fn with_history() -> Desk {
@@ -88,6 +89,27 @@ fn a_journal_enters_the_ledger_before_it_is_pruned() {
     let _plugin = crate::harness::StandIn::outside(&desk, "s");
     desk.until_true("the old journal to go", || !path.exists());
     assert_eq!(total(&desk), 3);
+}
+
+#[test]
+fn a_session_whose_program_is_removed_under_it_is_counted_without_its_transcript() {
+    let desk = Desk::new();
+    let (program, built) = (desk.bin.join("pw"), fs::read_link(desk.bin.join("pw")).unwrap());
+    fs::remove_file(&program).unwrap();
+    desk.run(&["cp", built.to_str().unwrap(), program.to_str().unwrap()]).success();
+    let desk = desk.set_up("");
+    desk.api.script("main", [Step::say("an answer").usage(2, 50, 3_000, 0)]);
+    let claude = desk.start(160, &[]);
+    desk.turn(claude, "run:main", "an answer");
+    desk.shown(&desk.session_id(claude), |shown| shown["spent"]["total"] == 3_052);
+
+    fs::remove_file(&program).unwrap();
+    desk.type_line("/exit");
+    desk.until_true("every process to end", || desk.claude_pids().is_empty() && desk.pw_pids_of("bridge").is_empty());
+    fs::remove_dir_all(desk.home.join(".claude/projects")).unwrap();
+    symlink(built, program).unwrap();
+
+    assert_eq!(desk.pw_json(&["report", "--json"])["totals"]["cacheCreationTokens"], 3_000);
 }
 
 #[test]
