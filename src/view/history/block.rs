@@ -1,6 +1,18 @@
 //! The parts of the document, before they are written as Markdown or drawn on a terminal.
 
-use super::gantt::Bar;
+use crate::model::Millis;
+
+/// A step or an agent on the timeline.
+pub struct Bar {
+    pub section: String,
+    pub sign: char,
+    /// Foreign text.
+    pub title: String,
+    /// Mermaid's tag for its colour, with the comma that follows it.
+    pub tag: &'static str,
+    pub start: Millis,
+    pub end: Millis,
+}
 
 pub enum Block {
     /// With its level, from 1.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::block::{Block, section};
+use super::block::{Bar, Block, section};
 use super::{Page, words};
 use crate::model::conversation::agents::Status;
 use crate::model::conversation::event::StepStatus;
@@ -14,17 +14,6 @@ pub const MOST_BARS: usize = 60;
 const LABEL_CHARACTERS: usize = 48;
 /// How far a full-width form lies from its ASCII character.
 const FULL_WIDTH: u32 = 0xfee0;
-
-pub struct Bar {
-    pub section: String,
-    pub sign: char,
-    /// Foreign text.
-    pub title: String,
-    /// Mermaid's tag for its colour, with the comma that follows it.
-    tag: &'static str,
-    pub start: Millis,
-    pub end: Millis,
-}
 
 /// The blocks of the section; none if nothing has begun.
 pub fn timeline(page: &Page) -> Vec<Block> {

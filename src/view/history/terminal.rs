@@ -3,8 +3,8 @@
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
-use super::block::{Block, Header, Phrase};
-use super::gantt::{self, Bar};
+use super::block::{Bar, Block, Header, Phrase};
+use super::gantt;
 use crate::text::{self, cut, duration, one_line, pad_right};
 use crate::view::table::{Column, Table};
 
