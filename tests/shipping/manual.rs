@@ -1,6 +1,13 @@
 //! The man page, the completions and the docs keep up with the program.
 
+use std::fs;
+use std::path::Path;
+
 use crate::harness::Desk;
+
+fn project() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
 
 fn commands(desk: &Desk) -> Vec<String> {
     let help = desk.pw(&["--help"]).success();
@@ -11,14 +18,62 @@ fn commands(desk: &Desk) -> Vec<String> {
 }
 
 #[test]
-fn every_command_is_in_the_man_page_and_the_docs() {
+fn every_command_is_in_the_man_page() {
     let desk = Desk::new();
-    let (man, docs) = (desk.pw(&["man"]).success(), include_str!("../../docs/commands.md"));
+    let man = desk.pw(&["man"]).success();
     for name in commands(&desk) {
         assert!(man.contains(&format!(".SH \"PW {}\"", name.to_uppercase())), "{name} is not in the man page");
-        assert!(docs.contains(&format!("`pw {name}")), "{name} is not in docs/commands.md");
     }
     assert!(!man.contains("PW BRIDGE"));
+}
+
+/// With `PW_TEST_REWRITE` set, this writes the page first.
+#[test]
+fn the_command_reference_is_the_parsers_own_help() {
+    let desk = Desk::builder().env("PW_LANG", "en").env("COLUMNS", "100").build();
+    let help = |words: &[&str]| {
+        let text = desk.pw(&[words, &["--help"]].concat()).success();
+        format!("```\n{}\n```\n", Vec::from_iter(text.lines().map(str::trim_end)).join("\n"))
+    };
+    let mut page = format!(
+        "# Commands\n\n<!-- Generated: PW_TEST_REWRITE=1 scripts/test --test pw shipping::manual -->\n\n\
+         This is what `pw --help` and `pw COMMAND --help` print. [The screen](screen.md) has `/pw` and the keys.\n\n{}",
+        help(&[])
+    );
+    for name in commands(&desk) {
+        page += &format!("\n## `pw {name}`\n\n{}", help(&[&name]));
+    }
+    let path = project().join("docs/commands.md");
+    if std::env::var_os("PW_TEST_REWRITE").is_some() {
+        fs::write(&path, &page).unwrap();
+    }
+    assert!(fs::read_to_string(path).unwrap() == page, "docs/commands.md is out of date: its top says how to write it");
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_page_and_a_heading() {
+    let anchor = |heading: &str| {
+        let kept = heading.trim().chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c));
+        kept.collect::<String>().to_lowercase().replace(' ', "-")
+    };
+    let mut pages: Vec<_> = fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    pages.retain(|path| path.extension().is_some_and(|kind| kind == "md"));
+    assert!(pages.len() <= 12, "the manual is to stay short");
+    let mut broken = Vec::new();
+    for page in pages.into_iter().chain(["README.md", "README.es.md"].map(|name| project().join(name))) {
+        let text = fs::read_to_string(&page).unwrap();
+        for link in text.split("](").skip(1).filter_map(|rest| rest.split(')').next()) {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let target_text = fs::read_to_string(&target).unwrap_or_default();
+            let mut headings = target_text.lines().filter(|line| line.starts_with('#'));
+            let is_there = wanted.is_empty() || headings.any(|line| anchor(line.trim_start_matches('#')) == wanted);
+            if !link.starts_with("https:") && !(target.exists() && is_there) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 #[test]
