@@ -116,6 +116,11 @@ fn neither_the_setting_nor_a_resume_nor_a_fork_costs_a_conversation_its_cache() 
     desk.configure(ON);
     assert_keeps_cache(&whole, &turn(&desk, claude, Vec::new()));
     quit(&desk, claude);
+    let fork = desk.claude_with_band(&["--resume", &old, "--fork-session"]);
+    assert_keeps_cache(&whole, &turn(&desk, fork, Vec::new()));
+    quit(&desk, fork);
+    let mut stored = walkdir::WalkDir::new(desk.state()).into_iter().flatten();
+    assert!(!stored.any(|entry| entry.file_name() == "fitted"), "a saving would be claimed for it");
     let claude = desk.claude_with_band(&["--resume", &old]);
     assert_keeps_cache(&whole, &turn(&desk, claude, Vec::new()));
 
