@@ -25,7 +25,7 @@ use crate::tmux;
 /// How often running agents make a request: now, and in the session's past.
 const PULSE: Millis = 500;
 const PULSE_IN_THE_PAST: Millis = 20 * SECOND;
-const MOST_PULSES_TO_STOP: usize = 30;
+const MOST_PULSES_TO_WAIT: usize = 30;
 const KEYSTROKE: Millis = 20;
 const CTRL_C: u8 = 3;
 
@@ -78,7 +78,7 @@ fn perform(context: &Context, stage: &Stage, role: Role, speed: f64) -> Result<(
     let past = story.past.iter().map(|(seconds, _)| millis(*seconds)).sum();
     let mut host = Host::new(link, &context.paths, &stage.home.join(role.project()), &session, past)?;
     if role == Role::Lead {
-        host.subscribe(&context.paths);
+        host.subscribe(&context.paths)?;
     }
     host.hello()?;
     let mut actor = Actor { stage, speed, host, screen, inputs, is_asking: false, shown: None };
@@ -111,7 +111,7 @@ impl Actor<'_> {
             if self.host.is_full() {
                 self.screen.add(Voice::Note, &say!("Compactando la conversación…", "Compacting the conversation…"));
                 self.work(2 * SECOND)?;
-                self.host.compact("auto")?;
+                self.host.compact("auto", &Value::Null)?;
             }
         }
         self.wait_while(|_| true)
@@ -124,9 +124,17 @@ impl Actor<'_> {
                 self.type_in(&text)?;
                 self.host.prompt(&text)?;
             }
-            Cue::Slash(command, args) => {
-                self.type_in(format!("/{command} {args}").trim_end())?;
-                self.host.command(command, &args)?;
+            Cue::Slash(words) => {
+                self.type_in(&format!("/pw {words}"))?;
+                self.host.command("pw", &words)?;
+            }
+            Cue::AwaitBreak => {
+                // In real time at any speed, since it is the bridge that is waited for. The user may have skipped it.
+                for _ in 0..MOST_PULSES_TO_WAIT {
+                    if !self.host.is_compacted() {
+                        self.pause((PULSE as f64 * self.speed) as Millis)?;
+                    }
+                }
             }
             Cue::Tool(call, tokens) => {
                 self.screen.add(Voice::Tool, call);
@@ -141,7 +149,7 @@ impl Actor<'_> {
             Cue::Finish(id, answer) => self.host.finish(id, &answer)?,
             Cue::AwaitStop(id) => {
                 // In real time at any speed, since it is the bridge that is waited for. The user may have lifted the cap.
-                for _ in 0..MOST_PULSES_TO_STOP {
+                for _ in 0..MOST_PULSES_TO_WAIT {
                     if self.host.is_running(id) {
                         self.pause((PULSE as f64 * self.speed) as Millis)?;
                         self.host.let_agents_work()?;

@@ -10,18 +10,19 @@ use serde_json::{Value, json};
 use super::link::Link;
 use super::thread::{PREAMBLE, Reply, SUMMARY_TOKENS, Thread, usage};
 use super::transcript::{Transcript, timestamp};
-use crate::model::limits::{Reading, Window};
+use super::week;
+use crate::model::limits::Reading;
 use crate::model::settings::routes::{BUILT_IN, REST};
-use crate::model::{DAY, HOUR, Millis};
+use crate::model::{HOUR, Millis};
 use crate::os::system;
 use crate::store::paths::Paths;
-use crate::store::shared;
 
 const WINDOW: u64 = 1_000_000;
 /// Claude Code compacts this far below its compaction window.
 const RESERVE: u64 = 33_000;
 const MODELS: [&str; 4] = ["claude-fable-5-2", "claude-opus-5-5", "claude-sonnet-5-5", "claude-haiku-5-5"];
-const MAIN_MODEL: &str = MODELS[0];
+const MAIN_MODEL: &str = MODELS[1];
+const BRANCH: &str = "main";
 
 /// What an agent is sent to do.
 pub struct Assignment {
@@ -51,9 +52,9 @@ pub struct Host {
     /// From the bridge's last `settings` order.
     routes: Value,
     compacts_at: u64,
-    spend: u64,
-    /// The hour from which the limits' renewals are counted, if this session tells of them.
-    limits_from: Option<Millis>,
+    usd: f64,
+    /// The weekly limit as this session found it, if it tells of the limits.
+    week: Option<Reading>,
 }
 
 impl Host {
@@ -62,28 +63,26 @@ impl Host {
         Ok(Self {
             link,
             behind,
-            transcript: Transcript::new(&paths.claude, project.to_owned(), session),
+            transcript: Transcript::new(&paths.claude, project.to_owned(), session, BRANCH),
             main: Thread::new(None, MAIN_MODEL, json!("high")),
             agents: BTreeMap::new(),
             routes: Value::Null,
             compacts_at: WINDOW - RESERVE,
-            spend: 0,
-            limits_from: None,
+            usd: 0.0,
+            week: None,
         })
     }
 
-    /// Gives the account its limits. A model's own week never crosses the wire, so it goes where `/usage` would put it.
-    pub fn subscribe(&mut self, paths: &Paths) {
-        let (now, hour) = (self.now(), *self.limits_from.insert(system::now() / HOUR * HOUR));
-        let week =
-            Reading { window: Window::ModelWeek("Fable".into()), percent: 68.0, resets_at: Some(hour + 3 * DAY) };
-        shared::limits(paths, &paths.account()).update(|limits| limits.read(now, &week));
+    /// Makes it tell of the account's limits.
+    pub fn subscribe(&mut self, paths: &Paths) -> Result<()> {
+        self.week = week::last_reading(paths)?;
+        Ok(())
     }
 
     pub fn hello(&mut self) -> Result<()> {
         let Transcript { path, project, .. } = &self.transcript;
         self.tell(
-            json!({"type": "hello", "interactive": true, "canStop": true, "transcriptPath": path, "cwd": project}),
+            json!({"type": "hello", "interactive": true, "canStop": true, "hasPwCommand": true, "transcriptPath": path, "cwd": project}),
         )?;
         self.tell(json!({"type": "plan_tool"}))
     }
@@ -106,7 +105,8 @@ impl Host {
     /// A request of the main thread.
     pub fn reply(&mut self, reply: Reply) -> Result<()> {
         let at = self.now();
-        self.spend += self.main.request(&mut self.transcript, at, reply)?;
+        self.main.request(&mut self.transcript, at, reply)?;
+        self.usd += self.main.take_usd();
         self.measure()
     }
 
@@ -115,7 +115,8 @@ impl Host {
         let at = self.now();
         for Agent { assignment, thread, calls_made } in self.agents.values_mut() {
             let call = Reply::Call(assignment.calls[*calls_made % assignment.calls.len()], assignment.tokens);
-            self.spend += thread.request(&mut self.transcript, at, call)?;
+            thread.request(&mut self.transcript, at, call)?;
+            self.usd += thread.take_usd();
             *calls_made += 1;
         }
         Ok(())
@@ -153,13 +154,16 @@ impl Host {
     pub fn finish(&mut self, id: &str, answer: &str) -> Result<()> {
         let at = self.now();
         let Some(agent) = self.agents.get_mut(id) else { return Ok(()) };
-        self.spend += agent.thread.request(&mut self.transcript, at, Reply::Answer(answer))?;
+        agent.thread.request(&mut self.transcript, at, Reply::Answer(answer))?;
+        self.usd += agent.thread.take_usd();
         self.end_turn(Some(id), "answer")
     }
 
     /// Ends an agent's turn, or with `None` the main thread's.
     pub fn end_turn(&mut self, agent: Option<&str>, reason: &str) -> Result<()> {
-        self.tell(json!({"type": "turn_end", "turnId": self.spend.to_string(), "agentId": agent, "reason": reason}))?;
+        self.tell(
+            json!({"type": "turn_end", "turnId": self.transcript.next_id(), "agentId": agent, "reason": reason}),
+        )?;
         match agent {
             Some(id) => self.agents.retain(|running, _| *running != id),
             None => self.set_state("idle")?,
@@ -171,7 +175,12 @@ impl Host {
         self.main.context >= self.compacts_at
     }
 
-    pub fn compact(&mut self, trigger: &str) -> Result<()> {
+    pub fn is_compacted(&self) -> bool {
+        self.main.context == 0
+    }
+
+    /// `reason` is that of the bridge's order, if it gave one.
+    pub fn compact(&mut self, trigger: &str, reason: &Value) -> Result<()> {
         let at = self.now();
         let before = self.main.compact(&mut self.transcript, at)?;
         let summary = say!(
@@ -180,7 +189,7 @@ impl Host {
         );
         self.tell(json!({
             "type": "compacted", "trigger": trigger, "tokensBefore": before, "tokensAfter": SUMMARY_TOKENS,
-            "usage": usage(SUMMARY_TOKENS, 0, before), "summary": summary,
+            "usage": usage(SUMMARY_TOKENS, 0, before), "summary": summary, "reason": reason,
         }))
     }
 
@@ -199,11 +208,11 @@ impl Host {
                 if task == "ping" {
                     self.tell(json!({"type": "pinged", "usage": usage(4, 0, self.main.context)}))?;
                 } else {
-                    self.compact("plugin")?;
+                    self.compact("plugin", &order["reason"])?;
                 }
                 self.main.cached_at = Some(self.now());
                 self.measure()?;
-                self.tell(json!({"type": "kept", "isDone": true}))?;
+                self.tell(json!({"type": "kept", "isDone": true, "reason": order["reason"]}))?;
             }
             _ => {}
         }
@@ -211,11 +220,13 @@ impl Host {
     }
 
     fn measure(&mut self) -> Result<()> {
-        let limits = self.limits_from.map(|hour| {
-            let windows = [("five_hour", 31, 60_000, 3 * HOUR), ("seven_day", 44, 400_000, 3 * DAY)];
-            windows.map(|(kind, used, tokens_a_point, lasts)| {
-                json!({"kind": kind, "percentUsed": used + self.spend / tokens_a_point, "resetsAt": timestamp(hour + lasts)})
-            })
+        let limits = self.week.as_ref().map(|week| {
+            let (points, hour) = (self.usd / week::USD_PER_POINT, system::now() / HOUR * HOUR);
+            let renewal = week.resets_at.map(timestamp);
+            json!([
+                {"kind": "five_hour", "percentUsed": (4.0 * points).floor(), "resetsAt": timestamp(hour + 2 * HOUR)},
+                {"kind": "seven_day", "percentUsed": (week.percent + points).floor(), "resetsAt": renewal},
+            ])
         });
         self.tell(json!({"type": "measure", "reading": {
             "model": MAIN_MODEL, "window": WINDOW, "agentTypes": BUILT_IN, "rateLimits": limits,

@@ -10,6 +10,7 @@ mod stage;
 mod story;
 mod thread;
 mod transcript;
+mod week;
 
 pub use actor::act;
 pub use stage::show;

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{env, io};
 
 use anyhow::{Context as _, Result, ensure};
@@ -15,12 +15,12 @@ use signal_hook::iterator::Signals;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 use tempfile::TempDir;
 
-use super::story::AGENT_CAP_USD;
+use super::archive::{BREAK_AT, SAVING_FOR};
+use super::story::{AGENT_CAP_USD, BREAK_AFTER_SECONDS};
 use super::{Role, archive};
-use crate::model::settings::routes::Routes;
 use crate::os::system;
 use crate::store::paths::Paths;
-use crate::store::{files, settings, shared};
+use crate::store::{files, shared};
 use crate::text::Lang;
 use crate::tmux::{Tmux, private};
 
@@ -59,15 +59,7 @@ impl Stage {
     /// Starts the server and its client, which takes the terminal.
     fn open(&self, lang: Lang, speed: f64) -> Result<Child> {
         let paths = Paths::under(&self.home);
-        files::replace(
-            &paths.settings,
-            format!("[budget]\nagent_usd = {AGENT_CAP_USD}\nat_cap = \"stop\"\n").as_bytes(),
-        )?;
-        settings::edit(&paths, |file| {
-            // `/usage` would start the real Claude Code.
-            file.set("model_limits", false);
-            file.set_routes(&Routes::recommended());
-        })?;
+        write_settings(&paths, speed)?;
         shared::introduce(&paths);
         archive::write(&paths, &self.home, system::now())?;
         // A tmux around the demo would take the usual prefix for itself.
@@ -117,6 +109,21 @@ impl Stage {
         let marked = system.processes().values().filter(|process| process.environ().contains(&mark));
         marked.filter_map(|process| Pid::from_raw(process.pid().as_u32().cast_signed())).collect()
     }
+}
+
+/// The file is dated back, and pw takes that date for the day on which the saving began.
+fn write_settings(paths: &Paths, speed: f64) -> Result<()> {
+    let break_after = (BREAK_AFTER_SECONDS / speed).ceil();
+    // `/usage` would start the real Claude Code.
+    let text = format!(
+        "model_limits = false\n\
+         [saving]\nbreak_at = {BREAK_AT}\nbreak_after_seconds = {break_after}\nfit_tools = true\n\
+         [routes]\nExplore = \"haiku/low\"\ngeneral-purpose = \"sonnet/medium\"\n\
+         [budget]\nagent_usd = {AGENT_CAP_USD}\nat_cap = \"stop\"\n"
+    );
+    files::replace(&paths.settings, text.as_bytes())?;
+    Ok(File::open(&paths.settings)?
+        .set_modified(SystemTime::now() - Duration::from_millis(SAVING_FOR.unsigned_abs()))?)
 }
 
 /// Runs the demo in this terminal until the user leaves it, or a signal ends it.

@@ -1,18 +1,25 @@
 //! What happens in the demo, beat by beat.
 
-use Cue::{Answer, Ask, AwaitStop, Caption, Enter, Finish, Hide, Plan, Press, Prompt, Show, Slash, Spawn, Tool};
+use Cue::{
+    Answer, Ask, AwaitBreak, AwaitStop, Caption, Enter, Finish, Hide, Plan, Press, Prompt, Show, Slash, Spawn, Tool,
+};
 
 use super::host::Assignment;
 use super::{Role, archive};
 
 /// One agent of the story runs past it.
 pub const AGENT_CAP_USD: u32 = 2;
+/// A user would wait three minutes.
+pub const BREAK_AFTER_SECONDS: f64 = 6.0;
 
 pub enum Cue {
     /// What pw is showing. Keys stand between backquotes.
     Caption(String),
     Prompt(String),
-    Slash(&'static str, String),
+    /// What follows `/pw`.
+    Slash(String),
+    /// Nobody types until pw has compacted.
+    AwaitBreak,
     /// A call of the main thread, and about how many tokens it adds to the context.
     Tool(&'static str, u64),
     /// This many of the plan's steps are done, and the next is under way.
@@ -51,7 +58,7 @@ const GENERAL: &str = "general-purpose";
 pub fn of(role: Role, prefix: &str) -> Story {
     match role {
         Role::Lead => {
-            let scenes = [why_and_advice(), agents(), resuming(prefix), every_day(prefix)];
+            let scenes = [saving(), why(), agents(), looking_back(prefix), every_day(prefix)];
             Story { past: lead_past(), present: scenes.into_iter().flatten().collect() }
         }
         Role::Neighbour => neighbour(prefix),
@@ -82,10 +89,6 @@ fn spawn(id: &'static str, kind: &'static str, task: String) -> Cue {
     Spawn(assignment(id, kind, task))
 }
 
-fn agentes(words: String) -> Cue {
-    Slash("agentes", words)
-}
-
 #[rustfmt::skip]
 fn lead_past() -> Vec<Beat> {
     vec![
@@ -97,32 +100,44 @@ fn lead_past() -> Vec<Beat> {
         (170.0, Tool("Read(src/import/csv.rs)", 71_000)),
         (210.0, Tool("Read(fixtures/march.csv)", 138_000)),
         (140.0, Tool("Bash(cargo bench import)", 44_000)),
-        // A pause that outlasts the cache.
+        // The laptop sleeps for longer than the cache lasts.
         (7_800.0, Answer(say!(
             "Carga cada archivo entero en memoria, y dos veces. Leer por filas lo arregla.",
             "It loads each file whole into memory, twice. Reading row by row would fix it."))),
         (9.0, Prompt(say!("Una duda rápida: ¿cambia la API?", "One small question: does the API change?"))),
-        (20.0, Answer(say!("No.", "No."))),
+        (0.0, Answer(say!("No.", "No."))),
     ]
 }
 
 #[rustfmt::skip]
-fn why_and_advice() -> Vec<Beat> {
+fn saving() -> Vec<Beat> {
     vec![
         (0.0, Caption(say!(
-            "Esta sesión sigue un guion, pero pw es el de verdad. ¿Por qué ha salido tan cara una duda rápida? La pestaña 6 lo dice: la caché caducó en la pausa.",
-            "This session is scripted, but pw is the real one. Why was one small question so dear? Tab 6 says: the cache expired during the pause."))),
-        (6.5, agentes(say!("turnos", "turns"))),
+            "Esta sesión sigue un guion, pero pw es el de verdad. Te has levantado y el contexto es grande: la banda cuenta atrás, y pw compacta ahora que nadie espera.",
+            "This session is scripted, but pw is the real one. You have stepped away from a large context: the band counts down, and pw compacts while nobody is waiting."))),
+        (0.0, Slash(say!("contexto", "context"))),
+        (1.0, AwaitBreak),
+        (0.0, Slash(say!("cerrar", "close"))),
         (0.0, Caption(say!(
-            "La pestaña 5 dice qué llena el contexto, token a token, y cuánto ha costado llevar cada cosa.",
-            "Tab 5 says what fills the context, to the token, and what each thing has cost to carry."))),
-        (5.0, agentes(say!("contexto", "context"))),
-        (0.0, agentes(say!("cerrar", "close"))),
-        (0.0, Caption(say!(
-            "`pw advise` repite tu último mes con otros ajustes, y te dice cuáles te habrían ahorrado dinero.",
-            "`pw advise` replays your last month under other settings, and says which would have saved you money."))),
-        (7.0, Show(vec!["advise".into()])),
+            "`pw advise` demuestra lo que han ahorrado los descansos y las herramientas a medida, descontados sus costes, y dice qué más compensaría.",
+            "`pw advise` proves what breaks and fitted tools have saved, with their costs taken off, and says what else would pay."))),
+        (6.0, Show(vec!["advise".into()])),
         (0.0, Hide),
+        (0.0, Caption(say!(
+            "`pw limit` dice en qué se ha ido la semana de tu plan, punto por punto.",
+            "`pw limit` says what used your plan's week, point by point."))),
+        (6.0, Show(vec!["limit".into()])),
+        (0.0, Hide),
+    ]
+}
+
+#[rustfmt::skip]
+fn why() -> Vec<Beat> {
+    vec![
+        (0.0, Caption(say!(
+            "¿Por qué ha salido tan cara una duda rápida? La pestaña 6 lo dice: la caché caducó mientras el portátil dormía.",
+            "Why was one small question so expensive? Tab 6 says: the cache expired while the laptop slept."))),
+        (5.0, Slash(say!("turnos", "turns"))),
     ]
 }
 
@@ -137,7 +152,7 @@ fn agents() -> Vec<Beat> {
         (0.0, Prompt(say!("Hazlo, y reparte el trabajo", "Do it, and split the work up"))),
         (0.0, Plan(1)),
         (0.0, spawn("callers", EXPLORE, say!("buscar las llamadas", "find the callers"))),
-        (0.5, agentes(say!("agentes", "agents"))),
+        (0.5, Slash(say!("agentes", "agents"))),
         (0.5, Spawn(Assignment { calls: &["Bash(cat fixtures/*.csv)"], tokens: 42_000, ..runaway })),
         (1.0, spawn("reader", GENERAL, say!("portar el lector", "port the reader"))),
         (2.0, Spawn(Assignment { parent: Some("reader"), ..nested })),
@@ -159,13 +174,18 @@ fn agents() -> Vec<Beat> {
 }
 
 #[rustfmt::skip]
-fn resuming(prefix: &str) -> Vec<Beat> {
+fn looking_back(prefix: &str) -> Vec<Beat> {
     vec![
-        (0.0, agentes(say!("cerrar", "close"))),
+        (0.0, Slash(say!("cerrar", "close"))),
         (0.0, Caption(say!(
             "`{prefix} a r` encuentra una conversación antigua por lo que se dijo en ella, y la reanuda en su carpeta.",
             "`{prefix} a r` finds an old conversation by what was said in it, and resumes it in its own folder."))),
-        (5.0, Show(vec!["resume".into(), archive::sought_word()])),
+        (4.0, Show(vec!["resume".into(), archive::sought_word()])),
+        (0.0, Hide),
+        (0.0, Caption(say!(
+            "`pw report branch` dice cuánto ha costado cada rama, con sus pull requests.",
+            "`pw report branch` says what each branch cost, with its pull requests."))),
+        (4.0, Show(vec!["report".into(), "branch".into()])),
         (0.0, Hide),
     ]
 }
@@ -176,16 +196,21 @@ fn every_day(prefix: &str) -> Vec<Beat> {
         (0.0, Caption(say!(
             "La pestaña 2 sigue el plan. La 3 elige el modelo de cada tipo de agente. Cambia con un clic, o con `{prefix} a 1` a `6`.",
             "Tab 2 follows the plan. Tab 3 picks each agent type's model. Change tabs with a click, or with `{prefix} a 1` to `6`."))),
-        (0.0, agentes(say!("tareas", "tasks"))),
+        (0.0, Slash(say!("tareas", "tasks"))),
         (2.5, Tool("Update(src/api/upload.rs)", 37_000)),
-        (0.0, agentes(say!("rutas", "routes"))),
+        (0.0, Slash(say!("rutas", "routes"))),
         (2.5, Tool("Update(src/jobs/nightly.rs)", 29_000)),
+
+        (0.0, Caption(say!(
+            "La pestaña 5 dice qué llena el contexto, token a token, y qué cuesta seguir, compactar o empezar de nuevo con una nota.",
+            "Tab 5 says what fills the context, to the token, and what it costs to go on, to compact or to start fresh with a note."))),
+        (4.0, Slash(say!("contexto", "context"))),
 
         (0.0, Caption(say!(
             "Abajo, la banda: el contexto (●) y dónde se compacta (┃), que decides tú: arrastra ┃, o pulsa `{prefix} a +` o `-`. pw guarda cada resumen.",
             "Below is the band: the context (●) and where it compacts (┃), which is up to you: drag ┃, or press `{prefix} a +` or `-`. pw saves each summary."))),
-        (1.0, agentes(say!("sesion", "session"))),
-        (1.0, Slash("tokens-compact", "850k".to_owned())),
+        (1.0, Slash(say!("sesion", "session"))),
+        (1.0, Slash(say!("umbral 500k", "threshold 500k"))),
         (0.0, Plan(3)),
         (1.0, Tool("Bash(cargo test)", 112_000)),
         (1.0, Tool("Read(target/test-output.log)", 124_000)),
@@ -206,7 +231,7 @@ fn every_day(prefix: &str) -> Vec<Beat> {
         (0.0, Caption(say!(
             "Si se lo pides, pw mantiene la caché mientras no estás, solo mientras compense: aquella duda habría costado céntimos.",
             "If you ask, pw keeps the cache warm while you are away, for as long as that pays: that question would have cost cents."))),
-        (4.0, agentes(say!("cache si", "cache on"))),
+        (4.0, Slash(say!("cache si", "cache on"))),
         (0.0, Caption(say!(
             "Fin del guion; todo sigue vivo. Prueba las pestañas, arrastra ┃ o mira las teclas con `{prefix} a ?`. Para salir, `q` aquí o `{prefix} d`.",
             "That is the script; it is all still live. Try the tabs, drag ┃, or list the keys with `{prefix} a ?`. To leave, `q` here or `{prefix} d`."))),

@@ -4,6 +4,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::transcript::Transcript;
+use crate::model::pricing::prices::Prices;
+use crate::model::pricing::usage::Usage;
 use crate::model::{HOUR, Millis, digest};
 
 /// What a thread reads before any work: the system prompt, the tools and `CLAUDE.md`.
@@ -28,11 +30,13 @@ pub struct Thread {
     added: u64,
     /// The id of the call whose result is still to be written.
     open_call: Option<String>,
+    /// What its requests have cost since that was last asked.
+    usd: f64,
 }
 
 impl Thread {
     pub fn new(agent: Option<&'static str>, model: &'static str, effort: Value) -> Self {
-        Self { model, context: 0, cached_at: None, agent, effort, added: preamble(), open_call: None }
+        Self { model, context: 0, cached_at: None, agent, effort, added: preamble(), open_call: None, usd: 0.0 }
     }
 
     /// Returns the prompt's id.
@@ -41,8 +45,7 @@ impl Thread {
         transcript.prompt(at, self.agent, text)
     }
 
-    /// Returns the tokens that it spent.
-    pub fn request(&mut self, transcript: &mut Transcript, at: Millis, reply: Reply) -> Result<u64> {
+    pub fn request(&mut self, transcript: &mut Transcript, at: Millis, reply: Reply) -> Result<()> {
         if let Some(call) = self.open_call.take() {
             transcript.result(at, self.agent, &call)?;
         }
@@ -60,13 +63,23 @@ impl Thread {
         };
         let usage = usage(output, self.context - read, read);
         let message = json!({"model": self.model, "content": [block], "stop_reason": stop_reason, "usage": usage});
-        transcript.reply(at, self.agent, &self.effort, message)?;
-        Ok(output + self.context - read)
+        self.pay(output, self.context - read, read);
+        transcript.reply(at, self.agent, &self.effort, message)
+    }
+
+    pub fn take_usd(&mut self) -> f64 {
+        std::mem::take(&mut self.usd)
+    }
+
+    fn pay(&mut self, output: u64, write: u64, read: u64) {
+        let usage = Usage { output, write, write_1h: write, read, ..Usage::default() };
+        self.usd += Prices::default().of(self.model).map_or(0.0, |price| price.cost(usage));
     }
 
     /// Returns the context that there was.
     pub fn compact(&mut self, transcript: &mut Transcript, at: Millis) -> Result<u64> {
         let before = std::mem::take(&mut self.context);
+        self.pay(SUMMARY_TOKENS, 0, before);
         (self.added, self.open_call) = (preamble() + SUMMARY_TOKENS, None);
         transcript.compaction(at, before, SUMMARY_TOKENS).map(|()| before)
     }

@@ -8,6 +8,7 @@ use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 
 use crate::model::Millis;
+use crate::model::books::usage_log::project_folder;
 use crate::store::files::{self, cannot_write};
 
 pub struct Transcript {
@@ -15,14 +16,15 @@ pub struct Transcript {
     pub path: PathBuf,
     pub project: PathBuf,
     session: String,
+    branch: &'static str,
     lines: u64,
 }
 
 impl Transcript {
-    pub fn new(config: &Path, project: PathBuf, session: &str) -> Self {
-        let folder = project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    pub fn new(config: &Path, project: PathBuf, session: &str, branch: &'static str) -> Self {
+        let folder = project_folder(&project.to_string_lossy());
         let path = config.join("projects").join(folder).join(format!("{session}.jsonl"));
-        Self { path, project, session: session.to_owned(), lines: 0 }
+        Self { path, project, session: session.to_owned(), branch, lines: 0 }
     }
 
     /// Returns the prompt's id.
@@ -48,6 +50,10 @@ impl Transcript {
         self.append(at, None, json!({"type": "system", "subtype": "compact_boundary", "compactMetadata": sizes}))
     }
 
+    pub fn link_pull_request(&mut self, at: Millis, number: u64) -> Result<()> {
+        self.append(at, None, json!({"type": "pr-link", "prNumber": number}))
+    }
+
     pub fn next_id(&self) -> String {
         format!("{}-{}", self.session, self.lines)
     }
@@ -55,6 +61,7 @@ impl Transcript {
     fn append(&mut self, at: Millis, agent: Option<&str>, mut line: Value) -> Result<()> {
         (line["uuid"], line["sessionId"]) = (json!(self.next_id()), json!(self.session));
         (line["cwd"], line["timestamp"]) = (json!(self.project), json!(timestamp(at)));
+        line["gitBranch"] = json!(self.branch);
         self.lines += 1;
         let of_agent = |id| self.path.with_extension("").join(format!("subagents/agent-{id}.jsonl"));
         let path = agent.map_or_else(|| self.path.clone(), of_agent);

@@ -35,6 +35,18 @@ fn it_plays_to_its_end_with_no_claude_code_and_stays_live() {
 }
 
 #[test]
+fn it_opens_with_a_break_the_proof_of_the_saving_and_what_used_the_limit() {
+    let desk = Desk::builder().env("PW_LANG", "en").without("claude").build();
+    desk.open_shell(120);
+    desk.type_line("pw demo");
+    desk.expect(&["Summary saved"]);
+    desk.expect(&["Saved ≈$", "Already counted"]);
+    desk.expect(&["Add credit notes", "Elsewhere"]);
+    desk.keys(&["C-b", "d"]);
+    expect_nothing_left(&desk);
+}
+
+#[test]
 fn it_clears_up_when_it_is_ended_by_a_signal() {
     let desk = Desk::builder().env("PW_LANG", "en").build();
     desk.open_shell(80);
