@@ -19,7 +19,7 @@ pub fn run() -> Vec<Row> {
     rig::switch_everything_on(&desk);
     let mut terminal = Terminal::attach(&desk);
     let (mut calls, mut host) = (Calls::note(&desk), Host::with_large_transcript(&desk));
-    while host.transcript.context < 100_000 {
+    while host.transcript.context < 160_000 {
         host.transcript.reply();
     }
     let processes = [host.bridge, host.open_pane()];
