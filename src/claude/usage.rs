@@ -141,7 +141,7 @@ mod tests {
     use super::*;
 
     fn asides(usage: &ApiUsage, billed_refusals: &[bool]) -> Vec<(String, u64)> {
-        usage.asides(billed_refusals).map(|aside| (aside.model.unwrap().to_owned(), aside.usage.spend())).collect()
+        usage.asides(billed_refusals).map(|aside| (aside.model.unwrap().to_owned(), aside.usage.new_tokens())).collect()
     }
 
     #[test]

@@ -57,7 +57,7 @@ impl Account {
 
     fn rows(&self) -> Vec<(Option<&str>, Status, u64)> {
         let agents = self.session.agents.iter();
-        agents.map(|agent| (agent.facts.kind.as_deref(), agent.status, self.session.spend_of(agent))).collect()
+        agents.map(|agent| (agent.facts.kind.as_deref(), agent.status, self.session.new_tokens_of(agent))).collect()
     }
 }
 
@@ -99,15 +99,15 @@ fn notification(status: &str) -> String {
 #[test]
 fn a_reply_in_several_lines_counts_once_with_its_finished_count() {
     let mut account = Account::new();
-    assert_eq!(account.write(MAIN, [(); 3].map(|()| reply("m1", 10, 200))).total_spend(), 210);
+    assert_eq!(account.write(MAIN, [(); 3].map(|()| reply("m1", 10, 200))).new_tokens(), 210);
     account.write(MAIN, [reply("m2", 0, 2), reply("m2", 0, 2)]);
-    assert_eq!(account.write(MAIN, [reply("m2", 0, 340)]).total_spend(), 550);
+    assert_eq!(account.write(MAIN, [reply("m2", 0, 340)]).new_tokens(), 550);
 }
 
 #[test]
 fn a_copy_of_a_request_is_no_reply() {
     let blob = with(reply("m", 10, 200), json!({"type": "api-request-blob"}));
-    assert_eq!(Account::new().write(MAIN, [blob]).total_spend(), 0);
+    assert_eq!(Account::new().write(MAIN, [blob]).new_tokens(), 0);
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn a_workflows_agents_count_and_its_journal_does_not() {
     account.write("app/other.jsonl", [reply("m5", 0, 7)]);
     let mut anew = Session::new("s");
     Transcripts::new(account.folder.path(), "s", None).read_all(&mut |record| _ = anew.apply(&record));
-    assert_eq!([&account.session, &anew].map(|read| (read.total_spend(), read.agents.iter().count())), [(1500, 2); 2]);
+    assert_eq!([&account.session, &anew].map(|read| (read.new_tokens(), read.agents.iter().count())), [(1500, 2); 2]);
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn a_compaction_is_listed_and_leaves_the_context_unknown() {
     let summary = with(user("This session is being continued"), json!({"isCompactSummary": true}));
     let mut account = Account::new();
     let session = account.write(MAIN, [reply("m1", 160_000, 5), boundary, summary]);
-    assert_eq!((session.context(), session.total_spend(), session.turns()), (None, 160_005, 0));
+    assert_eq!((session.context(), session.new_tokens(), session.turns()), (None, 160_005, 0));
     assert_eq!((session.compactions[0].before, session.compactions[0].after), (Some(160_000), Some(12_000)));
 }
 
@@ -149,7 +149,7 @@ fn a_transcript_that_moves_is_found_by_its_id() {
     account.write(MAIN, [reply("m1", 0, 900)]);
     fs::create_dir(account.path("worktree")).unwrap();
     fs::rename(account.path(MAIN), account.path("worktree/s.jsonl")).unwrap();
-    assert_eq!(account.write("worktree/s.jsonl", [reply("m2", 0, 100)]).total_spend(), 1000);
+    assert_eq!(account.write("worktree/s.jsonl", [reply("m2", 0, 100)]).new_tokens(), 1000);
 }
 
 #[test]
@@ -158,8 +158,8 @@ fn a_half_written_line_counts_once_it_is_whole() {
     let (start, end) = line.as_bytes().split_at(line.find('ñ').unwrap() + 1);
     let mut account = Account::new();
     account.write(MAIN, [reply("m1", 0, 400)]);
-    assert_eq!(account.append(MAIN, start).total_spend(), 400);
-    assert_eq!(account.append(MAIN, end).total_spend(), 460);
+    assert_eq!(account.append(MAIN, start).new_tokens(), 400);
+    assert_eq!(account.append(MAIN, end).new_tokens(), 460);
     assert_eq!(account.transcripts.skipped, 0);
 }
 
@@ -173,7 +173,7 @@ fn a_lone_surrogate_costs_only_its_character() {
 fn an_enormous_line_is_reported_and_later_ones_count() {
     let mut account = Account::new();
     account.append(MAIN, &[vec![b'x'; crate::os::jsonl::LONGEST_LINE + 1], vec![b'\n']].concat());
-    assert_eq!(account.write(MAIN, [reply("m", 0, 5)]).total_spend(), 5);
+    assert_eq!(account.write(MAIN, [reply("m", 0, 5)]).new_tokens(), 5);
     assert_eq!(account.transcripts.skipped, 1);
 }
 
@@ -269,8 +269,8 @@ fn a_transcript_that_is_replaced_in_any_way_loses_no_reply() {
         account.append(MAIN, line("a", 10).as_bytes());
         let written = account.path(if is_renamed { "draft" } else { MAIN });
         fs::write(&written, text).and_then(|()| fs::rename(written, account.path(MAIN))).unwrap();
-        assert_eq!(account.append(MAIN, b"").total_spend(), *total);
-        assert_eq!(account.append(MAIN, line("z", 100).as_bytes()).total_spend(), total + 100);
+        assert_eq!(account.append(MAIN, b"").new_tokens(), *total);
+        assert_eq!(account.append(MAIN, line("z", 100).as_bytes()).new_tokens(), total + 100);
     }
 }
 
@@ -284,7 +284,7 @@ fn a_transcript_that_becomes_a_link_is_followed_where_it_really_is() {
     std::os::unix::fs::symlink(&target, account.path(MAIN)).unwrap();
     account.append(MAIN, b"");
     assert!(account.transcripts.folders().contains(&(target.parent().unwrap().to_owned(), false)));
-    assert_eq!(account.write(target.to_str().unwrap(), [reply("m2", 0, 20)]).total_spend(), 30);
+    assert_eq!(account.write(target.to_str().unwrap(), [reply("m2", 0, 20)]).new_tokens(), 30);
 }
 
 #[test]
@@ -301,7 +301,7 @@ fn an_agent_whose_file_is_gone_has_its_time_and_no_tokens() {
     let outcome = json!({"status": "completed", "agentId": "a", "totalDurationMs": 90_000, "totalTokens": 7});
     let session = account.write(MAIN, [call("t", "Agent", json!({"prompt": "x"})), result("t", false, outcome)]);
     let agent = session.agents.get("a").unwrap();
-    assert_eq!((agent.duration(0), session.known_spend_of(agent)), (90_000, None));
+    assert_eq!((agent.duration(0), session.known_new_tokens_of(agent)), (90_000, None));
 }
 
 #[test]
@@ -320,7 +320,7 @@ fn a_rewind_takes_back_context_turns_and_steps_but_not_spend() {
     assert_eq!((account.session.turns(), account.session.plan.steps().len()), (2, 1));
     let session = account.write(MAIN, [with(user("other"), json!({"parentUuid": "2"}))]);
     assert_eq!((session.context(), session.turns(), session.plan.steps().len()), (Some(31_000), 2, 0));
-    assert_eq!(session.total_spend(), 218_010);
+    assert_eq!(session.new_tokens(), 218_010);
     let session = account.write(MAIN, [with(reply("m3", 31_105, 5), json!({"parentUuid": "7"}))]);
     assert_eq!(parts(session), [(Source::Start, 31_000), (Source::Prompts, 100), (Source::Replies, 5)]);
 }
@@ -423,13 +423,13 @@ proptest! {
         account.write(MAIN, [reply("first", 1, 4)]);
         lines.iter().for_each(|line| _ = account.append(MAIN, format!("{line}\n").as_bytes()));
         let session = account.write(MAIN, [reply("last", 10, 200)]);
-        prop_assert_eq!((session.total_spend(), session.context()), (215, Some(10)));
+        prop_assert_eq!((session.new_tokens(), session.context()), (215, Some(10)));
         prop_assert_eq!(parts(session).iter().map(|(_, tokens)| tokens).sum::<u64>(), 10);
         for wants in [Wants::Requests, Wants::Everything] {
             let mut log = UsageLog::default();
             scan::update(&mut Default::default(), &account.path(""), wants, 0, |_, _| {}, |threads| log.absorb(threads));
             let requests = log.threads.iter().flat_map(|thread| &thread.requests);
-            prop_assert_eq!(requests.map(|request| request.usage.spend()).sum::<u64>(), 215);
+            prop_assert_eq!(requests.map(|request| request.usage.new_tokens()).sum::<u64>(), 215);
         }
     }
 
@@ -437,7 +437,7 @@ proptest! {
     fn damage_costs_only_the_damaged_lines(bytes in damaged(&sample())) {
         let mut account = Account::new();
         account.append(MAIN, &[&bytes[..], b"\n"].concat());
-        prop_assert_eq!(account.write(MAIN, [reply("m", 10, 200)]).total_spend(), 210);
+        prop_assert_eq!(account.write(MAIN, [reply("m", 10, 200)]).new_tokens(), 210);
     }
 }
 
@@ -447,10 +447,10 @@ fn a_forks_copied_replies_give_its_context_but_no_spend() {
     let copied = with(reply("m1", 100, 1), json!({"sessionId": "s", "requestSessionId": "parent"}));
     let branched = with(reply("m2", 200, 1), json!({"forkedFrom": {"sessionId": "parent"}}));
     let session = account.write(MAIN, [copied, branched]);
-    assert_eq!((session.context(), session.total_spend()), (Some(200), 0));
+    assert_eq!((session.context(), session.new_tokens()), (Some(200), 0));
 
     let own = with(reply("m3", 49, 1), json!({"sessionId": "s", "requestSessionId": "s"}));
-    assert_eq!(account.write(MAIN, [own]).total_spend(), 50);
+    assert_eq!(account.write(MAIN, [own]).new_tokens(), 50);
 }
 
 #[test]

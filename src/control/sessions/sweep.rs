@@ -93,7 +93,7 @@ fn close(context: &Context, card: &Card, id: &str, at: Option<Millis>) -> Result
 
 /// Puts conversations that have ended into the ledger. If that fails, the next report finds their journals.
 pub fn enter_in_ledger<'s>(sessions: impl IntoIterator<Item = &'s Session>) {
-    let ids: Vec<_> = sessions.into_iter().filter(|one| one.total_spend() > 0).map(|one| one.id.as_str()).collect();
+    let ids: Vec<_> = sessions.into_iter().filter(|one| one.new_tokens() > 0).map(|one| one.id.as_str()).collect();
     if !ids.is_empty() {
         in_background(["--ledger", "--"].into_iter().chain(ids), || {});
     }

@@ -71,8 +71,8 @@ impl Bill {
         self.buckets().filter_map(|(_, bucket)| bucket.cost(prices)).fold(0.0, |sum, usd| sum + usd)
     }
 
-    pub fn spend(&self) -> u64 {
-        self.buckets().map(|(_, bucket)| bucket.usage).sum::<Usage>().spend()
+    pub fn new_tokens(&self) -> u64 {
+        self.buckets().map(|(_, bucket)| bucket.usage).sum::<Usage>().new_tokens()
     }
 
     /// `None` if nothing was used, or a model has no price.

@@ -3,8 +3,6 @@
 //! Sightings with one id are one request, unless a gateway is seen to reuse the id. It belongs to the thread with the
 //! best [`Sighting::claim`].
 
-use std::cmp::Reverse;
-
 use super::timeline::{Detail, Request};
 
 /// How Claude Code names the agent that answers `/btw`.
@@ -19,12 +17,11 @@ pub struct Sighting<'a> {
 
 impl Sighting<'_> {
     /// The least wins: where it was seen first. Copies keep their time, so a tie goes to a main thread, then to a line
-    /// that names no other origin. A forked agent has its parent's reply unfinished, so of agents the longer wins.
+    /// that names no other origin.
     pub fn claim(self) -> impl Ord + use<> {
         let Self { request, is_of_agent } = self;
-        let output = Reverse(if is_of_agent { request.usage.output } else { 0 });
         let is_bare = request.detail == Detail::Counts;
-        (request.is_only_inherited(), request.at, is_of_agent, request.is_inherited, output, is_bare)
+        (request.is_only_inherited(), request.at, is_of_agent, request.is_inherited, is_bare)
     }
 }
 

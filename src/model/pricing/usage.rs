@@ -1,4 +1,4 @@
-//! Token counts, and the two figures made from them: spend and context.
+//! Token counts, and the two figures made from them: new tokens and context.
 
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub};
@@ -35,7 +35,8 @@ impl Usage {
         if self.write_1h > self.write / 2 { LONG_LIFETIME } else { SHORT_LIFETIME }
     }
 
-    pub fn spend(self) -> u64 {
+    /// All but what was read from the cache.
+    pub fn new_tokens(self) -> u64 {
         self.input.saturating_add(self.output).saturating_add(self.write)
     }
 

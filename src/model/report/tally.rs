@@ -81,7 +81,7 @@ pub struct Amount {
 impl Amount {
     /// Of every kind, cache reads too.
     pub fn tokens(&self) -> u64 {
-        self.usage.spend().saturating_add(self.usage.read)
+        self.usage.new_tokens().saturating_add(self.usage.read)
     }
 
     fn sum(parts: impl Iterator<Item = Self> + Clone) -> Self {

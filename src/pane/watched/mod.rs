@@ -168,7 +168,7 @@ impl Watched {
     }
 
     pub fn spend(&self) -> u64 {
-        self.followed.as_ref().map_or(0, |one| one.session.total_spend())
+        self.followed.as_ref().map_or(0, |one| one.session.new_tokens())
     }
 
     pub fn live_dir(&self) -> Option<&LiveSessionDir> {

@@ -13,8 +13,8 @@ pub fn overview(page: &Page) -> Vec<Block> {
     let name = project.and_then(|path| path.rsplit('/').find(|part| !part.is_empty()));
     let title = [Some(tr!(lang, "Sesión", "Session")), name.map(str::to_owned), start.map(date_and_time)];
     let zoned = |at| local(at).format("%Y-%m-%d %H:%M:%S (UTC%:z)").to_string();
-    let [total, main, agents] =
-        [session.total_spend(), session.main_spend(), session.agents_spend()].map(|tokens| number(tokens, lang));
+    let [total, main, agents] = [session.new_tokens(), session.main_new_tokens(), session.agents_new_tokens()]
+        .map(|tokens| number(tokens, lang));
     let spend = tr!(
         lang,
         "{total} tokens (principal {main}, agentes {agents})",
@@ -59,7 +59,7 @@ pub fn models(page: &Page) -> Vec<Block> {
     ];
     let rows = models.iter().map(|(name, (usage, cost))| {
         let cost = cost.map_or_else(|| tr!(lang, "sin precio", "no price"), |usd| money(usd, lang));
-        [Foreign(name.clone()), Own(number(usage.spend(), lang)), Own(number(usage.read, lang)), Own(cost)]
+        [Foreign(name.clone()), Own(number(usage.new_tokens(), lang)), Own(number(usage.read, lang)), Own(cost)]
     });
     let note = tr!(
         lang,

@@ -101,7 +101,7 @@ fn group(page: &Page, group: &Group) -> Vec<Block> {
 
 /// `None` if no agent's tokens are known.
 fn known_spend(page: &Page, group: &Group) -> Option<u64> {
-    group.agents.iter().filter_map(|(_, agent)| page.session.known_spend_of(agent)).reduce(u64::saturating_add)
+    group.agents.iter().filter_map(|(_, agent)| page.session.known_new_tokens_of(agent)).reduce(u64::saturating_add)
 }
 
 fn agent(page: &Page, agent: &Agent, depth: usize) -> [Phrase; 9] {
@@ -115,7 +115,7 @@ fn agent(page: &Page, agent: &Agent, depth: usize) -> [Phrase; 9] {
         page.time(Some(agent.started_at())),
         page.time(agent.ended_at),
         Own(duration(agent.duration(page.now))),
-        Own(number_or_unknown(page.session.known_spend_of(agent), page.lang)),
+        Own(number_or_unknown(page.session.known_new_tokens_of(agent), page.lang)),
         known(model.map(short_name).as_deref()),
         known(effort),
     ]

@@ -196,9 +196,9 @@ pub fn session(session: &Session, insight: &Insight, settings: &Settings, now: M
         cost_usd: cost.map(|cost| rounded(cost.usd)),
         cost_is_estimate: cost.map(|cost| cost.is_estimate),
         spent: NewTokensJson {
-            total: session.total_spend(),
-            main: session.main_spend(),
-            agents: session.agents_spend(),
+            total: session.new_tokens(),
+            main: session.main_new_tokens(),
+            agents: session.agents_new_tokens(),
         },
         models: session.bill().by_model(prices).into_iter().map(model).collect(),
         groups: groups.iter().map(|one| group(session, one)).collect(),
@@ -219,7 +219,7 @@ pub fn session(session: &Session, insight: &Insight, settings: &Settings, now: M
 fn model((name, (usage, cost)): (String, (Usage, Option<f64>))) -> ModelJson {
     ModelJson {
         name,
-        tokens: usage.spend(),
+        tokens: usage.new_tokens(),
         input: usage.input,
         output: usage.output,
         cache_write: usage.write,
@@ -234,7 +234,7 @@ fn group<'a>(session: &Session, group: &Group<'a>) -> GroupJson<'a> {
         prompt_number: group.turn,
         started_at: instant(group.at()),
         prompt: group.prompt.map(|prompt| prompt.text.as_str()),
-        tokens: session.spend_of_all(group.agents.iter().map(|(_, agent)| *agent)),
+        tokens: session.new_tokens_of_all(group.agents.iter().map(|(_, agent)| *agent)),
     }
 }
 
@@ -248,7 +248,7 @@ fn agent<'a>(session: &'a Session, agent: &'a Agent, group: usize, prices: &Pric
         parent_id: agent.facts.parent.as_deref(),
         group,
         status: agent.status,
-        tokens: session.known_spend_of(agent),
+        tokens: session.known_new_tokens_of(agent),
         cost_usd: session.cost_of(agent, prices).map(rounded),
         model,
         effort,

@@ -177,7 +177,7 @@ impl<'a, Subject: Copy> Entries<'a, Subject, Amount> {
                 lang,
                 "Los tokens incluyen la caché leída. Sin ella, los tokens nuevos que cuenta la banda: {}.",
                 "Tokens include cache reads. Without them, the new tokens that the band counts: {}.",
-                number(total.usage.spend(), lang)
+                number(total.usage.new_tokens(), lang)
             )));
         }
         lines

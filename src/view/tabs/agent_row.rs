@@ -75,7 +75,7 @@ impl AgentRow<'_> {
         let times = Span::from(format!("{} → {end}", clock(agent.started_at())));
         let took = agent.ended_at.or(is_at_work.then_some(scene.now)).map(|end| duration(agent.duration(end)));
         let tokens_end = TOKENS_END.min(sheet.width);
-        let spent = match session.known_spend_of(agent) {
+        let spent = match session.known_new_tokens_of(agent) {
             Some(count) if tokens(count, lang).len() < tokens_end.saturating_sub(time_end) => tokens(count, lang),
             Some(count) if count < 100_000 => tokens(count, lang),
             Some(count) => format!("{} tok", short_number(count, lang)),

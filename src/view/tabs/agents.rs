@@ -218,7 +218,8 @@ fn write_group(sheet: &mut Sheet, scene: &Scene, session: &Session, head: &Group
     }
     let summed = spent.get().filter(|(revision, _)| *revision == session.revision).map(|(_, sums)| sums);
     let (sum, unknown) = summed.unwrap_or_else(|| {
-        let each = members.iter().filter_map(|id| session.agents.get(id)).map(|agent| session.known_spend_of(agent));
+        let each =
+            members.iter().filter_map(|id| session.agents.get(id)).map(|agent| session.known_new_tokens_of(agent));
         each.fold((0u64, 0), |(sum, unknown), spend| {
             (sum.saturating_add(spend.unwrap_or(0)), unknown + usize::from(spend.is_none()))
         })

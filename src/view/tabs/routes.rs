@@ -189,7 +189,7 @@ fn write_presets(sheet: &mut Sheet, selected: Option<Column>, scene: &Scene) {
 fn write_spent(sheet: &mut Sheet, scene: &Scene) {
     let (prices, lang) = (&scene.settings.prices, scene.lang);
     sheet.heading(lang.pick("Por modelo", "By model"));
-    let Some(bill) = scene.session.map(|session| session.bill()).filter(|bill| bill.spend() > 0) else {
+    let Some(bill) = scene.session.map(|session| session.bill()).filter(|bill| bill.new_tokens() > 0) else {
         return sheet.text(lang.pick(
             "Aquí aparecerán los tokens y el coste de cada modelo, y lo que ahorra el enrutado.",
             "Each model's tokens and cost will appear here, and what routing saves.",
@@ -198,7 +198,7 @@ fn write_spent(sheet: &mut Sheet, scene: &Scene) {
     let end = sheet.width.min(44);
     for (model, (usage, cost)) in &bill.by_model(prices) {
         let cost = cost.map_or_else(|| tr!(lang, "sin precio", "no price"), |usd| money(usd, lang));
-        let figures = [(tokens(usage.spend(), lang), end.saturating_sub(12)), (cost, end)];
+        let figures = [(tokens(usage.new_tokens(), lang), end.saturating_sub(12)), (cost, end)];
         sheet.figures("".into(), one_line(model).into(), figures);
     }
     let amount = |usd: f64| whole(money(usd.abs(), lang));

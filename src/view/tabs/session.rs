@@ -122,12 +122,12 @@ fn sparkline(trail: &[(Millis, Option<u64>)], cells: usize) -> Vec<Span<'static>
 }
 
 fn write_spend(sheet: &mut Sheet, scene: &Scene, session: &Session) {
-    let (lang, main) = (scene.lang, session.main_spend());
-    let total = session.total_spend();
+    let (lang, main) = (scene.lang, session.main_new_tokens());
+    let total = session.new_tokens();
     let figure = number(total, lang);
     sheet.field(lang.pick("Nuevos", "New tokens"), [figure.clone().bold()]);
     let parts =
-        [(lang.pick("  principal", "  main"), main), (lang.pick("  agentes", "  agents"), session.agents_spend())];
+        [(lang.pick("  principal", "  main"), main), (lang.pick("  agentes", "  agents"), session.agents_new_tokens())];
     for (label, part) in parts {
         let share = if total > 0 { format!(" · {}", share(part, total)) } else { String::new() };
         sheet.field(label, [pad_left(&number(part, lang), figure.len()).into(), share.into()]);

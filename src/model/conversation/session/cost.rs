@@ -139,7 +139,7 @@ impl Session {
     /// Whether an agent's transcript is gone, and no count of Claude Code's makes up for it.
     fn lacks_tokens_of(&self, agent: &Agent) -> bool {
         let ran_at = agent.started_at();
-        self.known_spend_of(agent).is_none()
+        self.known_new_tokens_of(agent).is_none()
             && !self.totals.iter().any(|count| count.since <= ran_at && ran_at <= count.at)
     }
 

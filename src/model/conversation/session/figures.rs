@@ -67,32 +67,32 @@ impl Session {
         self.heading.title()
     }
 
-    pub fn main_spend(&self) -> u64 {
-        (self.main().usage() + self.side_requests().iter().map(|request| request.usage).sum()).spend()
+    pub fn main_new_tokens(&self) -> u64 {
+        (self.main().usage() + self.side_requests().iter().map(|request| request.usage).sum()).new_tokens()
     }
 
-    pub fn spend_of(&self, agent: &Agent) -> u64 {
-        self.spend.thread(agent.thread).usage().spend()
+    pub fn new_tokens_of(&self, agent: &Agent) -> u64 {
+        self.spend.thread(agent.thread).usage().new_tokens()
     }
 
     /// `None` for an agent that is known only from its parent's transcript.
-    pub fn known_spend_of(&self, agent: &Agent) -> Option<u64> {
+    pub fn known_new_tokens_of(&self, agent: &Agent) -> Option<u64> {
         let usage = self.spend.thread(agent.thread).usage();
         let was_followed = agent.has_begun_a_run()
             || agent.ended_at.is_none_or(|end| self.first_opened_at.is_some_and(|at| at <= end));
-        (was_followed || !usage.is_empty()).then(|| usage.spend())
+        (was_followed || !usage.is_empty()).then(|| usage.new_tokens())
     }
 
-    pub fn spend_of_all<'a>(&self, agents: impl IntoIterator<Item = &'a Agent>) -> u64 {
-        agents.into_iter().map(|agent| self.spend_of(agent)).fold(0, u64::saturating_add)
+    pub fn new_tokens_of_all<'a>(&self, agents: impl IntoIterator<Item = &'a Agent>) -> u64 {
+        agents.into_iter().map(|agent| self.new_tokens_of(agent)).fold(0, u64::saturating_add)
     }
 
-    pub fn agents_spend(&self) -> u64 {
-        self.total_spend().saturating_sub(self.main_spend())
+    pub fn agents_new_tokens(&self) -> u64 {
+        self.new_tokens().saturating_sub(self.main_new_tokens())
     }
 
-    pub fn total_spend(&self) -> u64 {
-        self.bill().spend()
+    pub fn new_tokens(&self) -> u64 {
+        self.bill().new_tokens()
     }
 
     /// The model and effort that ran, or the model that it started on until it has replied.
@@ -103,7 +103,7 @@ impl Session {
 
     /// An agent's cost at pw's prices. `None` if its tokens or a price are unknown.
     pub fn cost_of(&self, agent: &Agent, prices: &Prices) -> Option<f64> {
-        self.known_spend_of(agent).and(self.spend.thread(agent.thread).cost(prices))
+        self.known_new_tokens_of(agent).and(self.spend.thread(agent.thread).cost(prices))
     }
 
     /// What the main thread's next request will pay. `None` if its model has no price.

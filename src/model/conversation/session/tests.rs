@@ -21,9 +21,9 @@ fn compacted(from_wire: bool, summary_path: Option<&str>) -> Event {
 fn a_turns_total_is_a_floor_and_adds_nothing_to_its_replies() {
     let mut session =
         session(0, [(1, reply("m1", None, OPUS, [7, 800, 2000, 0])), (3, total("t", None, [10, 900, 2500, 0]))]);
-    assert_eq!(session.main_spend(), 3410);
+    assert_eq!(session.main_new_tokens(), 3410);
     session.apply(&reply("m2", None, OPUS, [3, 100, 500, 0]).at(2000));
-    assert_eq!(session.main_spend(), 3410);
+    assert_eq!(session.main_new_tokens(), 3410);
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn a_forks_copy_of_its_parents_reply_is_the_parents_in_either_order() {
     let (whole, copy) = (reply("m", None, OPUS, [10, 340, 0, 0]), reply("m", Some("f"), OPUS, [10, 2, 0, 0]));
     for replies in [[whole.clone(), copy.clone()], [copy, whole]] {
         let session = session(0, replies.into_iter().chain([agent("f", "fork", "", None)]).map(|event| (1, event)));
-        assert_eq!((session.main_spend(), session.agents_spend()), (350, 0));
+        assert_eq!((session.main_new_tokens(), session.agents_new_tokens()), (350, 0));
     }
 }
 
@@ -39,7 +39,7 @@ fn a_forks_copy_of_its_parents_reply_is_the_parents_in_either_order() {
 fn context_is_unknown_from_a_compaction_to_the_next_reply() {
     let first = reply("m1", None, OPUS, [0, 5, 0, 160_000]);
     let mut session = session(0, [(10, compacted(true, Some("s.md"))), (1, first), (11, compacted(false, None))]);
-    assert_eq!((session.context(), session.total_spend()), (None, 5));
+    assert_eq!((session.context(), session.new_tokens()), (None, 5));
     let listed: Vec<_> = session.compactions.iter().map(|c| (c.before, c.after, c.summary_path.as_deref())).collect();
     assert_eq!(listed, [(Some(160_000), Some(12_000), Some("s.md"))]);
     session.apply(&reply("m2", None, OPUS, [0, 5, 30_000, 0]).at(12_000));
@@ -57,7 +57,7 @@ fn an_end_that_never_started_makes_no_row() {
     let events =
         [agent("a", "Plan", "", None), agent("b", "Plan", "", None), ended("x", false), total("t", Some("x"), [9; 4])];
     let session = session(0, events.map(|event| (1, event)));
-    assert_eq!((session.agents.iter().count(), session.agents.running().count(), session.total_spend()), (2, 2, 0));
+    assert_eq!((session.agents.iter().count(), session.agents.running().count(), session.new_tokens()), (2, 2, 0));
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_resumed_agent_keeps_its_row_and_adds_to_it() {
     session.apply(&reply("m2", Some("a"), "haiku-5-5", [0, 200, 0, 0]).at(62_000));
     session.apply(&ended("a", false).at(65_000));
     let agent = session.agents.get("a").unwrap();
-    assert_eq!((agent.status, agent.duration(900_000), session.spend_of(agent)), (Status::Done, 15_000, 700));
+    assert_eq!((agent.status, agent.duration(900_000), session.new_tokens_of(agent)), (Status::Done, 15_000, 700));
     assert_eq!(session.ran_on(agent).0, Some("claude-haiku-5-5"));
 }
 
@@ -189,11 +189,11 @@ proptest! {
             assert!(records.iter().all(|record| !session.apply(record)));
             assert_eq!(session.groups().iter().map(|group| group.agents.len()).sum::<usize>(), session.agents.iter().count());
             assert!(session.plan.duration(100_000) >= 0);
-            assert_eq!(session.total_spend(), session.main_spend() + session.spend_of_all(session.agents.iter()));
+            assert_eq!(session.new_tokens(), session.main_new_tokens() + session.new_tokens_of_all(session.agents.iter()));
             let row = |agent: &crate::model::conversation::agents::Agent| {
-                (agent.id.clone(), agent.status, agent.duration(100_000), session.spend_of(agent))
+                (agent.id.clone(), agent.status, agent.duration(100_000), session.new_tokens_of(agent))
             };
-            (session.main_spend(), session.turns(), session.agents.iter().map(row).collect::<BTreeSet<_>>())
+            (session.main_new_tokens(), session.turns(), session.agents.iter().map(row).collect::<BTreeSet<_>>())
         };
         prop_assert_eq!(outcome(&records), outcome(&shuffled));
     }
