@@ -132,7 +132,7 @@ export const register: Register = on => {
 
   on('turn.start', async ($, e, next) => {
     const isTyped = e.agentId === undefined && isTurnTyped()
-    const checked = e.agentId === undefined ? onMainTurn($, e.turnId) : onAgentTurn($, e.agentId)
+    const checked = e.agentId === undefined ? onMainTurn($, e) : onAgentTurn($, e.agentId)
     record($, { type: 'turn_start', turnId: e.turnId, agentId: e.agentId, isTyped })
     await checked.catch(ignore)
     return next(e)

@@ -1,6 +1,6 @@
 // Stopping agents and turns when the bridge orders it, keeping them from starting again, and telling the model why.
 
-import type { AgentReportResult, EngineInterface, PromptSubmitInput, TurnCompleteInput } from 'claude-code'
+import type { AgentReportResult, EngineInterface, PromptSubmitInput, TurnCompleteInput, TurnStartInput } from 'claude-code'
 import { ask, ignore, record } from './link.ts'
 import type { Halt } from './wire.ts'
 
@@ -18,6 +18,8 @@ let halted: Halt | undefined
 let verdict: Promise<unknown> = Promise.resolve()
 let parting = ''
 let hasParted = false
+/** The prompt that pw sent only to stop its turn. */
+let failingPrompt: string | undefined
 let runningTurn: string | undefined
 /** Claude Code does not list a workflow's agents, so they are known by their turns. */
 const runningAgents = new Set<string>()
@@ -44,8 +46,9 @@ export function isHalted(): boolean {
 export async function checkCaps($: EngineInterface, isInteractive: boolean): Promise<void> {
   verdict = ask($, { type: 'may_start' }, VERDICT_MS)
   if (isInteractive) return
+  await registerParting($)
   await verdict
-  if (halted !== undefined) void printParting($)
+  void printParting($)
 }
 
 /** A person's prompt lifts a stop. Any other is refused during one, and this returns why. */
@@ -87,11 +90,12 @@ export function isTurnTyped(): boolean {
 }
 
 /** A teammate's message and a queued prompt start a turn with no prompt to refuse. */
-export async function onMainTurn($: EngineInterface, turnId: string): Promise<void> {
+export async function onMainTurn($: EngineInterface, { turnId, text }: TurnStartInput): Promise<void> {
+  const isToFail = failingPrompt !== undefined && text.includes(failingPrompt)
   runningTurn = turnId
   isNextTurnTyped = false
   // Nothing may be awaited before this: the turn's first request does not wait for hooks.
-  if (halted !== undefined) await $.turn.abort({ turnId })
+  if (halted !== undefined || isToFail) await $.turn.abort({ turnId })
 }
 
 /** An agent's first request waits for this. */
@@ -127,6 +131,8 @@ export async function halt($: EngineInterface, order: Halt): Promise<void> {
   untold = order.reason
   isNextTurnTyped = false
   if (isNew) typedCommand = undefined
+  if (order.parting !== undefined) void registerParting($)
+  if (order.letsTurnEnd === true) return
   if (runningTurn !== undefined) await $.turn.abort({ turnId: runningTurn }).catch(ignore)
   const listed = (await $.agent.list()).filter(agent => ['pending', 'running', 'waiting'].includes(agent.status))
   if (halted === undefined) return
@@ -160,17 +166,25 @@ async function stopInSilence($: EngineInterface, agentId: string, reason: string
   await stopAgent($, agentId).catch(ignore)
 }
 
+async function registerParting($: EngineInterface): Promise<void> {
+  await $.command.register({ name: PARTING_COMMAND, description: 'pw', isHidden: true }).catch(ignore)
+}
+
 /** Says whether it printed, which it does once, and only with nobody at the prompt. */
 async function printParting($: EngineInterface): Promise<boolean> {
   if (halted?.parting === undefined || hasParted) return false
   hasParted = true
   parting = halted.parting
-  await $.command.register({ name: PARTING_COMMAND, description: 'pw', isHidden: true }).catch(ignore)
+  // Nothing may be awaited before this, or the command would take its place after the next prompt, or after the exit.
   await $.command.run({ command: PARTING_COMMAND }).catch(ignore)
   return true
 }
 
 /** `claude -p` exits with the status of its last turn or command, so a turn that stops as it starts follows the words. */
 async function endWithFailure($: EngineInterface): Promise<void> {
-  if ((await printParting($)) && halted !== undefined) await $.prompt.submit({ text: halted.reason })
+  const reason = halted?.reason
+  if (reason === undefined || !(await printParting($))) return
+  // By then Claude Code may have ended the bridge, and so the halt.
+  failingPrompt = reason
+  await $.prompt.submit({ text: reason })
 }

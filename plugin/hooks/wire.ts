@@ -121,6 +121,7 @@ export type Halt = {
   readonly reason: string
   readonly refusal?: string
   readonly parting?: string
+  readonly letsTurnEnd?: boolean
 }
 
 export type PauseOrder =

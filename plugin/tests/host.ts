@@ -53,7 +53,7 @@ class Bridge {
 }
 
 /** Starts a session. Each bridge that the plugin opens answers its hello with `settings`. */
-export async function start($, on, { settings = {}, env = {}, hasPw = true, refusals = 0 } = {}) {
+export async function start($, on, { settings = {}, env = {}, hasPw = true, refusals = 0, envDenial } = {}) {
   const host = { clock: mock.clock(on), bridges: [], env, notices: [], pings: 0, status: 'idle', draft: '' }
   const answers = {
     'session.id': () => 'conversation',
@@ -66,6 +66,7 @@ export async function start($, on, { settings = {}, env = {}, hasPw = true, refu
     'command.register': e => ({ command: e.name }),
     'env.get': e => env[e.name],
     'env.set': e => {
+      if (envDenial !== undefined) return { deny: envDenial }
       env[e.name] = e.value
       return {}
     },

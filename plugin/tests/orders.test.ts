@@ -74,3 +74,11 @@ test('a break is put off by typing that the bridge has not heard of, and a refus
   expect(host.bridges[0].factsOf('draft_changed').length).toBe(1)
   expect((await compact(Date.now())).failure).toContain('word for word')
 })
+
+test('a variable that may not be set is told to the bridge once', async ($, on) => {
+  const { bridges, clock } = await start($, on, { settings: { window: '333000' }, envDenial: 'by policy' })
+  bridges[0].say({ type: 'settings', routes: {}, commands: [], window: '444000' })
+  await clock.settle()
+
+  expect(bridges[0].factsOf('denied').map(fact => fact.reason)).toEqual(['by policy'])
+})

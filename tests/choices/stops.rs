@@ -38,16 +38,19 @@ fn expect_stopped(desk: &Desk, is_stopped: bool) {
 fn stopped_after(desk: &Desk, steps: impl IntoIterator<Item = Step>, flags: &[&str]) -> u32 {
     desk.api.script("main", steps.into_iter().chain([costing(120, "main done")]));
     let claude = desk.start(200, flags);
-    desk.turn(claude, "run:main", "main done");
+    desk.type_line("run:main");
+    desk.expect(&["main done"]);
     expect_stopped(desk, true);
     claude
 }
 
 /// A typed prompt goes through, and its request is the only one since there were `before`. Returns what it sent.
 #[track_caller]
-fn expect_only_a_typed_prompt_to_run(desk: &Desk, claude: u32, before: usize) -> String {
+fn expect_only_a_typed_prompt_to_run(desk: &Desk, before: usize) -> String {
     desk.api.script("typed", [costing(10, "typed done")]);
-    desk.turn(claude, "run:typed", "typed done");
+    desk.type_line("run:typed");
+    desk.expect(&["typed done"]);
+    expect_stopped(desk, false);
     assert_eq!(work(desk), before + 1);
     desk.api.requests_for("typed")[0].body.clone()
 }
@@ -64,13 +67,13 @@ fn expect_loop_to_stop(desk: &Desk, after: usize) {
 fn a_typed_prompt_goes_on_to_the_next_multiple_which_every_screen_shows() {
     let desk = with_budget(SESSION_CAP);
     desk.api.script("loop", looping(40, "never"));
-    let claude = stopped_after(&desk, [], &[]);
+    stopped_after(&desk, [], &[]);
     desk.expect(&["parada en el tope de sesión: 1,20 $ de 1,00 $"]);
     assert!(desk.pw(&["sessions"]).success().contains("parada en un tope"));
     assert_eq!(desk.client().format("#{@pw_state}").as_deref(), Some("idle"));
     assert_eq!(desk.pw_in(&desk.active_pane(), &["budget", "--check"]).status.code(), Some(1));
 
-    assert!(expect_only_a_typed_prompt_to_run(&desk, claude, 1).contains("session budget cap"));
+    assert!(expect_only_a_typed_prompt_to_run(&desk, 1).contains("session budget cap"));
     desk.expect(&["tope de sesión: 1,30 $ de 2,00 $"]);
     let shown = desk.pw_in(&desk.active_pane(), &["budget"]).success();
     assert!(shown.contains("1,30 $ de 2,00 $ (el tope es de 1,00 $)"), "{shown}");
@@ -86,7 +89,7 @@ fn a_prompt_that_was_queued_before_the_stop_does_not_lift_it() {
     let bash = costing(120, "").tool("Bash", json!({"command": "sleep 60"}));
     desk.api.script("main", [bash.held(&held)]);
     desk.api.script("queued", looping(40, "never"));
-    let claude = desk.start(200, &["--allowedTools", "Bash"]);
+    desk.start(200, &["--allowedTools", "Bash"]);
     desk.type_line("run:main");
     desk.expect_held(&held);
     desk.type_line("run:queued");
@@ -96,7 +99,7 @@ fn a_prompt_that_was_queued_before_the_stop_does_not_lift_it() {
     desk.expect_gone(&["queued messages"]);
     expect_stopped(&desk, true);
 
-    assert!(expect_only_a_typed_prompt_to_run(&desk, claude, 1).contains("run:queued"));
+    assert!(expect_only_a_typed_prompt_to_run(&desk, 1).contains("run:queued"));
 }
 
 #[cfg(target_os = "linux")]
@@ -123,12 +126,12 @@ fn the_end_of_a_background_command_starts_nothing_and_is_told_with_the_next_prom
     let desk = with_budget(SESSION_CAP);
     let command = "until [ -e go ]; do sleep 0.1; done";
     let start = calling("Bash", json!({"command": command, "description": "the watcher", "run_in_background": true}));
-    let claude = stopped_after(&desk, [start], &["--allowedTools", "Bash"]);
+    stopped_after(&desk, [start], &["--allowedTools", "Bash"]);
 
     fs::write(desk.project.join("go"), "").unwrap();
     desk.expect(&[REFUSED]);
 
-    assert!(expect_only_a_typed_prompt_to_run(&desk, claude, 2).contains("This arrived during the stop"));
+    assert!(expect_only_a_typed_prompt_to_run(&desk, 2).contains("This arrived during the stop"));
 }
 
 #[test]
@@ -152,7 +155,7 @@ fn a_teammates_message_starts_nothing() {
     });
     expect_stopped(&desk, true);
 
-    assert!(expect_only_a_typed_prompt_to_run(&desk, claude, before).contains("wake up"));
+    assert!(expect_only_a_typed_prompt_to_run(&desk, before).contains("wake up"));
 }
 
 #[test]
@@ -204,8 +207,11 @@ fn a_hook_that_continues_the_turn_is_stopped_with_it() {
     desk.start(200, &[]);
 
     desk.type_line("run:loop");
-
     expect_loop_to_stop(&desk, 3);
+
+    let before = work(&desk);
+    desk.run(&["claude", "-p", "run:loop"]).failure();
+    assert!((3..=5).contains(&(work(&desk) - before)), "{}", work(&desk) - before);
 }
 
 #[test]
@@ -250,9 +256,9 @@ fn a_resumed_conversation_keeps_what_it_spent_and_its_stop() {
     expect_loop_to_stop(&desk, 1);
     quit(&desk, claude);
 
-    let claude = desk.claude_with_band(&["--continue"]);
+    desk.claude_with_band(&["--continue"]);
     expect_stopped(&desk, true);
-    expect_only_a_typed_prompt_to_run(&desk, claude, work(&desk));
+    expect_only_a_typed_prompt_to_run(&desk, work(&desk));
     assert_eq!(notices(&desk, STOPPED), 1);
 }
 
@@ -366,6 +372,6 @@ fn a_pause_brings_no_ping_and_no_compaction() {
         desk.until_true("Claude Code to have run since", || desk.sessions()[0]["compacts_at"] == threshold);
     }
 
-    expect_only_a_typed_prompt_to_run(&desk, claude, 1);
+    expect_only_a_typed_prompt_to_run(&desk, 1);
     assert_eq!([PING, COMPACTION].map(|script| requests(&desk, script)), [0, 0]);
 }

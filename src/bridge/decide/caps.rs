@@ -38,6 +38,8 @@ pub struct CapWatch {
     /// Work has begun since the last refresh, so a halt must be given again.
     has_new_work: bool,
     is_in_turn: bool,
+    /// The answer that passed the cap, while its turn is left to end by itself.
+    ending_reply: Option<u64>,
     /// The runs that this bridge has stopped: each agent, and when its run began.
     stopped_runs: BTreeSet<(String, Millis)>,
     /// The latest typed prompt, until it has had a reply and the day is counted.
@@ -209,7 +211,10 @@ impl Bridge {
             return;
         };
         // A script whose last reply passes the cap has finished, and is stopped only if it goes on.
-        let has_work = has_new_work || self.budget.is_in_turn || session.agents.running().next().is_some();
+        let has_agents = session.agents.running().next().is_some();
+        let lets_turn_end = !self.card.interactive && !has_new_work && !has_agents && self.is_turn_ending(session);
+        let has_work = has_new_work || has_agents || (self.budget.is_in_turn && !lets_turn_end);
+        let has_gone_on = !lets_turn_end && self.budget.ending_reply.take().is_some();
         let mut since = None;
         if self.card.interactive || has_work {
             for spending in holding {
@@ -217,15 +222,30 @@ impl Bridge {
             }
         }
         let since = since.unwrap_or(seen.now).min(seen.now);
-        if !self.budget.is_halted || has_new_work {
+        if !self.budget.is_halted || has_new_work || has_gone_on {
             let stop = CapAction::new(first.used, &first.subject, true);
             let notice = words::cap_notice(&stop, session, self.card.interactive, seen.context.lang);
             let (refusal, parting) = if self.card.interactive { (Some(notice), None) } else { (None, Some(notice)) };
-            self.order(Order::Halt { since, reason: words::reason_for_model(first.used), refusal, parting });
+            self.order(Order::Halt {
+                since,
+                reason: words::reason_for_model(first.used),
+                refusal,
+                parting,
+                lets_turn_end,
+            });
         }
         (self.budget.is_halted, self.card.is_stopped) = (true, true);
         // A day's cap ends at midnight. A day can have 25 hours.
         self.timers.set_by(Timer::Wake, start_of_day(start_of_day(seen.now) + DAY + 2 * HOUR));
+    }
+
+    /// Whether the reply that passed the cap is the latest, and calls no tool. A hook may yet continue the turn.
+    fn is_turn_ending(&mut self, session: &Session) -> bool {
+        let Some(last) = session.main().timeline().iter().rfind(|request| request.is_reply()) else { return false };
+        if !self.budget.is_halted && !last.calls_tools {
+            self.budget.ending_reply = Some(last.id);
+        }
+        !last.calls_tools && self.budget.ending_reply == Some(last.id)
     }
 
     fn end_halt(&mut self, session: &Session, seen: &Snapshot) {

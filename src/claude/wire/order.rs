@@ -72,6 +72,9 @@ pub enum Order {
         /// What a run with nobody at the prompt prints as it ends.
         #[serde(skip_serializing_if = "Option::is_none")]
         parting: Option<String>,
+        /// The turn has had its answer and is ending, so only new work is held back.
+        #[serde(default)]
+        lets_turn_end: bool,
     },
     /// What to draw above the prompt. With no rows, nothing.
     Band {

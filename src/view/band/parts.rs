@@ -28,7 +28,7 @@ pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> 
     let [five_hours, full_five_hours] = five_hours(facts);
     let [renewal, full_renewal] = renewal(facts);
     let [cache, full_cache] = money::cache(facts);
-    let [coming_break, skippable_break, full_break] = pause::coming_break(facts);
+    let [tiny_break, coming_break, skippable_break, full_break] = pause::coming_break(facts);
     let [economy, full_economy] = money::economy(facts);
     let [cap, full_cap] = money::cap(facts);
     let finished = finished(facts);
@@ -48,9 +48,9 @@ pub fn by_usefulness(facts: &Facts, width: usize) -> impl Iterator<Item = Part> 
     if width >= ROOMY {
         parts.extend([dragged, awaited_renewal, awaited_five_hours]);
         parts.append(&mut essentials);
-        parts.extend([waiting, allowance]);
+        parts.extend([waiting, tiny_break, allowance]);
     } else {
-        parts.extend([allowance, dragged, waiting, awaited_renewal, awaited_five_hours]);
+        parts.extend([allowance, dragged, waiting, awaited_renewal, awaited_five_hours, tiny_break]);
     }
     parts.extend([
         full_waiting,

@@ -9,14 +9,14 @@ use crate::model::saving::breaks::countdown;
 use crate::text::duration;
 
 /// From the briefest wording to the fullest.
-pub fn coming_break(facts: &Facts) -> [Option<Part>; 3] {
+pub fn coming_break(facts: &Facts) -> [Option<Part>; 4] {
     let lang = facts.lang;
     let say = |words: String| part(Slot::Break, BOTTOM_FIRST, [words.fg(YELLOW)]);
-    let Some(card) = facts.card else { return [None, None, None] };
+    let Some(card) = facts.card else { return [None, None, None, None] };
     if card.is_compacting {
-        return [say(tr!(lang, "compactando…", "compacting…")), None, None];
+        return [say(tr!(lang, "compactando…", "compacting…")), None, None, None];
     }
-    let Some(due) = card.break_due else { return [None, None, None] };
+    let Some(due) = card.break_due else { return [None, None, None, None] };
     let left = duration(countdown(due - facts.now));
     let brief = tr!(lang, "compacta en {left}", "compacts in {left}");
     let (short, full) = match facts.key {
@@ -29,5 +29,5 @@ pub fn coming_break(facts: &Facts) -> [Option<Part>; 3] {
             tr!(lang, "descanso: {brief} (/pw saltar)", "break: {brief} (/pw skip)"),
         ),
     };
-    [brief, short, full].map(say)
+    [tr!(lang, "comp. {left}", "compact {left}"), brief, short, full].map(say)
 }

@@ -166,7 +166,7 @@ fn warnings_take_the_room_of_lesser_parts() {
 fn a_coming_break_counts_down_at_any_width_and_says_how_to_skip_it() {
     let (card, limits) = (Card { break_due: Some(now() + 161_000), ..card() }, limits());
     let facts = Facts { lang: Lang::En, ..facts(&card, &limits) };
-    assert!(shown(&Facts { rows: 1, ..facts }, 80).contains("compacts in 2m50s"));
+    assert!(shown(&Facts { rows: 1, ..facts }, 80).contains("compact 2m50s"));
     assert!(shown(&facts, 80).contains("compacts in 2m50s (a b skips)"));
     assert!(shown(&facts, 200).contains("break: compacts in 2m50s (prefix a b skips it)"));
     assert!(shown(&Facts { key: None, ..facts }, 200).contains("(/pw skip)"));
