@@ -36,7 +36,8 @@ pub fn lines(overview: &Overview, lang: Lang) -> Vec<Line<'static>> {
     let allowance = overview.allowance.as_ref().map(|allowance| budget::allowance(allowance, lang));
     let mut today =
         overview.today_usd.map(|usd| tr!(lang, "{} a precios de API", "{} at API prices", money(usd, lang)));
-    if let (Some(today), Some(points)) = (&mut today, overview.today_points) {
+    // Work from before the first reading has no points, and none would read as free.
+    if let (Some(today), Some(points)) = (&mut today, overview.today_points.filter(|points| *points > 0.0)) {
         today.push_str(&format!(" · ≈{}", budget::amount(points, Unit::Points, lang)));
     }
     let facts = [(lang.pick("Semana", "Week"), allowance), (lang.pick("Hoy", "Today"), today)];

@@ -106,7 +106,7 @@ fn a_session_without_the_plugin_is_followed_and_counted_once_when_the_plugin_arr
     // A Claude Code that runs may load a plugin as soon as it is installed, so at first there is none.
     let real = pass_claude_off_as(&desk, "2.1.100");
     desk.pw_in("%0", &["attach"]).success();
-    desk.expect(&["Contexto: 222.007", "sesión: 2.807", "solo lectura", "Coste API: ≈0,08 $", TABS]);
+    desk.expect(&["Contexto: 222.007", "sesión: 2.807", "solo lectura", "Coste API: 0,08 $", TABS]);
 
     desk.stub("claude", &format!("exec {real} \"$@\""));
     assert!(desk.pw(&["setup"]).success().contains("/reload-plugins"));

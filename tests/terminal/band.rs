@@ -12,7 +12,7 @@ fn each_client_gets_the_widest_band_that_fits_it() {
     let desk = in_tmux(250, "", "");
     let _session = StandIn::start(&desk, "%0", "app", 222_807);
     let narrow = desk.open(40);
-    narrow.expect_last_rows(&["Contexto: 222.807 ██●░░░┃░░░ · 0,00 $", "Semana:   —"]);
+    narrow.expect_last_rows(&["Contexto: 222.807 ██●░░░┃░░░ · 5 h —", "Semana:   —"]);
 
     for (columns, cells) in [(250, 40), (120, 40), (119, 22), (100, 22), (99, 14), (80, 14), (64, 14), (63, 10)] {
         desk.resize(columns);
@@ -21,7 +21,7 @@ fn each_client_gets_the_widest_band_that_fits_it() {
             desk.screen().lines().any(|row| row.starts_with("Contexto: 222.807") && bar(row) == cells)
         });
     }
-    narrow.expect_last_rows(&["Contexto: 222.807 ██●░░░┃░░░ · 0,00 $", "Semana:   —"]);
+    narrow.expect_last_rows(&["Contexto: 222.807 ██●░░░┃░░░ · 5 h —", "Semana:   —"]);
 }
 
 #[test]

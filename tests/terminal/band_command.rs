@@ -10,7 +10,7 @@ fn it_prints_the_band_plain_in_colour_or_for_tmux() {
     assert!(band(&[]).starts_with("Contexto: —"));
     let _session = StandIn::start(&desk, "%0", "app", 222_807);
 
-    let narrow = "Contexto: 222.807 ██●░░░┃░░░ · 0,00 $\nSemana:   —       ░░░░░░░░░░ · caché —\n";
+    let narrow = "Contexto: 222.807 ██●░░░┃░░░ · 5 h —\nSemana:   —       ░░░░░░░░░░ · caché —\n";
     assert_eq!(band(&["--width", "40"]), narrow);
     assert_eq!(desk.pw(&["band", "--width", "40", "--format", "plain"]).success(), narrow);
     assert_eq!(band(&["--width", "40", "--row", "1"]) + &band(&["--width", "40", "--row", "2"]), narrow);
