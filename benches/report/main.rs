@@ -90,13 +90,18 @@ fn long_history(account: &Account, rounds: u16) -> Result<bool> {
         Ok([daily?, session?, blocks?, cache?, tool?, account.pw_page()?.0, account.pw_advise()?])
     })?;
 
+    let [repo, branch] = race(["repo", "branch"], rounds.saturating_mul(3), || {
+        Ok([account.pw_report("repo")?, account.pw_report("branch")?])
+    })?;
+
     let (times, more) = (end.wall / end_alone.wall, end.memory - end_alone.memory);
     let measured =
         format!("a conversation's end: {times:.2} times the time and {more:.1} MiB more than with no ledger");
     let mut all_met = verdict(&measured, "2 and 10 or less", times <= 2.0 && more <= 10.0);
     let times = day.wall / short_day.wall;
     all_met &= verdict(&format!("a day, ten times the requests: {times:.2} times the time"), "2 or less", times <= 2.0);
-    for (name, cost) in names.iter().zip(whole) {
+    all_met &= speed("pw report branch", branch, ("pw report repo", repo), 0.9);
+    for (name, cost) in names.iter().zip(whole).chain([(&"branch", branch)]) {
         all_met &= verdict(&format!("{name}, all of it: {:.0} MiB", cost.memory), "under 64", cost.memory < 64.0);
     }
     if let Some((_, advise)) = names.iter().zip(whole).find(|(name, _)| **name == "pw advise") {

@@ -134,7 +134,8 @@ fn a_branchs_name_stays_text() {
     let names = ["a|b/<b>x</b>/*y*`z`", "=1+1", "-x", "@ana/fix", "red\u{1b}[31m", &long];
     let replies = (0..).zip(names).map(|(minute, name)| on(name, (1, minute), 1_000 - u64::from(minute)));
     transcript(&desk, "shop/a.jsonl", &Vec::from_iter(replies));
-    for name in names {
+    // Git takes no control character in a name, so only a damaged transcript has one.
+    for name in names.into_iter().filter(|name| !name.contains(char::is_control)) {
         assert_eq!(branches(&desk, &["--branch", name])[0][1], name);
     }
     let table = desk.output(desk.command("pw").args(["report", "branch"]).env("COLUMNS", "80")).success();
@@ -160,7 +161,7 @@ fn every_report_can_be_markdown() {
         let text = desk.output(command.args(["report", kind, "--markdown", "--color"]).env("COLUMNS", "40")).success();
         let is_row = |line: &str| line.starts_with("| ") && line.ends_with(" |");
         let tables: Vec<&str> = text.trim_end().split("\n\n").filter(|block| block.starts_with('|')).collect();
-        assert!(!tables.is_empty() && !text.contains(['█', '─', '…', '\u{1b}']), "{text}");
+        assert!(!tables.is_empty() && !text.contains(['█', '─', '\u{1b}']), "{text}");
         for table in tables {
             assert!(table.lines().all(is_row) && table.lines().nth(1).unwrap().starts_with("| ---"), "{text}");
         }

@@ -20,7 +20,7 @@ fn three() -> Desk {
 }
 
 #[test]
-fn every_grouping_is_sorted_by_cost_and_cut_to_its_dearest_rows() {
+fn every_grouping_is_sorted_by_cost_and_cut_to_its_most_expensive_rows() {
     let desk = three();
     let lists = ["daily", "weekly", "monthly", "sessions", "projects", "repos", "models", "agents", "blocks"];
     for list in lists {
@@ -36,11 +36,11 @@ fn every_grouping_is_sorted_by_cost_and_cut_to_its_dearest_rows() {
 }
 
 #[test]
-fn instances_go_by_their_projects_names_and_by_their_paths_only_where_those_clash() {
+fn instances_go_by_their_projects_names_and_by_more_of_their_paths_only_where_those_clash() {
     let desk = three();
     transcript(&desk, "-srv-s1-app/t.jsonl", &[reply("t", 1).with("cwd", "/srv/s1-app")]);
     let table = run(&desk, &["-i"]).success();
-    assert_has(&table, &[" s2-app ", "/home/ana/s1-app", "/srv/s1-app"]);
+    assert_has(&table, &[" s2-app ", " ana/s1-app", " srv/s1-app"]);
     assert!(!table.contains("-srv"), "{table}");
 }
 

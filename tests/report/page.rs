@@ -99,15 +99,22 @@ fn the_page_fetches_nothing_equals_the_json_keeps_markup_as_text_and_fits_a_phon
     };
     let totals = report(&desk, &[])["totals"].take();
     let kinds = ["inputCost", "outputCost", "cacheCreationCost", "cacheReadCost"].map(|key| cents(&totals[key]));
+    // The page has a row for each part of the replies, where JSON has a key.
+    let (by_tool, mut fillers) = (report(&desk, &["tool"]), costs(&["tool"], &["tools"]));
+    for row in by_tool["otherSources"].as_array().unwrap() {
+        let keys =
+            if row["name"] == "replies" { &["thinkingCost", "toolInputCost", "textCost"][..] } else { &["totalCost"] };
+        fillers.extend(keys.iter().map(|key| cents(&row[key])));
+    }
     let sections = [
         ("days", costs(&["daily"], &["daily"])),
         ("calendar", costs(&["monthly"], &["monthly"])),
         ("kinds", costliest_first(kinds.into())),
-        ("misses", costs(&["cache"], &["causes"])),
+        ("misses", costs(&["cache"], &["reasons"])),
         ("agents", costs(&["agent"], &["agents"])),
         ("repos", costs(&["repo"], &["repos"])),
         ("branches", costs(&["branch"], &["branches"])),
-        ("tools", costliest_first(costs(&["tool"], &["tools", "otherSources"]))),
+        ("tools", costliest_first(fillers)),
         ("sessions", costs(&["session", "--sort", "cost"], &["sessions"])),
     ];
     for (section, expected) in sections {
@@ -235,6 +242,7 @@ fn a_filter_is_named_shows_only_its_days_and_has_a_command_that_gives_the_same_a
 
         let commands = texts(&mut browser, "code");
         assert_eq!(commands.len(), 1, "{commands:?}");
+        assert_eq!(texts(&mut browser, "body")[0].matches("pw advise").count(), 1);
         let advice = desk.run(&["sh", "-c", &format!("cd / && {} --json", commands[0])]).json();
         let thresholds = advice["thresholds"].as_array().unwrap().iter().map(|row| cents(&row["cost_usd"]));
         assert_eq!(shown_cents(&mut browser, "advice"), Vec::from_iter(thresholds), "{commands:?}");

@@ -1,8 +1,8 @@
 //! `pw report cache --json` and `pw report tool --json`. Their CSV takes its columns from the same rows.
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
+use super::report::TallyJson;
 use crate::model::books::timeline::{Cause, Reason};
 
 #[derive(Serialize)]
@@ -12,7 +12,7 @@ pub struct CacheJson<'a> {
     pub reasons: Vec<ReasonJson<'a>>,
     pub misses: Vec<MissJson<'a>>,
     pub totals: MissSumJson,
-    pub all_requests: Map<String, Value>,
+    pub all_requests: TallyJson<'a>,
 }
 
 #[derive(Serialize)]
@@ -53,7 +53,7 @@ pub struct MissSumJson {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MissJson<'a> {
-    pub at: Value,
+    pub at: Option<String>,
     pub session_id: &'a str,
     pub agent_id: Option<&'a str>,
     pub cause: Cause,
@@ -70,7 +70,7 @@ pub struct ToolsJson<'a> {
     pub tools: Vec<FillerJson<'a>>,
     pub other_sources: Vec<FillerJson<'a>>,
     pub totals: LoadJson,
-    pub all_requests: Map<String, Value>,
+    pub all_requests: TallyJson<'a>,
 }
 
 #[derive(Serialize)]

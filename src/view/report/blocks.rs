@@ -1,19 +1,18 @@
-//! `pw report blocks`. Its JSON has the keys of `ccusage claude blocks`.
+//! `pw report blocks`
 
 use ratatui::text::Line;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::fields::{self, Record, exact, instant, priced};
+use super::fields;
 use super::table::{DETAIL, EXTRA, Entries, NEEDED};
 use super::{Look, ReportView};
 use crate::model::report::Tally;
 use crate::model::report::blocks::{Block, BlockReport};
 use crate::model::{MINUTE, Millis};
 use crate::text::{minutes, number, percent};
+use crate::view::json::blocks as json;
 use crate::view::table::Column;
 
-/// The projected share of the limit above which its status is a warning.
-const WARNING: f64 = 80.0;
 /// A shorter burst of work says nothing about five hours. JSON projects it all the same, as ccusage does.
 const LEAST_FOR_A_FORECAST: Millis = 30 * MINUTE;
 
@@ -43,16 +42,12 @@ impl ReportView for BlockReport {
     }
 
     fn json(&self, look: &Look) -> String {
-        let blocks = self.blocks.iter().map(|block| object(block, self.limit, look));
+        let blocks = self.blocks.iter().map(|block| json::block(block, self.limit, look.now));
         fields::document("blocks", fields::OneByOne::new(blocks), &self.total)
     }
 
     fn records(&self, look: &Look) -> Vec<Vec<Value>> {
-        let rows = without_gaps(self).map(|block| {
-            let times = [instant(block.start), instant(block.end), last_request(block)];
-            let before = times.into_iter().chain([block.is_active.into(), block.requests.into()]).collect();
-            Record { before, tally: &block.tally, after: Vec::new() }
-        });
+        let rows = without_gaps(self).map(|block| (json::block(block, None, look.now), &block.tally));
         fields::tally_records([&["startTime", "endTime", "actualEndTime", "isActive", "entries"], &[]], rows, look)
     }
 
@@ -67,10 +62,6 @@ fn without_gaps(report: &BlockReport) -> impl Iterator<Item = &Block> {
 
 fn part_of(tokens: u64, limit: u64) -> f64 {
     tokens as f64 / limit as f64 * 100.0
-}
-
-fn last_request(block: &Block) -> Value {
-    block.used.map_or(Value::Null, |(_, last)| instant(last))
 }
 
 fn outlook(active: &Block, limit: Option<u64>, look: &Look) -> String {
@@ -92,50 +83,4 @@ fn outlook(active: &Block, limit: Option<u64>, look: &Look) -> String {
         look.rounded(projection.tokens),
         of_limit.unwrap_or_default()
     )
-}
-
-fn object(block: &Block, limit: Option<u64>, look: &Look) -> Value {
-    let (amount, projection, start) = (block.tally.amount, block.projection(look.now), instant(block.start));
-    let prefix = if block.used.is_some() { "" } else { "gap-" };
-    let mut object = json!({
-        "id": format!("{prefix}{}", start.as_str().unwrap_or_default()),
-        "startTime": start,
-        "endTime": instant(block.end),
-        "actualEndTime": last_request(block),
-        "isActive": block.is_active,
-        "isGap": block.used.is_none(),
-        "entries": block.requests,
-        "tokenCounts": {
-            "inputTokens": amount.usage.input,
-            "outputTokens": amount.usage.output,
-            "cacheCreationInputTokens": amount.usage.write,
-            "cacheReadInputTokens": amount.usage.read,
-        },
-        "totalTokens": amount.tokens(),
-        "costUSD": exact(amount.cost),
-        "pricedCost": priced(amount.cost),
-        "models": block.models,
-        "modelBreakdowns": fields::model_breakdowns(&block.tally),
-        "burnRate": projection.as_ref().map(|pace| json!({
-            "tokensPerMinute": pace.tokens_a_minute,
-            "tokensPerMinuteForIndicator": pace.uncached_a_minute,
-            "costPerHour": exact(pace.cost_an_hour),
-        })),
-        "projection": projection.as_ref().map(|end| json!({
-            "totalTokens": end.tokens,
-            "totalCost": end.cost.exact().map(|usd| (usd * 100.0).round() / 100.0),
-            "remainingMinutes": end.minutes_left,
-        })),
-    });
-    fields::costs_by_kind(amount).into_iter().for_each(|(key, cost)| object[key] = cost);
-    if let Some((limit, end)) = limit.zip(projection) {
-        let used = part_of(end.tokens, limit);
-        let status = [(100.0, "exceeds"), (WARNING, "warning")]
-            .iter()
-            .find(|(least, _)| used > *least)
-            .map_or("ok", |(_, word)| word);
-        object["tokenLimitStatus"] =
-            json!({"limit": limit, "projectedUsage": end.tokens, "percentUsed": used, "status": status});
-    }
-    object
 }

@@ -3,7 +3,7 @@
 use ratatui::text::Line;
 use serde_json::Value;
 
-use super::fields::{self, Record, instant};
+use super::fields;
 use super::look::folder_names;
 use super::table::{DETAIL, EXTRA, Entries, NEEDED, PLACE};
 use super::{Look, ReportView};
@@ -40,18 +40,7 @@ impl ReportView for BranchReport {
     }
 
     fn records(&self, look: &Look) -> Vec<Vec<Value>> {
-        let rows = self.rows.iter().map(|row| {
-            let numbers: Vec<String> = row.pull_requests.iter().map(u64::to_string).collect();
-            let before = vec![
-                row.repo.as_str().into(),
-                row.branch.as_deref().into(),
-                numbers.join(" ").into(),
-                row.sessions.into(),
-                instant(row.first),
-                instant(row.last),
-            ];
-            Record { before, tally: &row.tally, after: vec![row.points.map(json::rounded).into()] }
-        });
+        let rows = self.rows.iter().map(|row| (json::report::branch(row), &row.tally));
         let names = ["repo", "branch", "pullRequests", "sessions", "firstActivity", "lastActivity"];
         fields::tally_records([&names, &["points"]], rows, look)
     }

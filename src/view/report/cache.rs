@@ -1,10 +1,10 @@
-//! `pw report cache`: misses by cause, how to avoid each, and the dearest ones.
+//! `pw report cache`: misses by cause, how to avoid each, and the most expensive ones.
 
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 use serde_json::Value;
 
-use super::fields::{self, instant};
+use super::fields;
 use super::look::{folder_names, share};
 use super::table::{DETAIL, Entries, NEEDED, PLACE, TOKENS};
 use super::{Look, ReportView};
@@ -12,12 +12,13 @@ use crate::model::books::timeline::{Cause, Reason, with_tools};
 use crate::model::report::Tally;
 use crate::model::report::cache::{CacheReport, MissGroup, MissSum, PricedMiss};
 use crate::text::{Lang, duration, number};
+use crate::view::json::report::instant;
 use crate::view::json::why::{CacheJson, CauseJson, MissJson, MissSumJson, ReasonJson};
 use crate::view::json::{rounded, value};
 use crate::view::table::{Column, Table};
 
 /// How many single misses the table lists.
-const DEAREST: usize = 5;
+const LISTED: usize = 5;
 const COLUMNS: [&str; 12] = [
     "cause",
     "misses",
@@ -47,8 +48,8 @@ impl ReportView for CacheReport {
         for group in &self.reasons {
             lines.extend(look.wrapped(&format!("{}: {}", name(group, lang), group.key.remedy(lang)), "  "));
         }
-        lines.extend(section(lang.pick("Los más caros", "The dearest")));
-        lines.extend(dearest(&self.misses[..self.misses.len().min(DEAREST)], look));
+        lines.extend(section(lang.pick("Los más caros", "The most expensive")));
+        lines.extend(single_misses(&self.misses[..self.misses.len().min(LISTED)], look));
         lines
     }
 
@@ -58,7 +59,7 @@ impl ReportView for CacheReport {
             reasons: self.reasons.iter().map(reason_json).collect(),
             misses: self.misses.iter().map(miss_json).collect(),
             totals: sum_json(&self.total),
-            all_requests: fields::tally(&self.spent),
+            all_requests: (&self.spent).into(),
         });
         format!("{report:#}")
     }
@@ -121,7 +122,7 @@ fn causes(report: &CacheReport, look: &Look) -> Vec<Line<'static>> {
     look.table(Table::new(columns).with_total())
 }
 
-fn dearest(misses: &[PricedMiss], look: &Look) -> Vec<Line<'static>> {
+fn single_misses(misses: &[PricedMiss], look: &Look) -> Vec<Line<'static>> {
     let (lang, project_name) = (look.lang, folder_names(misses.iter().map(|one| one.project.as_str())));
     let cells = |cell: &dyn Fn(&PricedMiss) -> String| misses.iter().map(cell).collect::<Vec<_>>();
     let project = |one: &PricedMiss| look.alias(&[&one.project]).unwrap_or_else(|| project_name(&one.project));

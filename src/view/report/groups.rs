@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use ratatui::text::Line;
 use serde_json::Value;
 
-use super::fields::{self, Record, instant, named};
+use super::fields;
 use super::look::folder_names;
 use super::table::{DETAIL, EXTRA, Entries, KINDS, NEEDED, PLACE, SPELLING, TITLE, TOKENS};
 use super::{Look, ReportView};
 use crate::model::report::calendar::Period;
 use crate::model::report::{Grouping, Report, Row, Subject, Tally};
 use crate::text::{duration, one_line};
-use crate::view::json;
+use crate::view::json::groups::{self as json, period_of};
 use crate::view::table::Column;
 
 impl ReportView for Report<'_> {
@@ -73,19 +73,8 @@ impl ReportView for Report<'_> {
     }
 
     fn json(&self, look: &Look) -> String {
-        let (list, names) = keys(self.grouping);
-        let object = |row: &Row| {
-            let Record { before, tally, after } = record(row, self.grouping, look);
-            let mut object = fields::tally(tally);
-            object.extend(look.project.map(|name| ("project".to_owned(), name.into())));
-            object.extend(named(&names.concat(), before.into_iter().chain(after)));
-            if self.grouping == Grouping::Session {
-                object.insert("points".into(), row.points.map(json::rounded).into());
-            }
-            object.insert("modelsUsed".into(), tally.shares.iter().map(|share| share.model.as_str()).collect());
-            object.insert("modelBreakdowns".into(), fields::model_breakdowns(tally));
-            object
-        };
+        let (list, _) = keys(self.grouping);
+        let object = |row| json::row(row, self.grouping, look.project, look.titles);
         if matches!(self.grouping, Grouping::PeriodAndFolder(_)) {
             let mut folders: BTreeMap<&str, Vec<_>> = BTreeMap::new();
             self.rows.iter().for_each(|row| folders.entry(row.folder).or_default().push(object(row)));
@@ -95,7 +84,8 @@ impl ReportView for Report<'_> {
     }
 
     fn records(&self, look: &Look) -> Vec<Vec<Value>> {
-        fields::tally_records(keys(self.grouping).1, self.rows.iter().map(|row| record(row, self.grouping, look)), look)
+        let rows = self.rows.iter().map(|row| (json::row(row, self.grouping, None, look.titles), &row.tally));
+        fields::tally_records(keys(self.grouping).1, rows, look)
     }
 
     fn spent(&self) -> &Tally {
@@ -118,14 +108,7 @@ pub(super) fn name(row: &Row, grouping: Grouping, look: &Look) -> String {
     }
 }
 
-fn period_of(grouping: Grouping) -> Period {
-    match grouping {
-        Grouping::Period(period) | Grouping::PeriodAndFolder(period) => period,
-        _ => Period::Day,
-    }
-}
-
-/// The name of the list in JSON, and those of a [`record`]'s values.
+/// The name of the list in JSON, and the columns of CSV that come before the figures and after.
 fn keys(grouping: Grouping) -> (&'static str, [&'static [&'static str]; 2]) {
     let (periods, with_folder): (_, &[_]) = match period_of(grouping) {
         Period::Day => ("daily", &["project", "date"]),
@@ -143,23 +126,4 @@ fn keys(grouping: Grouping) -> (&'static str, [&'static [&'static str]; 2]) {
         Grouping::Model => ("models", [&["model"], &[]]),
         Grouping::Agent => ("agents", [&["agentType", "runs", "medianDurationSeconds"], &[]]),
     }
-}
-
-fn record<'a>(row: &'a Row, grouping: Grouping, look: &Look) -> Record<'a> {
-    let (first, last) = (instant(row.first), instant(row.last));
-    let before = match row.subject {
-        Subject::Period { folder, start } => {
-            folder.map(Value::from).into_iter().chain([period_of(grouping).name(start).into()]).collect()
-        }
-        Subject::Session(id) => vec![id.into(), row.project.into(), row.folder.into(), first, last],
-        Subject::Project(path) => vec![path.into(), row.sessions.into(), first, last],
-        Subject::Repo(path) => vec![path.into(), row.projects.into(), row.sessions.into(), first, last],
-        Subject::Model(ref name) => vec![name.as_str().into()],
-        Subject::MainThreads => vec!["(main)".into(), Value::Null, Value::Null],
-        Subject::Agents(kind) => {
-            vec![kind.into(), row.runs.into(), row.median_duration.map(|millis| millis as f64 / 1000.0).into()]
-        }
-    };
-    let title = (grouping == Grouping::Session).then(|| look.titles.get(session_of(row)).cloned().into());
-    Record { before, tally: &row.tally, after: title.into_iter().collect() }
 }

@@ -98,7 +98,7 @@ impl ReportView for ToolReport {
             tools: self.tools.iter().map(filler_json).collect(),
             other_sources: other_sources(self),
             totals: load_json(&self.all_tools),
-            all_requests: fields::tally(&self.spent),
+            all_requests: (&self.spent).into(),
         });
         format!("{report:#}")
     }

@@ -51,7 +51,7 @@ fn each_has_its_title_folder_time_and_costs() {
     let mut past = Past::new(1, &desk.project, "fix\nthe parser").says("done");
     past.save(&desk);
     let expected = json!([{
-        "session_id": past.id, "title": "fix the parser", "project": desk.project, "is_open": false,
+        "session_id": past.id, "title": "fix the parser", "project": desk.project, "is_open": false, "branches": [], "pull_requests": [],
         "last_activity": "2026-03-01T10:00:00Z", "cost_usd": 0.82, "resume_cost_usd": 0.808,
     }]);
     assert_eq!(desk.pw_json(&["resume", "--json"]), expected);

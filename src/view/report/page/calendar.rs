@@ -61,7 +61,7 @@ pub fn section(days: &Report, months: &Report, times: &Range<Millis>, first_week
                 @for heat in 1..=HEATS { i class={ "heat" (heat) } {} }
                 (lang.pick("Más caro", "More expensive"))
             }
-            @if sorted.len() < costs.len() { i.unknown {} (lang.pick("Coste desconocido", "Cost unknown")) }
+            @if sorted.len() < costs.len() { span { i.unknown {} (lang.pick("Coste desconocido", "Cost unknown")) } }
         }
         (table(&[lang.pick("Mes", "Month"), lang.pick("Sesiones", "Sessions"), "Tokens"], &items, usize::MAX, look))
     };

@@ -3,7 +3,7 @@
 use chrono::Timelike;
 use maud::{Markup, html};
 
-use super::parts::{GREY, bar_name, card};
+use super::parts::{GREY, bar_name, wide_card};
 use crate::model::report::limit::LimitReport;
 use crate::model::{HOUR, Millis};
 use crate::text::weekday;
@@ -31,35 +31,41 @@ pub fn section(week: &LimitReport, look: &Look) -> Markup {
         (GREY, lang.pick("Antes de que pw mirara", "Before pw was watching")),
     ];
     let body = html! {
-        .plot {
-            @for percent in [0.0, 25.0, 50.0, 75.0, 100.0] {
-                div style=(format!("bottom:{:.2}%", percent / top * 100.0)) { span { (percent) "%" } }
-            }
-            svg viewBox=(format!("0 0 {columns} 100")) preserveAspectRatio="none" role="img" aria-label=(title) {
-                @for (column, start) in starts().take_while(|(_, start)| *start <= known_until) {
-                    @for (colour, below, points) in stack(week, start + COLUMN) {
-                        rect class={ "c" (colour) } x=(column) width="0.85"
-                            y=(format!("{:.2}", 100.0 - (below + points) / top * 100.0))
-                            height=(format!("{:.2}", points / top * 100.0)) {}
+        .pair {
+            div {
+                .plot {
+                    @for percent in [0.0, 25.0, 50.0, 75.0, 100.0] {
+                        div style=(format!("bottom:{:.2}%", percent / top * 100.0)) { span { (percent) "%" } }
+                    }
+                    svg viewBox=(format!("0 0 {columns} 100")) preserveAspectRatio="none" role="img" aria-label=(title) {
+                        @for (column, start) in starts().take_while(|(_, start)| *start <= known_until) {
+                            @for (colour, below, points) in stack(week, start + COLUMN) {
+                                rect class={ "c" (colour) } x=(column) width="0.85"
+                                    y=(format!("{:.2}", 100.0 - (below + points) / top * 100.0))
+                                    height=(format!("{:.2}", points / top * 100.0)) {}
+                            }
+                        }
+                    }
+                    @for (column, noon) in noons {
+                        span style=(format!("left:{:.2}%", (column as f64 + 0.5) / columns as f64 * 100.0)) { (weekday(&(look.local)(noon), lang)) }
                     }
                 }
+                ul.legend { @for (colour, name) in legend { li class={ "c" (colour) } { (name) } } }
             }
-            @for (column, noon) in noons {
-                span style=(format!("left:{:.2}%", (column as f64 + 0.5) / columns as f64 * 100.0)) { (weekday(&(look.local)(noon), lang)) }
-            }
-        }
-        ul.legend { @for (colour, name) in legend { li class={ "c" (colour) } { (name) } } }
-        ul.bars {
-            @for (name, project, points) in &rows {
-                li class={ "c" (if project.is_empty() { GREY } else { CONVERSATIONS }) } {
-                    (bar_name(name, project))
-                    b { (words::points(*points, lang)) }
-                    small { (lang.pick("ptos.", "pts")) }
-                    div { i style=(format!("width:{:.1}%", points / longest * 100.0)) {} }
+            div {
+                ul.bars {
+                    @for (name, project, points) in &rows {
+                        li class={ "c" (if project.is_empty() { GREY } else { CONVERSATIONS }) } {
+                            (bar_name(name, project))
+                            b { (words::points(*points, lang)) }
+                            small { (lang.pick("ptos.", "pts")) }
+                            div { i style=(format!("width:{:.1}%", points / longest * 100.0)) {} }
+                        }
+                    }
                 }
+                @if let Some(parts) = words::parts(week, lang) { p.lead { (parts) } }
             }
         }
-        @if let Some(parts) = words::parts(week, lang) { p.lead { (parts) } }
     };
     let whole = lang.pick("De toda la cuenta.", "Of the whole account.");
     let lead = format!(
@@ -67,7 +73,7 @@ pub fn section(week: &LimitReport, look: &Look) -> Markup {
         words::headline(week, lang, look.now),
         words::findings(week, lang, look.now).join(" ")
     );
-    card("limit", title, &lead, body)
+    wide_card("limit", title, &lead, body)
 }
 
 /// A column's pieces from the bottom up: the colour, the points below it, and its own.

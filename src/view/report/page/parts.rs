@@ -18,7 +18,7 @@ pub struct Item {
     /// Beside the name in a chart, and under it in a table.
     pub detail: String,
     /// Under the bar.
-    pub hint: Option<&'static str>,
+    pub hint: Option<String>,
     pub colour: usize,
     /// For the table's columns between the name and the cost.
     pub figures: Vec<String>,
@@ -59,7 +59,7 @@ pub fn bars(items: &[Item], whole: Cost, look: &Look) -> Markup {
                     b { (look.cost(item.cost)) }
                     small { (share(item.cost, whole)) }
                     div { @if item.cost.or_zero() > 0.0 { i style=(format!("width:{:.1}%", item.cost.or_zero() / longest * 100.0)) {} } }
-                    @if let Some(hint) = item.hint { p { (hint) } }
+                    @if let Some(hint) = &item.hint { p { (hint) } }
                 }
             }
             @if !rest.is_empty() {

@@ -53,7 +53,14 @@ pub fn kinds(total: Amount, look: &Look) -> Markup {
     let counts = tokens_by_kind(total.usage).map(|tokens| number(tokens, lang)).into_iter().chain(searches);
     let item = |(kind, tokens): (usize, String)| {
         let ((name, hint), cost) = (names[kind], dollars_by_kind(total)[kind]);
-        Item { name: name.into(), hint: Some(hint), colour: 1, figures: vec![tokens], cost, ..Item::default() }
+        Item {
+            name: name.into(),
+            hint: Some(hint.to_owned()),
+            colour: 1,
+            figures: vec![tokens],
+            cost,
+            ..Item::default()
+        }
     };
     let mut items: Vec<Item> = counts.enumerate().map(item).collect();
     items.sort_by(|a, b| b.cost.or_zero().total_cmp(&a.cost.or_zero()));
@@ -79,7 +86,10 @@ pub fn misses(report: &CacheReport, look: &Look) -> Markup {
     let items = report.reasons.iter().map(|group| Item {
         name: cache::name(group, lang),
         detail: format!("×{}", number(group.sum.count, lang)),
-        hint: Some(group.key.remedy(lang)),
+        // Typed bare, that command would be about other requests than the page's.
+        hint: Some(
+            group.key.remedy(lang).replace("pw advise", lang.pick("la sección de consejos", "the advice below")),
+        ),
         colour: 5,
         figures: vec![number(group.sum.tokens, lang)],
         cost: group.sum.cost,
@@ -102,7 +112,7 @@ pub fn agents(report: &Report, missing: usize, look: &Look) -> Markup {
     let of_agents = || report.rows.iter().filter(|row| row.subject != Subject::MainThreads);
     let runs = lang.count(of_agents().map(|row| row.runs).sum(), ["agente", "agentes"], ["agent", "agents"]);
     let cost = of_agents().map(|row| row.tally.amount.cost).sum();
-    let lead = if has_share(cost, total) {
+    let lead = if of_agents().next().is_some() && has_share(cost, total) {
         tr!(lang, "{runs}, con el {} del coste.", "{runs}, with {} of the cost.", share(cost, total))
     } else {
         format!("{runs}.")
