@@ -29,6 +29,8 @@ pub struct Rise {
     pub elsewhere: f64,
     /// Its requests' weighted dollars.
     weight: f64,
+    /// The part of `weight` after which the reading had still not moved.
+    flat_weight: f64,
     requests: u32,
     /// The largest of those that its reading may not hold yet.
     in_flight_usd: f64,
@@ -64,7 +66,7 @@ impl Shares {
                 None => open = Some(*stretch),
             }
             if let Some(risen) = open.take_if(|open| open.rise > 0.0) {
-                shares.add(&risen);
+                shares.add(&risen, &stretch.work);
             }
         }
         shares.find_elsewhere();
@@ -96,7 +98,7 @@ impl Shares {
 
     /// Joins a rise to the one before where it only completes it: by a request that showed late, or by making up for
     /// how that one was rounded.
-    fn add(&mut self, risen: &Stretch) {
+    fn add(&mut self, risen: &Stretch, since_last_reading: &Work) {
         let completes = |last: &Rise| {
             let is_late = risen.work.requests == 0 && risen.to - last.at <= LAG;
             is_late || (last.requests > 0 && !is_sharp(last.blur) && is_sharp(risen.blur))
@@ -109,17 +111,26 @@ impl Shares {
             rise.points += risen.rise;
             rise.true_rise += risen.true_rise();
             rise.blur[1] = risen.blur[1];
-            rise.weight += self.fit.weights.of_work(&risen.work);
+            let weight = self.fit.weights.of_work(&risen.work);
+            rise.weight += weight;
+            rise.flat_weight += weight - self.fit.weights.of_work(since_last_reading);
             rise.requests += risen.work.requests;
             rise.in_flight_usd = risen.work.in_flight_usd;
         }
     }
 
+    /// What a rise's requests explain. API prices may overrate them by far, but those that left a reading as it was
+    /// cannot have used more than a point.
+    fn expected(&self, rise: &Rise) -> f64 {
+        let rate = self.fit.rate_at(rise.at).unwrap_or_default();
+        let overrated = if self.fit.read.is_none() { (rate * rise.flat_weight - 1.0).max(0.0) } else { 0.0 };
+        rate * rise.weight - overrated
+    }
+
     /// Follows how far the rises run ahead of the work. Once that is more than rounding and a request in flight can
     /// account for, all that they gained in that run came from elsewhere.
     fn find_elsewhere(&mut self) {
-        let expected: Vec<f64> =
-            self.rises.iter().map(|rise| rise.weight * self.fit.rate_at(rise.at).unwrap_or_default()).collect();
+        let expected: Vec<f64> = self.rises.iter().map(|rise| self.expected(rise)).collect();
         let (mut run_from, mut ahead, mut owed) = (0, 0.0, 0.0);
         for index in 0..self.rises.len() {
             let rise = &mut self.rises[index];
@@ -137,7 +148,7 @@ impl Shares {
                 (run_from, ahead, owed) = (index + 1, 0.0, 0.0);
             } else if ahead <= 0.0 {
                 // What this reading lacks of a request in flight, the next one will have.
-                owed = (-ahead).min(in_flight);
+                owed = (expected[index] - self.rises[index].true_rise).clamp(0.0, in_flight);
                 (run_from, ahead) = (index + 1, -owed);
             }
         }
