@@ -97,7 +97,6 @@ fn a_week_that_began_before_pw_has_rows_a_chart_and_the_week_before() {
     assert_eq!((points_of(&earlier, "old"), figure(&earlier["unseen_points"])), (30.0, 9.0));
 
     let shown = desk.pw(&["limit"]).success();
-    println!("{shown}");
     for text in ["Week 57% used · renews", "last week ≈$2.00", "100% │", "About importer", "Elsewhere: the web"] {
         assert!(shown.contains(text), "{text} in\n{shown}");
     }
@@ -136,6 +135,15 @@ fn a_conversation_has_the_same_points_in_reports_and_on_the_page() {
         "{section}"
     );
     assert!(!desk.pw(&["report", "--html", "-", "--project", "shop"]).success().contains("The weekly limit"));
+}
+
+#[test]
+fn with_little_to_go_on_a_jump_is_not_handed_to_work_that_never_moved_the_limit() {
+    let desk = english();
+    Account::new(&desk, DAY, 10.0).read_week().work("free", OPUS, 8, 0.0).elsewhere(12.0).work("paid", OPUS, 8, 1.0);
+    let week = limit(&desk, &[]);
+    assert_near(figure(&week["elsewhere_points"]), 12.0, 2.0, &week);
+    assert!(desk.pw(&["limit"]).success().replace('\n', " ").contains("There is little to go on yet"));
 }
 
 #[test]
