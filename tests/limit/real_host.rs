@@ -116,3 +116,23 @@ fn the_warning_names_the_largest_user_and_the_next_step() {
             .is_some_and(|points| *points > 21.0)
     });
 }
+
+#[test]
+fn a_run_with_no_terminal_gets_its_points_of_both_limits_and_its_agent_and_its_miss_are_told_apart() {
+    let desk = desk_with_scripts("");
+    desk.api.use_up_limit("5h", WEIGHTS.map(|weight| 2.0 * weight));
+    let step = |write, read| Step::default().usage(0, 10_000, write, read);
+    let working = |write, read| step(write, read).tool("Bash", json!({"command": "true"}));
+    desk.api.script("helper", [working(0, 0), working(0, 0), Step::say("helped").usage(0, 10_000, 0, 0)]);
+    let mut main = vec![working(0, 5_000); 6];
+    main.extend([working(5_000, 0), step(0, 5_000).agent("general-purpose", "help", "helper"), Step::say("done")]);
+    desk.api.script("main", main);
+    desk.run(&["claude", "-p", "run:main", "--allowedTools", "Bash"]).success();
+
+    let week = week_at(&desk, 21.2);
+    assert_near(figure(&week["conversations"][0]["points"]), 11.2, 1.1, &week);
+    assert_near(figure(&week["agents_points"]), 3.0, 1.0, &week);
+    assert_near(figure(&week["cache_misses_points"]), 0.2, 0.1, &week);
+    let five_hours = limit(&desk, &["5h"]);
+    assert_near(figure(&five_hours["conversations"][0]["points"]), 22.4, 2.2, &five_hours);
+}

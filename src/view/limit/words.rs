@@ -166,6 +166,10 @@ pub fn avoidable(report: &LimitReport, lang: Lang) -> Option<String> {
     Some(tr!(lang, "`pw advise` habría ahorrado ≈{saved} puntos.", "`pw advise` would have saved ≈{saved} points."))
 }
 
+pub fn elsewhere(lang: Lang) -> &'static str {
+    lang.pick("Fuera: la web, otra máquina", "Elsewhere: the web, another machine")
+}
+
 /// A row of the table: what used the limit, its project if it is a conversation, and its points.
 pub type Row = (String, String, f64);
 
@@ -178,7 +182,7 @@ pub fn rows(report: &LimitReport, titles: &HashMap<String, String>, most: usize,
         largest.iter().map(|one| (title(one, titles), one_line(last_part(&one.project)), one.points)).collect();
     let others = [
         (tr!(lang, "{} más", "{} more", rest.len()), rest.iter().map(|one| one.points).sum()),
-        (tr!(lang, "Fuera: la web, otra máquina", "Elsewhere: the web, another machine"), report.elsewhere),
+        (elsewhere(lang).to_owned(), report.elsewhere),
         (tr!(lang, "Antes de que pw mirara", "Before pw was watching"), report.period.unseen),
     ];
     rows.extend(others.into_iter().filter(|(_, used)| *used > 1e-9).map(|(name, used)| (name, String::new(), used)));

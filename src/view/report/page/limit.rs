@@ -30,6 +30,11 @@ pub fn section(week: &LimitReport, look: &Look) -> Markup {
         (ELSEWHERE, lang.pick("Fuera", "Elsewhere")),
         (GREY, lang.pick("Antes de que pw mirara", "Before pw was watching")),
     ];
+    let colour_of = |name: &str, project: &str| match project {
+        "" if name == words::elsewhere(lang) => ELSEWHERE,
+        "" => GREY,
+        _ => CONVERSATIONS,
+    };
     let body = html! {
         .pair {
             div {
@@ -55,7 +60,7 @@ pub fn section(week: &LimitReport, look: &Look) -> Markup {
             div {
                 ul.bars {
                     @for (name, project, points) in &rows {
-                        li class={ "c" (if project.is_empty() { GREY } else { CONVERSATIONS }) } {
+                        li class={ "c" (colour_of(name, project)) } {
                             (bar_name(name, project))
                             b { (words::points(*points, lang)) }
                             small { (lang.pick("ptos.", "pts")) }
