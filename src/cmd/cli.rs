@@ -4,7 +4,7 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::{
-    advise, agentes, attach, band, bridge, budget, demo, limit, report, resume, route, sessions, show, tmux,
+    advise, attach, band, bridge, budget, demo, limit, report, resume, route, sessions, show, slash, tmux,
     tokens_compact, uninstall,
 };
 
@@ -44,7 +44,7 @@ pub enum Command {
         "Abre, cierra o limpia el panel; enciende o apaga el mantenimiento de la caché",
         "Open, close or clear the pane; turn the cache keeper on or off"
     ))]
-    Agentes(agentes::Args),
+    Agentes(slash::Args),
 
     #[command(about = say!(
         "Repasa tu último mes con otros ajustes y dice cuáles cambiar",

@@ -1,7 +1,6 @@
 //! The command line: a file per command, each gathering its inputs, calling the logic and printing.
 
 mod advise;
-mod agentes;
 mod attach;
 mod band;
 mod bridge;
@@ -18,6 +17,7 @@ mod route;
 mod sessions;
 mod setup;
 mod show;
+mod slash;
 mod tmux;
 mod tokens_compact;
 mod uninstall;
@@ -80,7 +80,7 @@ fn run(context: Context, command: Command) -> Result<()> {
     match command {
         Command::Demo(args) => demo::run(&context, &args),
         Command::Attach(args) => attach::run(&context, &args),
-        Command::Agentes(args) => agentes::run(&context, &args),
+        Command::Agentes(args) => slash::run(&context, &args),
         Command::Advise(args) => advise::run(&context, &args),
         Command::TokensCompact(args) => tokens_compact::run(&context, &args),
         Command::Budget(args) => budget::run(context, &args),

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::conversation::Conversation;
 use super::{accounts, repos};
 use crate::claude::decoder::Wants;
-use crate::claude::transcript::scan::{self, Outcome};
+use crate::claude::transcript::scan::{self, Unread};
 use crate::model::books::archive::Archive;
 use crate::model::books::usage_log::UsageLog;
 use crate::model::books::usage_log::cursor::FileStamp;
@@ -31,7 +31,7 @@ pub struct Counted {
     pub log: Ledger,
     pub accounts: Vec<Paths>,
     /// What the scans had to leave out.
-    pub scan: Outcome,
+    pub scan: Unread,
     /// Why a ledger was not saved.
     pub unsaved: Vec<anyhow::Error>,
 }
@@ -51,7 +51,7 @@ pub fn count_period(
     now: Millis,
     progress: impl Fn(u64, u64) + Sync,
 ) -> Result<Counted> {
-    let (accounts, mut scan, mut unsaved) = (accounts::of_reports(paths), Outcome::default(), Vec::new());
+    let (accounts, mut scan, mut unsaved) = (accounts::of_reports(paths), Unread::default(), Vec::new());
     let mut all: Option<Ledger> = None;
     for paths in &accounts {
         let mut ledger = Ledger::open(paths, times)?;
@@ -84,7 +84,7 @@ pub fn update(
     wants: Wants,
     now: Millis,
     progress: impl Fn(u64, u64) + Sync,
-) -> Outcome {
+) -> Unread {
     let (projects, was_mended) = (paths.claude.join("projects"), ledger.is_mended());
     let mut cursors = ledger.progress.cursors.clone();
     let take = |threads| ledger.take_in(UsageLog { threads, ..UsageLog::default() });

@@ -22,7 +22,7 @@ pub fn has_finished(card: &Card, lang: Lang) -> String {
     tr!(lang, "La sesión de {name} ha terminado su turno", "The session in {name} has finished its turn")
 }
 
-pub fn dear_miss(miss: &Miss, usd: f64, lang: Lang) -> String {
+pub fn expensive_miss(miss: &Miss, usd: f64, lang: Lang) -> String {
     let (cause, remedy, tokens, usd) =
         (miss.name(lang), miss.reason.remedy(lang), number(miss.tokens, lang), money(usd, lang));
     tr!(

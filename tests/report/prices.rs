@@ -48,10 +48,11 @@ fn every_model_that_claude_code_can_price_costs_the_same_in_a_report() {
         .env("DISABLE_AUTO_COMPACT", "1")
         .build();
     let plain = Step::say("plain").usage(1_100, 230, 7_000, 50_000).tool("Unheard", json!({}));
-    let dear = Step::say("dear").usage(1_700, 310, 9_000, 130_000).five_minute_cache().usage_field("speed", "fast");
-    let dear =
-        dear.usage_field("inference_geo", "us").usage_field("server_tool_use", json!({"web_search_requests": 3}));
-    desk.api.script("both", [plain, dear]);
+    let expensive =
+        Step::say("expensive").usage(1_700, 310, 9_000, 130_000).five_minute_cache().usage_field("speed", "fast");
+    let expensive =
+        expensive.usage_field("inference_geo", "us").usage_field("server_tool_use", json!({"web_search_requests": 3}));
+    desk.api.script("both", [plain, expensive]);
     let theirs = converse(
         &desk,
         models_of_the_host(&desk).iter().flat_map(|model| [format!("/model {model}"), "run:both".into()]),

@@ -1,4 +1,4 @@
-//! The main thread's cache misses as they happen: each gets Claude Code's word on its cause, and a dear one a notice.
+//! The main thread's cache misses as they happen: each gets Claude Code's word on its cause, and an expensive one a notice.
 
 use super::Bridge;
 use crate::bridge::protocol::Snapshot;
@@ -58,7 +58,7 @@ impl Bridge {
 
     fn tell_of_miss(&mut self, miss: Miss, usd: Option<f64>, seen: &Snapshot) {
         if let Some(usd) = usd.filter(|usd| *usd > WORTH_A_NOTICE_USD && self.card.interactive) {
-            self.notice(&notice::dear_miss(&miss, usd, seen.context.lang));
+            self.notice(&notice::expensive_miss(&miss, usd, seen.context.lang));
         }
     }
 }

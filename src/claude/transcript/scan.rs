@@ -25,7 +25,7 @@ const PATIENCE: Millis = MINUTE;
 const BATCH: u64 = 256 << 20;
 
 #[derive(Debug, Default)]
-pub struct Outcome {
+pub struct Unread {
     /// Transcripts with lines that could not be counted, and how many each has.
     pub damaged: Vec<(PathBuf, u64)>,
     pub unreadable: Vec<(PathBuf, io::Error)>,
@@ -40,9 +40,9 @@ pub fn update(
     now: Millis,
     progress: impl Fn(u64, u64) + Sync,
     mut take: impl FnMut(Vec<ThreadLog>),
-) -> Outcome {
+) -> Unread {
     let Listing { transcripts, unreadable } = listing::transcripts(projects);
-    let mut outcome = Outcome { unreadable, ..Outcome::default() };
+    let mut outcome = Unread { unreadable, ..Unread::default() };
     let before = std::mem::take(cursors);
     let mut stale = Vec::new();
     for transcript in &transcripts {

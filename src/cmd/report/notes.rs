@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
 
-use crate::claude::transcript::scan::Outcome;
+use crate::claude::transcript::scan::Unread;
 use crate::model::report::Tally;
 use crate::text::{Lang, one_line};
 
@@ -18,8 +18,8 @@ fn some_of(items: impl ExactSizeIterator<Item = String>, lang: Lang) -> String {
 }
 
 /// One sentence for all that a scan left out.
-pub fn skipped(outcome: &Outcome, lang: Lang) -> Option<String> {
-    let Outcome { damaged, unreadable, .. } = outcome;
+pub fn skipped(outcome: &Unread, lang: Lang) -> Option<String> {
+    let Unread { damaged, unreadable, .. } = outcome;
     let mut parts = Vec::new();
     if !damaged.is_empty() {
         let lines = lang.count(

@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use crate::claude::{cli, transcript};
 use crate::cmd::{print, warn};
 use crate::control::sessions::launch;
-use crate::control::sessions::resume::{self, Outcome, Reopening};
+use crate::control::sessions::resume::{self, Reopened, Reopening};
 use crate::control::setup::other_accounts;
 use crate::model::conversation::past::{PastConversation, names_id};
 use crate::model::live::card::{PaneRef, project_name};
@@ -100,8 +100,8 @@ fn reopen(paths: &Paths, own_server: Option<&Tmux>, conversation: &PastConversat
         window_name: project_name(project),
     };
     match resume::open(paths, &Launcher::from_env(), &wanted)? {
-        Outcome::Opened(place) | Outcome::AlreadyOpen(Some(place)) => Ok(place),
-        Outcome::AlreadyOpen(None) => {
+        Reopened::InNewWindow(place) | Reopened::AlreadyOpen(Some(place)) => Ok(place),
+        Reopened::AlreadyOpen(None) => {
             bail!(say!("ya está abierta, fuera de este tmux", "it is already open, outside this tmux"))
         }
     }

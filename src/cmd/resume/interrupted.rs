@@ -9,7 +9,7 @@ use crate::claude::cli;
 use crate::cmd::{AlreadySaid, print, warn};
 use crate::control::sessions::interrupted;
 use crate::control::sessions::launch;
-use crate::control::sessions::resume::{self, Outcome, Reopening};
+use crate::control::sessions::resume::{self, Reopened, Reopening};
 use crate::model::live::card::{PaneRef, project_name};
 use crate::os::system;
 use crate::records::catalog::{Catalog, MainFile};
@@ -104,8 +104,8 @@ fn reopen(
         window_name: note.window_name.as_deref().unwrap_or(name),
     };
     Ok(match resume::open(paths, launcher, &wanted)? {
-        Outcome::Opened(place) => Some(place),
-        Outcome::AlreadyOpen(_) => None,
+        Reopened::InNewWindow(place) => Some(place),
+        Reopened::AlreadyOpen(_) => None,
     })
 }
 

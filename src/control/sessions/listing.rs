@@ -11,7 +11,7 @@ use crate::text::{fold, one_line};
 use crate::tmux::Tmux;
 use crate::tmux::windows::PaneWindow;
 
-/// Remembers what is dear to find out, for a list that is drawn again and again.
+/// Remembers what is expensive to find out, for a list that is drawn again and again.
 #[derive(Default)]
 pub struct Lister {
     windows: BTreeMap<Server, Vec<PaneWindow>>,

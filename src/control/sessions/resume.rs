@@ -28,20 +28,20 @@ pub struct Reopening<'r> {
     pub window_name: &'r str,
 }
 
-pub enum Outcome {
-    Opened(PaneRef),
+pub enum Reopened {
+    InNewWindow(PaneRef),
     /// With its pane, if it is in tmux.
     AlreadyOpen(Option<PaneRef>),
 }
 
 /// Starts `claude --resume` in a new window. No prompt is sent.
-pub fn open(paths: &Paths, launcher: &Launcher, wanted: &Reopening) -> Result<Outcome> {
+pub fn open(paths: &Paths, launcher: &Launcher, wanted: &Reopening) -> Result<Reopened> {
     let _turn = files::lock(&paths.state.join("resume.lock"), Duration::from_secs(40))?;
     let mut launches = reopening::launches(paths);
     launches.retain(|_, launch| is_starting(paths, launch));
     let starting = || launches.get(wanted.session_id).map(|launch| Some(launch.place.clone()));
     if let Some(place) = open_at(paths, wanted.tmux, wanted.session_id).or_else(starting) {
-        return Ok(Outcome::AlreadyOpen(place));
+        return Ok(Reopened::AlreadyOpen(place));
     }
     let folder = one_line(wanted.project);
     ensure!(
@@ -60,7 +60,7 @@ pub fn open(paths: &Paths, launcher: &Launcher, wanted: &Reopening) -> Result<Ou
     let launch = Launch { place: opened.place.clone(), pid: opened.pid, at: system::now() };
     launches.insert(wanted.session_id.to_owned(), launch);
     reopening::save_launches(paths, &launches)?;
-    Ok(Outcome::Opened(opened.place))
+    Ok(Reopened::InNewWindow(opened.place))
 }
 
 pub fn transcript_deleted() -> String {

@@ -58,7 +58,7 @@ pub struct AgentStart<'a> {
     pub parent: [Option<&'a str>; 2],
 }
 
-/// The user's own route, with each of economy's values that is sure to be no dearer than what would run.
+/// The user's own route, with each of economy's values that is sure to be no more expensive than what would run.
 pub fn cheaper(own: Route, thrifty: Route, start: &AgentStart) -> Route {
     let inherits = INHERITING.iter().any(|kind| is_same_type(kind, start.agent_type));
     let choose = |column: Column, own: Choice, thrifty: Choice| {

@@ -40,11 +40,11 @@ pub struct Call {
     pub tool: String,
     /// Its file, command or pattern.
     pub target: Option<String>,
-    pub outcome: Outcome,
+    pub outcome: CallState,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum CallState {
     Pending,
     Done,
     Failed,
@@ -69,13 +69,13 @@ impl Activity {
 
     pub fn got_result(&mut self, call_id: &str, is_error: bool) {
         if let Some(call) = self.recent(call_id) {
-            call.outcome = if is_error { Outcome::Failed } else { Outcome::Done };
+            call.outcome = if is_error { CallState::Failed } else { CallState::Done };
         }
     }
 
     /// The first of its latest calls that have no result. One that runs another agent asks for no permission.
     pub fn pending_call(&self) -> Option<&Call> {
-        let open = self.calls.iter().rev().take_while(|call| call.outcome == Outcome::Pending);
+        let open = self.calls.iter().rev().take_while(|call| call.outcome == CallState::Pending);
         open.filter(|call| !matches!(call.tool.as_str(), "Agent" | "Task")).last()
     }
 

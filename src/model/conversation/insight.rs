@@ -123,7 +123,7 @@ impl Insight {
         parts
     }
 
-    /// The tools' results that are in the main thread's context, by tool and target, dearest first.
+    /// The tools' results that are in the main thread's context, by tool and target, most expensive first.
     pub fn context_items(&self) -> Vec<ContextSum> {
         let mut items = add_up(self.items().filter(|item| matches!(item.source, Source::Tool(_))));
         items.sort_by(|a, b| b.usd.unwrap_or(0.0).total_cmp(&a.usd.unwrap_or(0.0)).then(b.tokens.cmp(&a.tokens)));

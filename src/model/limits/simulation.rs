@@ -41,7 +41,7 @@ impl Plan {
     }
 }
 
-struct Outcome {
+struct SimulatedWeek {
     shares: Shares,
     /// How far the worst conversation is from its true points.
     worst_error: f64,
@@ -88,7 +88,7 @@ fn use_elsewhere(plan: &Plan, dice: &mut Dice) -> Vec<(Millis, f64)> {
     uses.into_iter().map(|(at, size)| (at, size * plan.elsewhere / total)).collect()
 }
 
-fn run(plan: &Plan, seed: u64) -> Outcome {
+fn run(plan: &Plan, seed: u64) -> SimulatedWeek {
     let mut dice = Dice(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let (requests, elsewhere) = (requests(plan, &mut dice), use_elsewhere(plan, &mut dice));
     let weight = |at: Millis, load| plan.weights.of(load) * if at > 3 * DAY { plan.shift } else { 1.0 };
@@ -119,18 +119,18 @@ fn run(plan: &Plan, seed: u64) -> Outcome {
     let rows = found.iter().sum::<f64>() + shares.elsewhere() + period.unseen;
     assert!((rows - period.used).abs() < 1e-6, "seed {seed}: the rows make {rows} of {}", period.used);
     assert!(found.iter().all(|points| *points >= 0.0));
-    Outcome {
+    SimulatedWeek {
         worst_error: found.iter().zip(truth).map(|(found, truth)| (found - truth).abs()).fold(0.0, f64::max),
         elsewhere_error: shares.elsewhere() - plan.elsewhere,
         shares,
     }
 }
 
-fn runs(plan: Plan) -> Vec<Outcome> {
+fn runs(plan: Plan) -> Vec<SimulatedWeek> {
     (1..=RUNS).map(|seed| run(&plan, seed)).collect()
 }
 
-fn assert_nine_in_ten(outcomes: &[Outcome], what: &str, holds: impl Fn(&Outcome) -> bool) {
+fn assert_nine_in_ten(outcomes: &[SimulatedWeek], what: &str, holds: impl Fn(&SimulatedWeek) -> bool) {
     let failed: Vec<_> =
         outcomes.iter().filter(|outcome| !holds(outcome)).map(|outcome| outcome.shares.fit.read).collect();
     assert!(failed.len() * 10 <= outcomes.len(), "{what}: {} failed: {failed:.2?}", failed.len());

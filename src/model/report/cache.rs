@@ -49,7 +49,7 @@ pub struct CacheReport {
     /// The reasons that the ranking left out, and their sum.
     pub omitted: (usize, MissSum),
     pub total: MissSum,
-    /// The dearest first.
+    /// The most expensive first.
     pub misses: Vec<PricedMiss>,
     /// Of every request, missed or not.
     pub spent: Tally,

@@ -14,7 +14,7 @@ pub struct Ranking {
     pub by: Option<SortKey>,
     /// Unless told, dates come oldest first, and costs and tokens largest first.
     pub descending: Option<bool>,
-    /// Keeps the dearest rows, or the largest or latest if `by` says so.
+    /// Keeps the most expensive rows, or the largest or latest if `by` says so.
     pub top: Option<usize>,
 }
 

@@ -103,7 +103,7 @@ pub struct Share {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
     pub amount: Amount,
-    /// The dearest first.
+    /// The most expensive first.
     pub shares: Vec<Share>,
 }
 

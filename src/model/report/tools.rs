@@ -50,7 +50,7 @@ pub struct ToolReport {
     pub all_tools: Load,
     /// The reader chose the rows or their order.
     pub is_ranked: bool,
-    /// What else filled the context, dearest first.
+    /// What else filled the context, most expensive first.
     pub others: Vec<(Filler, Load)>,
     /// Of every request: the tools, the others and [`Self::output`].
     pub spent: Tally,

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use crate::claude::decoder::{Decoder, Item, Wants, target_of};
 use crate::claude::transcript::agents_file;
-use crate::model::conversation::activity::{Activities, Activity, Call, Interest, Outcome};
+use crate::model::conversation::activity::{Activities, Activity, Call, CallState, Interest};
 use crate::model::{Millis, SECOND};
 use crate::os::jsonl::{Line, read_lines};
 
@@ -60,7 +60,7 @@ fn note(activity: &mut Activity, at: Millis, item: Item) {
         Item::Text(text) => activity.said(&text.text().unwrap_or_default()),
         Item::ToolCall { id, name, input } => {
             let (id, tool) = (id.to_owned(), name.to_owned());
-            activity.called(Call { id, at, tool, target: target_of(input), outcome: Outcome::Pending });
+            activity.called(Call { id, at, tool, target: target_of(input), outcome: CallState::Pending });
         }
         Item::ToolResult { call_id, is_error, .. } => activity.got_result(call_id, is_error),
         _ => {}

@@ -11,7 +11,7 @@ use crate::model::conversation::insight::{ContextSum, SessionMiss, Turn};
 use crate::text::{Lang, UNKNOWN, duration, money, number, percent_of};
 
 /// Of the tools' results in the context. The JSON has them all.
-const DEAREST_ITEMS: usize = 10;
+const MOST_ITEMS: usize = 10;
 
 pub fn prompts(page: &Page) -> Vec<Block> {
     let lang = page.lang;
@@ -108,8 +108,8 @@ pub fn context(page: &Page) -> Vec<Block> {
         let target = item.target.as_deref().map_or(UNKNOWN, |target| page.within_project(target));
         [Foreign(item.source.name(lang) + &times), Foreign(target.to_owned()), size(item, lang), cost(item.usd, lang)]
     };
-    let dearest = table(headers, page.insight.context_items().iter().take(DEAREST_ITEMS).map(item));
-    blocks.extend(section(3, lang.pick("Los resultados más caros", "The dearest results"), dearest));
+    let listed = table(headers, page.insight.context_items().iter().take(MOST_ITEMS).map(item));
+    blocks.extend(section(3, lang.pick("Los resultados más caros", "The most expensive results"), listed));
     section(2, lang.pick("Qué llena el contexto", "What fills the context"), blocks)
 }
 

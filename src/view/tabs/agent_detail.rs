@@ -8,7 +8,7 @@ use super::agent_row::{AgentRow, changes_in, count_of_calls, is_at_work};
 use super::scroll::Page;
 use super::sheet::Sheet;
 use super::{Target, call_in_brief};
-use crate::model::conversation::activity::{Activity, Call, Outcome};
+use crate::model::conversation::activity::{Activity, Call, CallState};
 use crate::model::conversation::agents::Status;
 use crate::text::{clock, cut, width};
 
@@ -96,9 +96,9 @@ fn write_line(sheet: &mut Sheet, line: &str) {
 
 fn write_call(sheet: &mut Sheet, row: &AgentRow, call: &Call) {
     let mark: Span = match call.outcome {
-        Outcome::Pending if is_at_work(row.agent, row.scene) => "● ".yellow(),
-        Outcome::Done => "✓ ".green(),
-        Outcome::Pending | Outcome::Failed => "✗ ".red(),
+        CallState::Pending if is_at_work(row.agent, row.scene) => "● ".yellow(),
+        CallState::Done => "✓ ".green(),
+        CallState::Pending | CallState::Failed => "✗ ".red(),
     };
     let [tool, target] = call_in_brief(&call.tool, call.target.as_deref(), usize::MAX, row.session);
     sheet.changing(changes_in(row.agent, row.scene), |sheet| {

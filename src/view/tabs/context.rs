@@ -153,7 +153,7 @@ fn write_start(sheet: &mut Sheet, session: &Session, lang: Lang) {
 fn write_item(sheet: &mut Sheet, session: &Session, item: &ContextSum, is_first: bool, lang: Lang) {
     if is_first {
         sheet.row();
-        write_titles(sheet, lang.pick("Lo más caro", "Dearest"), 0, lang);
+        write_titles(sheet, lang.pick("Lo más caro", "Most expensive"), 0, lang);
     }
     let room = 2 * sheet.width.saturating_sub(TOKENS + COST).max(16);
     let [tool, target] = call_in_brief(&item.source.name(lang), item.target.as_deref(), room, session);

@@ -39,7 +39,7 @@ pub struct TurnsTab {
     session_id: String,
     insight: Insight,
     is_by_cost: bool,
-    /// The turns' numbers, dearest first, while that is the order.
+    /// The turns' numbers, most expensive first, while that is the order.
     by_cost: Vec<usize>,
     /// The newest miss of each reason, which is the one that says how to avoid it.
     advised: BTreeMap<Reason, Millis>,

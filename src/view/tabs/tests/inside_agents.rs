@@ -8,7 +8,7 @@ use crate::model::live::card::{PermissionWait, State};
 fn at_work() -> World {
     let mut world = World { lang: Lang::En, ..World::busy() };
     let call = |id: &str, tool: &str, target: &str| {
-        let (at, outcome) = (world.now - 8 * SECOND, Outcome::Pending);
+        let (at, outcome) = (world.now - 8 * SECOND, CallState::Pending);
         Call { id: id.into(), at, tool: tool.into(), target: Some(target.into()), outcome }
     };
     let [mut done, mut running] = [(); 2].map(|()| Activity { is_whole: true, ..Activity::default() });

@@ -11,7 +11,7 @@ use ratatui::style::{Color, Modifier};
 
 use super::colours::tone;
 use super::*;
-use crate::model::conversation::activity::{Activity, Call, Outcome};
+use crate::model::conversation::activity::{Activity, Call, CallState};
 use crate::model::conversation::event::StepStatus::{Done, Pending, Running};
 use crate::model::conversation::event::{AgentFacts, Cache, Charge, Compacted, Event, Gauges, Reply};
 use crate::model::limits::counted::CountedPoints;
@@ -147,7 +147,7 @@ impl World {
             at: 0,
             tool: text.into(),
             target: Some(text.into()),
-            outcome: Outcome::Pending,
+            outcome: CallState::Pending,
         });
         activity.said(text);
         world.activities.insert("a".into(), activity);
@@ -391,7 +391,7 @@ fn a_rewrite_is_priced_by_the_lifetime_of_the_cache() {
 }
 
 #[test]
-fn routing_to_a_dearer_model_is_told_as_a_cost() {
+fn routing_to_a_more_expensive_model_is_told_as_a_cost() {
     let facts = AgentFacts { routed_from: Some("claude-sonnet-5-5".into()), ..AgentFacts::default() };
     let world = World::of([
         (0, Event::Agent { id: "a".into(), facts }),

@@ -17,7 +17,7 @@ pub fn step(id: &str, model: &str, counts: [u64; 4], results: &[(&str, &str)]) -
     Event::Reply(Reply { lead_up, detail: Detail::Sizes, ..plain })
 }
 
-fn dear_afternoon(lang: Lang) -> World {
+fn expensive_afternoon(lang: Lang) -> World {
     let start = [("system_tools", 15_000), ("mcp_tools", 9_000), ("memory_files", 4_000), ("skills", 0)];
     let (parser, long) = (
         "/home/ana/parser/src/parser.rs",
@@ -43,7 +43,7 @@ fn dear_afternoon(lang: Lang) -> World {
 fn context_and_turns_in_both_languages_and_at_any_width() {
     let frames =
         [(Lang::En, 48, [32, 26]), (Lang::Es, 39, [40, 32]), (Lang::En, 22, [55, 44])].map(|(lang, cells, rows)| {
-            let world = dear_afternoon(lang);
+            let world = expensive_afternoon(lang);
             [world.shown(Tab::Context, cells, rows[0]), world.shown(Tab::Turns, cells, rows[1])]
         });
     assert_snapshot!(frames.concat().join("\n\n"));
@@ -59,8 +59,8 @@ fn a_prompt_has_one_number_on_both_tabs_that_list_it() {
 }
 
 #[test]
-fn turns_can_be_put_dearest_first() {
-    let (world, mut view) = (dear_afternoon(Lang::En), View::default());
+fn turns_can_be_put_most_expensive_first() {
+    let (world, mut view) = (expensive_afternoon(Lang::En), View::default());
     let orders = [(); 2].map(|()| {
         let mut buffer = Buffer::empty(Rect::new(0, 0, 48, 40));
         view.draw(&mut buffer, Tab::Turns, &world.scene());
@@ -82,7 +82,7 @@ fn what_is_not_known_says_so() {
 
 #[test]
 fn enter_opens_a_turn_with_its_agents_results_misses_and_thinking() {
-    let mut world = dear_afternoon(Lang::En);
+    let mut world = expensive_afternoon(Lang::En);
     let Event::Reply(last) = step("7", "sonnet-5-6", [0, 1_000, 600, 187_000], &[("Grep", "TODO")]) else {
         unreachable!()
     };
