@@ -151,7 +151,7 @@ impl Price {
         let write_1h = usage.write_1h.min(usage.write);
         let written = (usage.write - write_1h) as f64 * WRITE_5M_FACTOR + write_1h as f64 * WRITE_1H_FACTOR;
         Dollars {
-            input: usd(usage.input as f64 + usage.worth as f64, self.input * input_factor),
+            input: usd(usage.input as f64 + usage.worth as f64 / 1e6, self.input * input_factor),
             output: usd(usage.output as f64, self.output * output_factor),
             write: usd(written, self.input * input_factor),
             read: usd(usage.read as f64, self.read * input_factor),

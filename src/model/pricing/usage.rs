@@ -24,8 +24,8 @@ pub struct Usage {
     pub read: u64,
     /// Web searches, which are paid for one by one.
     pub searches: u64,
-    /// For requests whose dollars Claude Code has told, but not their tokens: the input tokens that would cost as much.
-    /// It is priced, but neither shown as tokens nor stored.
+    /// For requests whose dollars Claude Code has told, but not their tokens: the input that would cost as much, in
+    /// millionths of a token. It is priced, but neither shown as tokens nor stored.
     pub worth: u64,
 }
 
