@@ -269,19 +269,20 @@ fn between<'s, 'a>(requests: &'s [&'a Request], from: Millis, until: Millis) -> 
 }
 
 /// A process that is killed writes no count, and the next one goes on without its requests. That shows as a count
-/// whose cache reads are exactly those of the last few requests.
+/// that is exactly the last few requests, or exceeds them only by the searches among them, which use no cache.
 fn after_last_crash<'s, 'a>(requests: &'s [&'a Request], told: Usage) -> &'s [&'a Request] {
     let all: Usage = requests.iter().map(|request| request.usage).sum();
     if (all - told).is_empty() {
         return requests;
     }
-    let (mut sum, mut survivors) = (Usage::default(), requests);
+    let (mut sum, mut survivors, mut has_asked) = (Usage::default(), requests, false);
     for (index, request) in requests.iter().enumerate().rev() {
         sum += request.usage;
         if !(sum - told).is_empty() {
             break;
         }
-        if sum.read == told.read && sum.write == told.write {
+        has_asked |= follows_an_asking_tool(&request.lead_up);
+        if sum == told || (has_asked && sum.read == told.read && sum.write == told.write) {
             survivors = &requests[index..];
         }
     }

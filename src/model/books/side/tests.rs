@@ -76,6 +76,12 @@ fn two_processes_on_one_conversation_make_up_nothing() {
 }
 
 #[test]
+fn another_processs_reply_in_between_is_no_sign_of_a_crash() {
+    let short = Request { usage: usage([0, 20, 1_000, 20_000]), ..reply(2) };
+    assert_eq!(found(&[reply(1), short, reply(3)], &[tokens(0, 3, 2, 0)]), (vec![], false));
+}
+
+#[test]
 fn a_gateway_that_answers_under_another_name_makes_up_nothing() {
     let renamed = Request { setup: Arc::new(Setup { model: "mine".into(), ..Setup::default() }), ..reply(1) };
     assert_eq!(found(&[renamed], &[tokens(0, 1, 1, 0), dollars(0, 2, 1.42)]), (vec![], false));
