@@ -43,8 +43,15 @@ impl Folder {
         self.0.join(COPIES[0])
     }
 
+    /// Waits as long as others keep saving, since the queue is then moving.
     pub fn lock(&self) -> Result<File> {
-        files::lock(&self.0.join("lock"), PATIENCE)
+        loop {
+            let before = self.stamps();
+            let turn = files::lock(&self.0.join("lock"), PATIENCE);
+            if turn.is_ok() || self.stamps() == before {
+                return turn;
+            }
+        }
     }
 
     pub fn stamps(&self) -> Stamps {
