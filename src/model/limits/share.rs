@@ -9,6 +9,8 @@ use crate::model::{DAY, MINUTE, Millis};
 
 /// A request can show in the limit this long after its own reading.
 const LAG: Millis = 2 * MINUTE;
+/// And this many rises before or after it.
+const STRAYS_WITHIN: usize = 4;
 /// Fewer points than this are not told apart from error.
 const LEAST_ELSEWHERE: f64 = 0.4;
 
@@ -131,7 +133,8 @@ impl Shares {
     /// account for, all that they gained in that run came from elsewhere.
     fn find_elsewhere(&mut self) {
         let expected: Vec<f64> = self.rises.iter().map(|rise| self.expected(rise)).collect();
-        let (mut run_from, mut ahead, mut owed) = (0, 0.0, 0.0);
+        self.return_strays(&expected);
+        let (mut run_from, mut ahead) = (0, 0.0);
         for index in 0..self.rises.len() {
             let rise = &mut self.rises[index];
             if rise.weight <= 0.0 {
@@ -140,27 +143,72 @@ impl Shares {
             }
             ahead += rise.true_rise - expected[index] * (1.0 + self.fit.slack);
             let one_request = expected[index] / f64::from(rise.requests);
-            let in_flight = rise.in_flight_usd * self.fit.rate_at(rise.at).unwrap_or_default();
             let last_blur = rise.blur[1];
             let rounding = (self.rises[run_from].blur[0] + last_blur) / 2.0;
             if ahead > LEAST_ELSEWHERE + rounding + one_request {
-                give_away(&mut self.rises[run_from..=index], &expected[run_from..=index], owed);
-                (run_from, ahead, owed) = (index + 1, 0.0, 0.0);
-            } else if ahead <= 0.0 {
-                // What this reading lacks of a request in flight, the next one will have.
-                owed = (expected[index] - self.rises[index].true_rise).clamp(0.0, in_flight);
-                (run_from, ahead) = (index + 1, -owed);
+                give_away(&mut self.rises[run_from..=index], &expected[run_from..=index]);
+                ahead = 0.0;
+            }
+            if ahead <= 0.0 {
+                (run_from, ahead) = (index + 1, 0.0);
+            }
+        }
+    }
+
+    /// With several requests in flight, one can show in a reading a little before or after its own. Where a rise lacks
+    /// a request's points and one nearby has about that many to spare, they go back.
+    fn return_strays(&mut self, expected: &[f64]) {
+        for index in 0..self.rises.len() {
+            let Rise { at, in_flight_usd, .. } = self.rises[index];
+            let in_flight = in_flight_usd * self.fit.rate_at(at).unwrap_or_default();
+            for other in index.saturating_sub(STRAYS_WITHIN)..self.rises.len().min(index + STRAYS_WITHIN + 1) {
+                let lacking = (expected[index] - self.rises[index].true_rise).min(in_flight);
+                let spare = self.rises[other].true_rise - expected[other];
+                let moved = lacking.min(spare).min(self.rises[other].points);
+                if moved > in_flight / 2.0 && spare < 2.0 * in_flight && (self.rises[other].at - at).abs() <= LAG {
+                    for (rise, change) in [(index, moved), (other, -moved)] {
+                        self.rises[rise].points += change;
+                        self.rises[rise].true_rise += change;
+                    }
+                }
             }
         }
     }
 }
 
-/// Puts down to elsewhere what a run of rises has above what was expected and `owed`, each by its own excess.
-fn give_away(run: &mut [Rise], expected: &[f64], owed: f64) {
+/// Puts down to elsewhere what a run of rises has above what was expected, each by its own excess.
+fn give_away(run: &mut [Rise], expected: &[f64]) {
     let excess: Vec<f64> = run.iter().zip(expected).map(|(rise, own)| rise.true_rise - rise.elsewhere - own).collect();
-    let net = excess.iter().sum::<f64>() - owed;
+    let net = excess.iter().sum::<f64>();
     let gross: f64 = excess.iter().map(|points| points.max(0.0)).sum();
     for (rise, points) in run.iter_mut().zip(excess).filter(|(_, points)| *points > 0.0) {
         rise.elsewhere = (rise.elsewhere + points * net.max(0.0) / gross).min(rise.points);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::SECOND;
+    use crate::model::limits::Reading;
+
+    /// Two conversations take turns, at a point and at a fifth of one. One large request shows this many readings late.
+    fn elsewhere_with_a_stray(late_by: Millis) -> f64 {
+        let usd = |turn: Millis| if turn % 2 == 0 { 1.0 } else { 0.2 };
+        let reading = |turn: Millis| {
+            let shown = (1..=turn).filter(|made| *made != 30).map(usd).sum::<f64>() + f64::from(turn >= 30 + late_by);
+            (turn * SECOND, Reading { window: Window::Week, percent: (shown * 10.0).round() / 10.0, resets_at: None })
+        };
+        let history = History::new(&Window::Week, &(0..=60).map(reading).collect::<Vec<_>>());
+        let mut work = vec![Work::default(); history.steps.len()];
+        for (turn, work) in (1..).zip(&mut work) {
+            work.add(Load { fresh_usd: usd(turn), ..Load::default() }, 0);
+        }
+        Shares::of(&history, &work, 0).elsewhere()
+    }
+
+    #[test]
+    fn a_request_that_shows_a_few_readings_early_or_late_is_not_elsewhere() {
+        assert_eq!([-3, -1, 1, 3].map(elsewhere_with_a_stray), [0.0; 4]);
     }
 }
