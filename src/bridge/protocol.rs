@@ -94,6 +94,7 @@ pub enum Input {
 
 /// Something to be done. Effects are carried out in order, and those of an answer come before the next one.
 #[derive(Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "most effects are records, and each is carried out at once")]
 pub enum Effect {
     Order(Order),
     /// Tell the plugin that a fact is on record, once it is.

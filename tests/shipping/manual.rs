@@ -68,7 +68,8 @@ fn every_link_in_the_manual_leads_to_a_page_and_a_heading() {
             let target_text = fs::read_to_string(&target).unwrap_or_default();
             let mut headings = target_text.lines().filter(|line| line.starts_with('#'));
             let is_there = wanted.is_empty() || headings.any(|line| anchor(line.trim_start_matches('#')) == wanted);
-            if !link.starts_with("https:") && !(target.exists() && is_there) {
+            let is_sound = link.starts_with("https:") || (target.exists() && is_there);
+            if !is_sound {
                 broken.push(format!("{}: {link}", page.display()));
             }
         }

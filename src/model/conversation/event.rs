@@ -32,6 +32,7 @@ impl Record {
 
 /// An `agent` of `None` is the main thread.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "most events are replies, and a box would cost each an allocation")]
 pub enum Event {
     /// The earliest of these gives the conversation's start, and its project until it moves.
     Began {

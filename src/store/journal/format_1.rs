@@ -29,6 +29,7 @@ stored_struct! {
 }
 
 stored_enum! {
+    #[expect(clippy::large_enum_variant, reason = "as the event that it stores")]
     StoredEvent for Event {
         Began { project: String },
         Moved { project: String },
