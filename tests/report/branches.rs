@@ -156,6 +156,8 @@ fn a_branchs_name_stays_text() {
 fn every_report_can_be_markdown() {
     let desk = english();
     crate::corpus::generate(&desk.home.join(".claude"), 7, 1_000_000);
+    let writes = |id, at| reply(id, 1).at(at).usage("cache_creation_input_tokens", 90_000);
+    transcript(&desk, "p/miss.jsonl", &[writes("a", "2026-12-01T10:00:00Z"), writes("b", "2026-12-01T14:00:00Z")]);
     for kind in ["daily", "session", "project", "repo", "branch", "model", "agent", "blocks", "cache", "tool"] {
         let mut command = desk.command("pw");
         let text = desk.output(command.args(["report", kind, "--markdown", "--color"]).env("COLUMNS", "40")).success();
