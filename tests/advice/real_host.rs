@@ -22,9 +22,16 @@ fn metered(desk: Desk, settings: &str) -> Desk {
 #[track_caller]
 fn turn(desk: &Desk, claude: u32, name: &str, steps: impl IntoIterator<Item = Step>) {
     let end = format!("{name} done");
-    desk.api.script(name, steps.into_iter().chain([Step::say(&end)]));
+    let (steps, before) = (Vec::from_iter(steps.into_iter().chain([Step::say(&end)])), desk.api.requests().len());
+    desk.api.script(name, steps.clone());
     desk.api.script(AFTER_COMPACTION, [Step::say(&end)]);
-    desk.turn(claude, &format!("run:{name}"), &end);
+    desk.type_line(&format!("run:{name}"));
+    // On a busy machine a long turn outlasts one wait.
+    for count in 1..=steps.len() {
+        desk.until_true("the turn's next request", || desk.api.requests().len() >= before + count);
+    }
+    desk.expect(&[&end]);
+    desk.expect_status(claude, "idle");
 }
 
 fn small_steps(desk: &Desk, count: usize) -> Vec<Step> {
@@ -113,7 +120,9 @@ fn a_route_saves_what_is_claimed() {
         let claude = desk.start(160, &[]);
         desk.api.script("helper", (0..20).map(|_| desk.filling(1000)).chain([Step::say("helped")]));
         turn(&desk, claude, "main", [Step::default().agent("general-purpose", "help", "helper")]);
-        desk.expect_requests("helper", 21);
+        for count in 1..=21 {
+            desk.expect_requests("helper", count);
+        }
         desk.expect_requests("main", 3);
         desk.expect_status(claude, "idle");
         desk

@@ -165,8 +165,8 @@ fn fitted_tools_save_on_every_request_less_the_loads_that_they_cause() {
         let costs = Period::of(&Scope::default().select(&log), &known).costs_with([&Change::Tools(true)]);
         costs[0] - costs[1]
     };
-    // Written once at $5 a million, and read ten times at $0.20.
-    assert!((saved(false) - 0.07).abs() < 1e-9, "{}", saved(false));
+    // Written once at $8 a million, and read ten times at $0.20.
+    assert!((saved(false) - 0.10).abs() < 1e-9, "{}", saved(false));
     assert!(saved(true) < -0.25, "{}", saved(true));
 }
 

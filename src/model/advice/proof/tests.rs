@@ -103,6 +103,7 @@ fn a_start_that_fitting_made_cold_counts_against_it() {
         let tools = ToolFits { forecast: None, lived: [("fitted".to_owned(), fit)].into() };
         proof_with(&log, vec![(-1, Levers { fit_tools: true, ..Levers::default() })], &tools).saved_usd
     };
-    assert!((saved(-DAY) - 0.10).abs() < 1e-9, "{}", saved(-DAY));
-    assert!((saved(-MINUTE) - (0.10 - 0.24)).abs() < 1e-9, "{}", saved(-MINUTE));
+    // 10,000 tokens are written once at $8 a million and read 25 times at $0.20. A start of 50,000 could have been read.
+    assert!((saved(-DAY) - 0.13).abs() < 1e-9, "{}", saved(-DAY));
+    assert!((saved(-MINUTE) - (0.13 - 0.39)).abs() < 1e-9, "{}", saved(-MINUTE));
 }
