@@ -9,6 +9,8 @@ export const PARTING_COMMAND = 'pw-stopped'
 
 /** A little longer than the bridge waits for the day to be counted. */
 const VERDICT_MS = 6000
+const QUEUED_IN_MS = 500
+const LOOK_AGAIN_MS = 100
 /** How many refused messages are kept for the model, besides the reason for the stop. */
 const MOST_HELD = 20
 
@@ -48,7 +50,10 @@ export async function checkCaps($: EngineInterface, isInteractive: boolean): Pro
   if (isInteractive) return
   await registerParting($)
   await verdict
+  if (halted === undefined) return
+  // The command cannot be awaited, as it runs only once the session has started, but it must be queued before the prompt.
   void printParting($)
+  await $.clock.sleep(QUEUED_IN_MS)
 }
 
 /** A person's prompt lifts a stop. Any other is refused during one, and this returns why. */
@@ -133,7 +138,8 @@ export async function halt($: EngineInterface, order: Halt): Promise<void> {
   if (isNew) typedCommand = undefined
   if (order.parting !== undefined) void registerParting($)
   if (order.letsTurnEnd === true) return
-  if (runningTurn !== undefined) await $.turn.abort({ turnId: runningTurn }).catch(ignore)
+  if (order.parting === undefined) await abortTurn($)
+  else await abortUnlessAnswered($)
   const listed = (await $.agent.list()).filter(agent => ['pending', 'running', 'waiting'].includes(agent.status))
   if (halted === undefined) return
   const running = new Set([...runningAgents, ...listed.map(agent => agent.id)])
@@ -160,6 +166,19 @@ function noteTyped($: EngineInterface): void {
   record($, { type: 'typed', at: typedAt })
 }
 
+async function abortTurn($: EngineInterface): Promise<void> {
+  if (runningTurn !== undefined) await $.turn.abort({ turnId: runningTurn }).catch(ignore)
+}
+
+/** A script that has its answer has not failed. A hook may yet continue its turn, so this looks again until that ends. */
+async function abortUnlessAnswered($: EngineInterface): Promise<void> {
+  if (runningTurn === undefined || halted === undefined) return
+  const last = (await $.session.messages().catch(() => [])).at(-1)
+  const isAnswered = last?.role === 'assistant' && last.toolUses.length === 0
+  if (isAnswered) $.clock.after(LOOK_AGAIN_MS, () => void abortUnlessAnswered($))
+  else await abortTurn($)
+}
+
 /** A report would start another turn. */
 async function stopInSilence($: EngineInterface, agentId: string, reason: string): Promise<void> {
   reports.set(agentId, () => ({ consumed: reason }))
@@ -175,7 +194,7 @@ async function printParting($: EngineInterface): Promise<boolean> {
   if (halted?.parting === undefined || hasParted) return false
   hasParted = true
   parting = halted.parting
-  // Nothing may be awaited before this, or the command would take its place after the next prompt, or after the exit.
+  // Nothing may be awaited before this, or the command would take its place after the exit.
   await $.command.run({ command: PARTING_COMMAND }).catch(ignore)
   return true
 }
