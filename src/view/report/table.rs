@@ -35,12 +35,14 @@ pub struct Entry<Subject, Figures> {
 /// The lines of a table, of which the last is the total.
 pub struct Entries<'a, Subject, Figures> {
     pub all: Vec<Entry<Subject, Figures>>,
+    /// The index of the line that sums up the rows left out.
+    omitted_at: Option<usize>,
     look: &'a Look<'a>,
 }
 
 impl<'a, Subject: Copy, Figures> Entries<'a, Subject, Figures> {
     pub fn new(look: &'a Look<'a>) -> Self {
-        Self { all: Vec::new(), look }
+        Self { all: Vec::new(), omitted_at: None, look }
     }
 
     pub fn row(&mut self, subject: Subject, figures: Figures) {
@@ -55,6 +57,7 @@ impl<'a, Subject: Copy, Figures> Entries<'a, Subject, Figures> {
     /// The sum of the rows that were left out, if any were.
     pub fn omitted(&mut self, (rows, figures): (usize, Figures)) {
         if rows > 0 {
+            self.omitted_at = Some(self.all.len());
             self.aside(self.look.more(rows), figures);
         }
     }
@@ -101,7 +104,13 @@ impl<'a, Subject: Copy, Figures> Entries<'a, Subject, Figures> {
         let shown =
             |points: Option<f64>| points.map_or_else(|| UNKNOWN.to_owned(), |points| words::points(points, lang));
         let mut cells = self.details(|row| shown(of_row(row)));
-        *cells.last_mut()? = shown(Some(total?)).into();
+        let total = total?;
+        if let Some(index) = self.omitted_at {
+            let listed: f64 = self.all.iter().filter_map(|entry| of_row(entry.subject?)).sum();
+            // Summed in another order, equal figures can differ in their last bits.
+            cells[index] = shown(Some(total - listed).filter(|rest| *rest > 1e-9)).dim();
+        }
+        *cells.last_mut()? = shown(Some(total)).into();
         Some(Column::figure(lang.pick("Puntos", "Points"), cells).rank(NEEDED))
     }
 
