@@ -29,6 +29,16 @@ fn desk_with_scripts(settings: &str) -> Desk {
 /// A threshold that the reader's context stays under.
 const ROOMY: &str = "threshold = 950000";
 
+/// Each request has its own deadline, since a busy machine takes longer than one for a whole script.
+fn run_script(desk: &Desk, claude: u32, name: &str) {
+    desk.type_line(&format!("run:{name}"));
+    for count in 1..=REQUESTS {
+        desk.until_true("the next request", || desk.api.requests_for(name).len() >= count);
+    }
+    desk.expect(&[&format!("{name} done")]);
+    desk.expect_status(claude, "idle");
+}
+
 fn week_at(desk: &Desk, percent: f64) -> Value {
     desk.until(&format!("the week at {percent}%"), || {
         let week = limit(desk, &[]);
@@ -41,12 +51,12 @@ fn week_at(desk: &Desk, percent: f64) -> Value {
 fn equal_dollars_get_very_different_points_and_a_jump_between_them_is_elsewhere() {
     let desk = desk_with_scripts(ROOMY);
     let claude = desk.start(160, &[]);
-    desk.turn(claude, "run:writer", "writer done");
+    run_script(&desk, claude, "writer");
     let writer = desk.session_id(claude);
     desk.api.raise_limit("7d", 0.12);
     desk.type_line("/clear");
     let reader = desk.until("a new conversation", || Some(desk.session_id(claude)).filter(|id| *id != writer));
-    desk.turn(claude, "run:reader", "reader done");
+    run_script(&desk, claude, "reader");
 
     let week = week_at(&desk, 50.8);
     assert_near(points_of(&week, &writer) + figure(&week["unseen_points"]), 34.0, 1.0, &week);
@@ -84,7 +94,7 @@ fn conversations_side_by_side_get_their_own_points() {
     desk.until_true("the draft", || desk.pane_text(&window).contains("run:writer"));
     desk.tmux(&["send-keys", "-t", &window, "Enter"]);
     desk.expect_requests("writer", 4);
-    desk.turn(second, "run:reader", "reader done");
+    run_script(&desk, second, "reader");
 
     let week = week_at(&desk, 38.8);
     assert_near(points_of(&week, &desk.session_id(first)), 23.0, 2.0, &week);
@@ -97,7 +107,7 @@ fn the_warning_names_the_largest_user_and_the_next_step() {
     let desk = desk_with_scripts(r#"notify_command = ["sh", "-c", "echo \"$0\" >> ~/told"]"#);
     desk.api.set_limit("7d", 0.70, SystemTime::now() + Duration::from_hours(72));
     let claude = desk.start(160, &[]);
-    desk.turn(claude, "run:writer", "writer done");
+    run_script(&desk, claude, "writer");
     let told = desk.until("the warning", || {
         let told = std::fs::read_to_string(desk.home.join("told")).ok()?;
         told.lines().find(|line| line.starts_with("Weekly limit: 9")).map(str::to_owned)
