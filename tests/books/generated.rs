@@ -45,7 +45,7 @@ fn misses(rows: &Value, cost_key: &str) -> Vec<(String, String, u64, i64)> {
 
 /// What the side pane's tabs and `pw show` hold each tool to have added and cost, against `pw report tool`.
 fn assert_same_parts(desk: &Desk, life: &Life) {
-    let session = pw::records::recall::by_id(&Paths::under(&desk.home), &life.id).unwrap().session;
+    let session = pw::records::recall::by_id(&desk.paths(), &life.id).unwrap().session;
     let carried = Insight::of(&session, &Prices::default()).carried();
     let carried: BTreeMap<_, _> = carried.iter().map(|(source, carried)| (source.key(), carried)).collect();
     let report = desk.pw_json(&["report", "tool", "--project", &life.folder, "--json"]);

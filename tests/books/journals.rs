@@ -12,7 +12,7 @@ fn they_open_whole_and_keep_the_cost_that_they_had() {
     for journal in [include_str!("journal-afa515a.jsonl"), include_str!("journal-047347a.jsonl")] {
         let desk = Desk::new();
         let is_account = |line: &&str| line.contains(r#"{"account":"#);
-        let account = Paths::under(&desk.home).account();
+        let account = desk.paths().account();
         let of_this_account = json!({"at": 1, "event": {"account": account}}).to_string();
         let lines = journal.lines().map(|line| if is_account(&line) { &of_this_account } else { line });
         desk.write(desk.state().join("journals/s.jsonl"), lines.map(|line| format!("{line}\n")).collect::<String>());

@@ -7,7 +7,6 @@ mod life;
 mod real_host;
 
 use pw::model::live::card::Card;
-use pw::store::paths::Paths;
 use serde_json::Value;
 
 use crate::harness::Desk;
@@ -32,7 +31,7 @@ fn row_of(rows: &Value, session: &str) -> Value {
 
 /// What the band is drawn from, and the caps write to.
 fn card_of(desk: &Desk, session: &str) -> Option<Card> {
-    pw::store::live::cards(&Paths::under(&desk.home)).into_iter().find(|card| card.session_id == session)
+    pw::store::live::cards(&desk.paths()).into_iter().find(|card| card.session_id == session)
 }
 
 /// A zone in which it is now a little after `hour` o'clock, so that no test meets midnight.

@@ -3,6 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
+use chrono::{Timelike, Utc};
 use serde_json::json;
 
 use super::{ending_at, expect_in_pane, histories, open_tab};
@@ -11,7 +12,9 @@ use crate::harness::{Desk, Gate, Request, Signal, Step};
 pub const NOTIFY: &str = r#"notify_command = ["sh", "-c", "printf '%s\n' \"$0\" >>\"$HOME/notices\""]"#;
 
 pub fn with_budget(table: &str) -> Desk {
-    Desk::new().set_up(&format!("auto_open = false\n{NOTIFY}\n[budget]\n{table}"))
+    // A day's cap starts again at midnight, which must not come during the test.
+    let zone = if Utc::now().hour() < 23 { "UTC" } else { "EST5" };
+    Desk::builder().env("TZ", zone).build().set_up(&format!("auto_open = false\n{NOTIFY}\n[budget]\n{table}"))
 }
 
 /// What `notify_command` was handed that has this text in it.

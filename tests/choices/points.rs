@@ -46,8 +46,10 @@ fn use_elsewhere_counts_towards_no_cap() {
     desk.turn(claude, "run:second", "second done");
 
     desk.expect(&["60%"]);
-    let points = desk.pw_json(&["budget", "--json"])["today_points"].as_f64().unwrap();
-    assert!((8.0..12.0).contains(&points) && !desk.screen().contains("Parado"), "{points}");
+    let points = desk.until("the points of both turns", || {
+        desk.pw_json(&["budget", "--json"])["today_points"].as_f64().filter(|points| *points >= 8.0)
+    });
+    assert!(points < 12.0 && !desk.screen().contains("Parado"), "{points}");
 }
 
 #[test]

@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::budget::{looping, notices, requests, with_budget};
-use super::{ending_at, quit};
-use crate::harness::{COMPACTION, Desk, Gate, PING, SIDE, Step};
+use super::quit;
+use crate::harness::{COMPACTION, Desk, Gate, SIDE, Step};
 
 const SESSION_CAP: &str = "session_usd = 1\nat_cap = 'stop'";
 const DAY_CAP: &str = "day_usd = 1\nat_cap = 'stop'";
@@ -356,6 +356,9 @@ fn the_sdks_next_prompt_does_not_lift_a_stop() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_pause_brings_no_ping_and_no_compaction() {
+    use super::ending_at;
+    use crate::harness::PING;
+
     let settings =
         format!("auto_open = false\nkeep_cache = true\n[saving]\nbreak_at = 150000\n[budget]\n{SESSION_CAP}");
     let desk = Desk::new().with_movable_clock().set_up(&settings);

@@ -1,8 +1,5 @@
 //! Tools that fit the user, with requests billed by their real size.
 
-use std::fs;
-
-use chrono::{Days, Utc};
 use serde_json::json;
 
 use super::quit;
@@ -34,17 +31,14 @@ fn live_a_month(desk: &Desk, steps: Vec<Step>, copies: u64) -> (String, Request)
     let claude = desk.claude_with_band(&[]);
     let (session, first) = (desk.session_id(claude), turn(desk, claude, steps));
     quit(desk, claude);
-    let path = desk.transcripts().remove(0);
-    let transcript = fs::read_to_string(&path).unwrap();
-    for copy in 1..=copies {
-        let (id, day) = (format!("{copy:08}{}", &session[8..]), Utc::now().date_naive() - Days::new(3 * copy - 1));
-        let mut parts = transcript.split("\"timestamp\":\"");
-        let start = parts.next().unwrap().to_owned();
-        let dated = parts.fold(start, |text, part| format!("{text}\"timestamp\":\"{day}{}", &part[10..]));
-        let text = dated.replace(&session, &id).replace("\"msg_", &format!("\"msg_{copy}x"));
-        desk.write(path.with_file_name(format!("{id}.jsonl")), text);
-    }
+    desk.copy_to_earlier_days(&session, copies);
     (session, first)
+}
+
+/// Makes the week's choice too, for which a new conversation would wait only a few seconds.
+fn switch_on(desk: &Desk) {
+    desk.configure(ON);
+    desk.pw(&["bridge", "--tools"]).success();
 }
 
 fn in_front(request: &Request) -> Vec<String> {
@@ -70,7 +64,7 @@ fn assert_keeps_cache(before: &Request, after: &Request) {
 fn starts_smaller_and_still_reaches_every_tool(kind: &str) -> (Desk, u32, Request) {
     let desk = account(kind, "true");
     let (_, whole) = live_a_month(&desk, Vec::new(), 12);
-    desk.configure(ON);
+    switch_on(&desk);
     let claude = desk.claude_with_band(&[]);
 
     let fitted = turn(&desk, claude, vec![load("ListAgents"), Step::default().tool("ListAgents", json!({}))]);
@@ -113,7 +107,7 @@ fn neither_the_setting_nor_a_resume_nor_a_fork_costs_a_conversation_its_cache() 
     let desk = account("max", "true");
     let (old, whole) = live_a_month(&desk, Vec::new(), 12);
     let claude = desk.claude_with_band(&["--resume", &old]);
-    desk.configure(ON);
+    switch_on(&desk);
     assert_keeps_cache(&whole, &turn(&desk, claude, Vec::new()));
     quit(&desk, claude);
     let fork = desk.claude_with_band(&["--resume", &old, "--fork-session"]);
@@ -151,7 +145,7 @@ fn with_under_ten_conversations_or_no_search_nothing_moves() {
     for (search, copies) in [("true", 8), ("false", 12)] {
         let desk = account("max", search);
         let (_, whole) = live_a_month(&desk, Vec::new(), copies);
-        desk.configure(ON);
+        switch_on(&desk);
         let same = turn(&desk, desk.claude_with_band(&[]), Vec::new());
         assert!(in_front(&same) == in_front(&whole) && same.body.contains(SKILL), "search {search}");
     }

@@ -118,6 +118,10 @@ impl Api {
         self.state.lock().requests.clone()
     }
 
+    pub fn request_count(&self) -> usize {
+        self.state.lock().requests.len()
+    }
+
     pub fn requests_for(&self, script: &str) -> Vec<Request> {
         self.state.lock().requests.iter().filter(|request| request.script == script).cloned().collect()
     }

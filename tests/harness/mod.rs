@@ -8,6 +8,7 @@
 mod api;
 mod claude;
 mod client;
+#[cfg(target_os = "linux")]
 mod clock;
 mod desk;
 mod http;

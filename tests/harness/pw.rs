@@ -1,5 +1,6 @@
 //! pw on a desk: setting it up, and reading what it shows.
 
+use pw::store::paths::Paths;
 use serde_json::{Value, json};
 
 use super::desk::Desk;
@@ -56,7 +57,7 @@ impl Desk {
     #[track_caller]
     pub fn shown(&self, session: &str, check: impl Fn(&Value) -> bool) -> Value {
         let mut last = Value::Null;
-        let found = super::wait::poll(|| {
+        let found = self.poll_while_working(|| {
             last = serde_json::from_str(&self.pw(&["show", session, "--json"]).stdout).unwrap_or_default();
             check(&last).then_some(())
         });
@@ -78,6 +79,11 @@ impl Desk {
 
     pub fn state(&self) -> std::path::PathBuf {
         self.home.join(if cfg!(target_os = "macos") { "Library/Application Support/pw" } else { ".local/state/pw" })
+    }
+
+    /// Where the desk's pw keeps its files, for tests that read them through the library.
+    pub fn paths(&self) -> Paths {
+        Paths { state: self.state(), ..Paths::under(&self.home) }
     }
 
     /// What pw has logged.

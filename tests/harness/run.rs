@@ -9,7 +9,6 @@ use serde_json::Value;
 
 use super::desk::Desk;
 use super::programs;
-use super::wait::poll;
 
 #[derive(Debug)]
 pub struct Output {
@@ -73,7 +72,7 @@ impl Desk {
         let words = [command.get_program()].into_iter().chain(command.get_args());
         let line = words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ");
         let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot start {line}: {error}"));
-        let ended = poll(|| child.try_wait().unwrap()).is_some();
+        let ended = self.poll_while_working(|| child.try_wait().unwrap()).is_some();
         if !ended {
             child.kill().unwrap();
         }

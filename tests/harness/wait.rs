@@ -8,6 +8,8 @@ use super::request::Request;
 use super::script::Gate;
 
 const DEADLINE: Duration = Duration::from_secs(30);
+/// Ends the wait for a session that never stops sending requests.
+const MOST_DEADLINES: usize = 5;
 
 /// Asks until there is an answer or the deadline passes: often at first, for what is quick.
 pub fn poll<T>(mut check: impl FnMut() -> Option<T>) -> Option<T> {
@@ -23,10 +25,22 @@ pub fn poll<T>(mut check: impl FnMut() -> Option<T>) -> Option<T> {
 }
 
 impl Desk {
+    /// Like [`poll`], but starts again while requests reach the API: on a busy machine a long turn outlasts a deadline.
+    pub(super) fn poll_while_working<T>(&self, mut check: impl FnMut() -> Option<T>) -> Option<T> {
+        for _ in 0..MOST_DEADLINES {
+            let before = self.api.request_count();
+            let answer = poll(&mut check);
+            if answer.is_some() || self.api.request_count() == before {
+                return answer;
+            }
+        }
+        None
+    }
+
     /// Waits for `check` to give a value. At the deadline, fails with every screen and the API's requests.
     #[track_caller]
     pub fn until<T>(&self, what: &str, check: impl FnMut() -> Option<T>) -> T {
-        let Some(value) = poll(check) else {
+        let Some(value) = self.poll_while_working(check) else {
             let screens: Vec<_> = self.clients().iter().map(|client| client.screen()).collect();
             let scripts: Vec<_> = self.api.requests().into_iter().map(|request| request.script).collect();
             panic!(

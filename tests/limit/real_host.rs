@@ -2,7 +2,6 @@
 
 use std::time::{Duration, SystemTime};
 
-use pw::store::paths::Paths;
 use pw::store::readings;
 use serde_json::{Value, json};
 
@@ -116,7 +115,7 @@ fn the_warning_names_the_largest_user_and_the_next_step() {
     assert!(told.ends_with("/pw economy on stretches the rest"), "{told}");
 
     // The bridge has the points counted by itself, for its caps and the pane.
-    let paths = Paths { state: desk.state(), ..Paths::under(&desk.home) };
+    let paths = desk.paths();
     let session = desk.session_id(claude);
     desk.until_true("the count", || {
         readings::counted_points(&paths, &paths.account())

@@ -28,7 +28,7 @@ struct Account<'d> {
 impl<'d> Account<'d> {
     /// Its week began this long ago.
     fn new(desk: &'d Desk, ago: Millis, percent: f64) -> Self {
-        let (paths, at) = (Paths { state: desk.state(), ..Paths::under(&desk.home) }, (now() - ago) / HOUR * HOUR);
+        let (paths, at) = (desk.paths(), (now() - ago) / HOUR * HOUR);
         Self { desk, paths, at, percent, resets_at: at + 7 * DAY, transcripts: BTreeMap::new() }
     }
 

@@ -1,7 +1,6 @@
 //! What only the plugin can add to a conversation's record: rewinds, changes of model, misses and its end.
 
 use std::fs;
-use std::time::Duration;
 
 use serde_json::json;
 
@@ -57,6 +56,7 @@ fn after_a_change_of_model_the_cache_is_cold_and_the_miss_gets_one_notice() {
     assert!(journal.contains("miss_explained") && journal.contains("system_tools"), "{journal}");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_conversation_that_is_resumed_after_its_cache_expired_says_so_before_its_first_request() {
     let desk = Desk::new().with_movable_clock();
@@ -66,7 +66,7 @@ fn a_conversation_that_is_resumed_after_its_cache_expired_says_so_before_its_fir
     desk.start(160, &["--resume", session.as_str().unwrap()]);
     desk.expect(&["Contexto: 100.000", "caché —"]);
 
-    desk.skip_time(Duration::from_mins(61));
+    desk.skip_time(std::time::Duration::from_mins(61));
 
     desk.expect(&["caché fría: la próxima petición ≈0,80 $"]);
 }

@@ -13,7 +13,8 @@ use crate::harness::Desk;
 
 const PATIENCE: Duration = Duration::from_secs(120);
 const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run \
-                     --disable-background-networking --disable-component-update --disable-sync";
+                     --disable-background-networking --disable-component-update --disable-sync \
+                     --use-mock-keychain";
 
 pub struct Browser {
     process: Child,

@@ -1,7 +1,7 @@
 //! `/pw`, `/agentes` and `/tokens-compact`, typed in Claude Code, at tmux's prompt and in a shell.
 
 use super::*;
-use crate::harness::{Gate, StandIn, Step};
+use crate::harness::{Gate, Signal, StandIn, Step};
 
 const VALID: &str = "valen: agentes, tareas";
 
@@ -73,10 +73,14 @@ fn a_slow_word_holds_nothing_up_and_answers_when_it_can() {
     settings_lock.lock().unwrap();
 
     desk.type_line("/pw budget day 7");
+    // Stopped, it cannot give up on the lock, however long the rest takes.
+    let slow = desk.until("the word's process", || desk.pw_pids_of("budget").pop());
+    desk.signal(slow, Signal::STOP);
     desk.expect(&["the answer will appear here"]);
     desk.type_line("/pw economy");
     desk.expect(&["Economy: off."]);
     drop(settings_lock);
+    desk.signal(slow, Signal::CONT);
 
     desk.expect(&["pw: Day cap", "$7.00"]);
 }

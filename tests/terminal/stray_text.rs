@@ -1,8 +1,5 @@
 //! Text that lands in the side pane, and the keys that its foot names.
 
-use std::thread;
-use std::time::Duration;
-
 use super::*;
 use crate::harness::StandIn;
 
@@ -31,10 +28,14 @@ fn text_changes_nothing_however_it_arrives_and_the_keys_still_work() {
         &|text| paste("-d", text),
         &|text| _ = desk.tmux(&["send-keys", "-t", &side, text, "Enter"]),
         &|text| {
-            for letter in text.chars().take(8) {
-                desk.tmux(&["send-keys", "-t", &side, "-l", &letter.to_string()]);
-                thread::sleep(Duration::from_millis(80));
+            // tmux keeps the pace. On a busy machine, starting a client for each letter would make pauses of the gaps.
+            let letters: Vec<String> = text.chars().take(8).map(String::from).collect();
+            let mut typing = Vec::new();
+            for letter in &letters {
+                typing.extend(["run-shell", "-d", "0.08", ";", "send-keys", "-t", &side, "-l", letter, ";"]);
             }
+            typing.pop();
+            desk.tmux(&typing);
         },
     ];
     for (way, text) in ways.iter().flat_map(|way| [(way, "continue"), (way, "fix the 3 failing cases in parser\n")]) {

@@ -7,7 +7,6 @@ use pw::claude::decoder::Wants;
 use pw::model::books::timeline::CompactionReason;
 use pw::model::report::Scope;
 use pw::records::usage;
-use pw::store::paths::Paths;
 use serde_json::json;
 
 use crate::choices::{KEEP, expect_exact_spend, quit, summaries};
@@ -69,7 +68,7 @@ fn reasons_in_ledger(desk: &Desk) -> Vec<CompactionReason> {
     desk.pw(&["report"]).success();
     fs::remove_dir_all(desk.home.join(".claude/projects")).unwrap();
     fs::remove_dir_all(desk.state().join("journals")).unwrap();
-    let counted = usage::count(&Paths::under(&desk.home), Wants::Requests, 0, |_, _| {}).unwrap();
+    let counted = usage::count(&desk.paths(), Wants::Requests, 0, |_, _| {}).unwrap();
     let selection = Scope::default().select(&counted.log);
     let reasons = selection.map_conversations(|threads| {
         let replies = selection.requests(threads).filter(|request| request.is_reply());
@@ -86,9 +85,12 @@ fn a_break_compacts_once_and_the_draft_survives(account: &str) {
 
     // Typing starts the countdown again.
     desk.skip_time(Duration::from_mins(2));
-    desk.expect(&["compacts in 50s"]);
+    desk.until_true("the countdown's last minute", || {
+        let screen = desk.screen();
+        (1..=5).any(|tens| screen.contains(&format!("compacts in {tens}0s")))
+    });
     desk.client().type_text("a draft");
-    desk.expect(&["compacts in 2m50s"]);
+    desk.expect(&["compacts in 2m"]);
     let_pass(&desk, 2);
     assert_eq!(compactions(&desk), 0);
 

@@ -17,7 +17,7 @@ fn fresh_makes_no_model_call_and_only_the_next_prompt_carries_the_note(account: 
 
     desk.type_line("/pw fresh");
     desk.expect(&["A fresh conversation", &old]);
-    assert_ne!(desk.session_id(claude), old);
+    desk.until_true("a new conversation", || desk.session_id(claude) != old);
     desk.type_line("/pw fresh");
     desk.expect(&["already fresh"]);
     assert_eq!(desk.api.requests().len(), sent);
