@@ -138,7 +138,7 @@ export async function halt($: EngineInterface, order: Halt): Promise<void> {
   if (isNew) typedCommand = undefined
   if (order.parting !== undefined) void registerParting($)
   if (order.letsTurnEnd === true) return
-  if (order.parting === undefined) await abortTurn($)
+  if (order.parting === undefined || !isNew) await abortTurn($)
   else await abortUnlessAnswered($)
   const listed = (await $.agent.list()).filter(agent => ['pending', 'running', 'waiting'].includes(agent.status))
   if (halted === undefined) return
@@ -171,12 +171,14 @@ async function abortTurn($: EngineInterface): Promise<void> {
 }
 
 /** A script that has its answer has not failed. A hook may yet continue its turn, so this looks again until that ends. */
-async function abortUnlessAnswered($: EngineInterface): Promise<void> {
+async function abortUnlessAnswered($: EngineInterface, answeredAt?: number): Promise<void> {
   if (runningTurn === undefined || halted === undefined) return
-  const last = (await $.session.messages().catch(() => [])).at(-1)
-  const isAnswered = last?.role === 'assistant' && last.toolUses.length === 0
-  if (isAnswered) $.clock.after(LOOK_AGAIN_MS, () => void abortUnlessAnswered($))
-  else await abortTurn($)
+  const messages = await $.session.messages().catch(() => [])
+  const last = messages.at(-1)
+  // A hook's feedback is not among the messages, so only a further reply shows that the turn went on.
+  const hasGoneOn = answeredAt !== undefined && messages.length !== answeredAt
+  if (hasGoneOn || last?.role !== 'assistant' || last.toolUses.length > 0) await abortTurn($)
+  else $.clock.after(LOOK_AGAIN_MS, () => void abortUnlessAnswered($, messages.length))
 }
 
 /** A report would start another turn. */
