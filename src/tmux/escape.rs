@@ -32,6 +32,18 @@ pub fn literal(text: &str) -> String {
     text.replace('#', "##")
 }
 
+/// What tmux holds, from what it printed. Version 3.4 alone prints a backslash before a `$` that could start a variable.
+pub fn as_kept(printed: &str, version: &str) -> String {
+    let mut kept = String::with_capacity(printed.len());
+    for (index, c) in printed.char_indices() {
+        let variable = printed[index..].strip_prefix(r"\$").filter(|_| version == "3.4");
+        if !variable.is_some_and(|name| name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '{')) {
+            kept.push(c);
+        }
+    }
+    kept
+}
+
 /// A session's or a window's name as it was typed. tmux keeps a name with a backslash before each backslash, and up to
 /// 3.4 before a `$` too, and would add them again to a name that is handed back to it.
 pub fn as_typed(listed: &str) -> String {
@@ -67,6 +79,7 @@ mod tests {
     fn a_listed_name_loses_the_backslashes_that_tmux_gave_it() {
         let listed = [r"pay \$day", "pay $day", r"a\\b", r"c\\\$d", r"c\\$d", r"a\\t"];
         assert_eq!(listed.map(as_typed), ["pay $day", "pay $day", r"a\b", r"c\$d", r"c\$d", r"a\t"]);
+        assert_eq!(as_typed(&as_kept(r"c\\\\$d \\${e} $1", "3.4")), r"c\$d ${e} $1");
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
-use super::escape::as_typed;
+use super::escape::{as_kept, as_typed};
 use super::{PATIENCE_AT_START, Scope, Script, Tmux, finish, literal};
 use crate::model::live::card::{PaneRef, Server};
 use crate::text::{excerpt, one_line};
@@ -47,10 +47,12 @@ impl Tmux {
     /// A row for each pane, and again for each further session that has its window.
     pub fn windows(&self) -> Result<Vec<PaneWindow>> {
         // Both names are the user's, and from tmux 3.7 a session's may hold a colon too.
-        let format = "#{pane_id}:#{session_id}:#{?session_grouped,#{session_group_attached},#{session_attached}}:\
+        let format = "#{version} #{pane_id}:#{session_id}:#{?session_grouped,#{session_group_attached},#{session_attached}}:\
                       #{window_index}:#{automatic-rename}:#{session_name}:|:#{window_name}";
         let listed = self.run(Script::default().words(&["list-panes", "-a", "-F", format]))?;
         let window = |line: &str| {
+            let (version, line) = line.split_once(' ')?;
+            let line = as_kept(line, version);
             let [pane, id, clients, index, renames, names] = line.splitn(6, ':').collect::<Vec<_>>()[..] else {
                 return None;
             };
