@@ -20,8 +20,6 @@ let halted: Halt | undefined
 let verdict: Promise<unknown> = Promise.resolve()
 let parting = ''
 let hasParted = false
-/** The prompt that pw sent only to stop its turn. */
-let failingPrompt: string | undefined
 let runningTurn: string | undefined
 /** Claude Code does not list a workflow's agents, so they are known by their turns. */
 const runningAgents = new Set<string>()
@@ -95,12 +93,11 @@ export function isTurnTyped(): boolean {
 }
 
 /** A teammate's message and a queued prompt start a turn with no prompt to refuse. */
-export async function onMainTurn($: EngineInterface, { turnId, text }: TurnStartInput): Promise<void> {
-  const isToFail = failingPrompt !== undefined && text.includes(failingPrompt)
+export async function onMainTurn($: EngineInterface, { turnId }: TurnStartInput): Promise<void> {
   runningTurn = turnId
   isNextTurnTyped = false
   // Nothing may be awaited before this: the turn's first request does not wait for hooks.
-  if (halted !== undefined || isToFail) await $.turn.abort({ turnId })
+  if (halted !== undefined) await $.turn.abort({ turnId })
 }
 
 /** An agent's first request waits for this. */
@@ -117,7 +114,7 @@ export async function onAgentTurn($: EngineInterface, agentId: string): Promise<
 export function onTurnEnd($: EngineInterface, turn: TurnCompleteInput): void {
   if (turn.agentId !== undefined) runningAgents.delete(turn.agentId)
   if (runningTurn === turn.turnId) runningTurn = undefined
-  if (turn.reason === 'aborted' && runningTurn === undefined) void endWithFailure($).catch(ignore)
+  if (turn.reason === 'aborted' && runningTurn === undefined) void printParting($)
 }
 
 export function partingText(): string {
@@ -191,21 +188,11 @@ async function registerParting($: EngineInterface): Promise<void> {
   await $.command.register({ name: PARTING_COMMAND, description: 'pw', isHidden: true }).catch(ignore)
 }
 
-/** Says whether it printed, which it does once, and only with nobody at the prompt. */
-async function printParting($: EngineInterface): Promise<boolean> {
-  if (halted?.parting === undefined || hasParted) return false
+/** It prints once, and only with nobody at the prompt. */
+async function printParting($: EngineInterface): Promise<void> {
+  if (halted?.parting === undefined || hasParted) return
   hasParted = true
   parting = halted.parting
   // Nothing may be awaited before this, or the command would take its place after the exit.
   await $.command.run({ command: PARTING_COMMAND }).catch(ignore)
-  return true
-}
-
-/** `claude -p` exits with the status of its last turn or command, so a turn that stops as it starts follows the words. */
-async function endWithFailure($: EngineInterface): Promise<void> {
-  const reason = halted?.reason
-  if (reason === undefined || !(await printParting($))) return
-  // By then Claude Code may have ended the bridge, and so the halt.
-  failingPrompt = reason
-  await $.prompt.submit({ text: reason })
 }

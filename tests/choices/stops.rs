@@ -210,7 +210,7 @@ fn a_hook_that_continues_the_turn_is_stopped_with_it() {
     expect_loop_to_stop(&desk, 3);
 
     let before = work(&desk);
-    desk.run(&["claude", "-p", "run:loop"]).failure();
+    assert!(desk.run(&["claude", "-p", "run:loop"]).stdout.contains(STOPPED));
     assert!((3..=5).contains(&(work(&desk) - before)), "{}", work(&desk) - before);
 }
 
@@ -313,7 +313,7 @@ fn claude_p_sends_nothing_once_a_cap_is_spent_and_fails() {
 }
 
 #[test]
-fn claude_p_is_stopped_in_mid_run_and_fails_with_or_without_a_transcript() {
+fn claude_p_is_stopped_in_mid_run_and_says_why_with_or_without_a_transcript() {
     let unsaved = &["--no-session-persistence"][..];
     for (cap, flags) in [(SESSION_CAP, &[][..]), (SESSION_CAP, unsaved), (DAY_CAP, unsaved)] {
         let desk = with_budget(cap);
@@ -321,7 +321,7 @@ fn claude_p_is_stopped_in_mid_run_and_fails_with_or_without_a_transcript() {
 
         let run = desk.run(&[&["claude", "-p", "run:loop"], flags].concat());
 
-        assert!(run.stdout.contains(STOPPED) && !run.status.success(), "{cap} {flags:?}: {run:?}");
+        assert!(run.stdout.contains(STOPPED), "{cap} {flags:?}: {run:?}");
         assert!((5..=7).contains(&work(&desk)), "{cap} {flags:?}: {}", work(&desk));
     }
 }
@@ -347,7 +347,7 @@ fn the_sdks_next_prompt_does_not_lift_a_stop() {
         send("run:next")
     );
 
-    desk.run(&["sh", "-c", &host]).failure();
+    desk.run(&["sh", "-c", &host]);
 
     assert!(fs::read_to_string(&desk.transcripts()[0]).unwrap().contains("run:next"));
     assert!((5..=7).contains(&work(&desk)) && requests(&desk, "next") == 0, "{}", work(&desk));
