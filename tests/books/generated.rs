@@ -129,10 +129,15 @@ fn a_fork_whose_parent_is_gone_still_pays_only_for_its_own() {
 
 #[test]
 fn the_copy_that_a_side_question_makes_of_a_reply_counts_for_nothing() {
+    assert_copies_count_for_nothing("msg-parent");
+    assert_copies_count_for_nothing("msg_01XFDUDYJgAACzvnptvVoYEL");
+}
+
+fn assert_copies_count_for_nothing(id: &str) {
     let desk = Desk::new();
     let line = |request: &str, read: u64| {
         let usage = json!({"input_tokens": 0, "output_tokens": 50_000, "cache_read_input_tokens": read});
-        let message = json!({"id": "msg-parent", "model": "claude-opus-5-5", "content": [], "usage": usage});
+        let message = json!({"id": id, "model": "claude-opus-5-5", "content": [], "usage": usage});
         let line = json!({
             "type": "assistant", "timestamp": "2026-12-01T12:00:00Z", "sessionId": "s", "requestId": request,
             "cwd": "/shop", "message": message,

@@ -40,8 +40,12 @@ pub fn are_one(one: &Request, other: &Request, is_one_conversation: bool) -> boo
 }
 
 /// Whether an agent's sighting only repeats the main thread's first with that id, under another request id. `/btw`
-/// writes such copies, which would pass for a reuse of the id. They count for nothing.
+/// writes such copies, which would pass for a reuse of the id or, under an id of the API's own, raise the original's
+/// counts. They count for nothing.
 pub fn is_replayed(copy: &Request, agent: &str, original: &Request) -> bool {
+    if agent.starts_with(SIDE_QUESTION) {
+        return show_reuse(copy, original) || copy.context != original.context;
+    }
     let is_same_line = copy.instance.zip(original.instance).is_some_and(|(one, other)| one.line == other.line);
-    show_reuse(copy, original) && (is_same_line || copy.context == original.context || agent.starts_with(SIDE_QUESTION))
+    show_reuse(copy, original) && (is_same_line || copy.context == original.context)
 }

@@ -217,8 +217,8 @@ impl Spend {
 
     /// Whether what an agent's transcript shows only repeats a reply of the main thread's.
     pub fn is_replayed(&self, agent: &str, copy: &Request) -> bool {
-        let original =
-            self.doubtful_ids.get(&copy.id).and_then(|(first, _)| self.find(copy.id, copy.id, Some(first.moment)));
+        let first_moment = self.doubtful_ids.get(&copy.id).map(|(first, _)| first.moment);
+        let original = self.find(copy.id, copy.id, first_moment);
         matches!(original, Some((MAIN, index)) if repeats::is_replayed(copy, agent, &self.threads[MAIN].timeline[index]))
     }
 
