@@ -53,8 +53,8 @@ pub fn ensure(context: &Context, launcher: &Launcher) -> Result<bool> {
 pub fn gitignore_warning(context: &Context) -> Option<String> {
     (context.settings.summaries || context.settings.history).then(|| {
         say!(
-            "Los resúmenes y los históricos llevan tus palabras: añade .claude/resumenes/ y .claude/historial/ a .gitignore.",
-            "Summaries and histories hold your words: add .claude/resumenes/ and .claude/historial/ to .gitignore."
+            "Resúmenes e históricos llevan tus palabras: pw crea .claude/resumenes/ y .claude/historial/ con un .gitignore.",
+            "Summaries and histories hold your words: pw makes .claude/resumenes/ and .claude/historial/ with a .gitignore."
         )
     })
 }

@@ -37,6 +37,11 @@ pub fn money(usd: f64, lang: Lang) -> String {
     tr!(lang, "{under}{whole},{cents:02} $", "{under}${whole}.{cents:02}")
 }
 
+/// Marks a figure as an estimate, unless it is already only a bound, as `<$0.01` is.
+pub fn estimated(figure: String) -> String {
+    if figure.starts_with('<') { figure } else { format!("≈{figure}") }
+}
+
 pub fn money_or_unknown(usd: Option<f64>, lang: Lang) -> String {
     usd.map_or_else(|| UNKNOWN.to_owned(), |usd| money(usd, lang))
 }
@@ -139,6 +144,7 @@ mod tests {
         assert_eq!(number(222_807, Lang::En), "222,807");
         assert_eq!([0.0, 0.001, 1234.567].map(|usd| money(usd, Lang::En)), ["$0.00", "<$0.01", "$1,234.57"]);
         assert_eq!(money(1234.5, Lang::Es), "1.234,50 $");
+        assert_eq!([0.001, 0.5].map(|usd| estimated(money(usd, Lang::En))), ["<$0.01", "≈$0.50"]);
     }
 
     #[test]

@@ -10,7 +10,7 @@ use crate::model::live::card::project_name;
 use crate::model::report::Cost;
 use crate::model::report::past_search::PastWork;
 use crate::text::search::SearchWords;
-use crate::text::{Lang, UNKNOWN, cut, local, moment, money, number, one_line, pad_left, pad_right, width};
+use crate::text::{Lang, UNKNOWN, cut, estimated, local, moment, money, number, one_line, pad_left, pad_right, width};
 
 /// The lines above the first conversation: what was typed, and the headings.
 pub const LINES_ABOVE: usize = 2;
@@ -119,7 +119,7 @@ impl Picker<'_> {
         let costs = cells(&|one| or_unknown(one.cost.and_then(|cost| Some(money(cost.usd?, lang)))).into());
         let resuming = cells(&|one| match one.is_open {
             true => lang.pick("abierta", "open").green(),
-            false => or_unknown(one.cost.and_then(|cost| Some(format!("≈{}", money(cost.resume_usd?, lang))))).dim(),
+            false => or_unknown(one.cost.and_then(|cost| Some(estimated(money(cost.resume_usd?, lang))))).dim(),
         });
         let title_cells = columns.saturating_sub(DATE_CELLS + PROJECT_CELLS + 2 * MONEY_CELLS + SPACING_CELLS);
         let table = Table::new([

@@ -147,6 +147,14 @@ fn with_little_to_go_on_a_jump_is_not_handed_to_work_that_never_moved_the_limit(
 }
 
 #[test]
+fn a_first_reading_is_no_evidence() {
+    let desk = english();
+    Account::new(&desk, DAY, 10.0).read_week();
+    let said = desk.pw(&["limit"]).success().replace('\n', " ");
+    assert!(said.contains("yet (0 of 20 points)"), "{said}");
+}
+
+#[test]
 fn an_early_renewal_an_overrun_and_a_model_with_no_price_still_add_up() {
     let desk = english();
     let mut account = Account::new(&desk, 4 * DAY, 50.0);

@@ -109,8 +109,16 @@ fn the_settings_that_the_docs_show_are_valid() {
 fn help_groups_the_commands_by_task() {
     let desk = Desk::builder().env("PW_LANG", "en").env("COLUMNS", "80").build();
     let help = desk.pw(&["--help"]).success();
-    let order =
-        ["Start:", "\n  attach ", "Follow your sessions:", "\n  resume ", "Spend less:", "\n  route ", "Options:"];
+    let order = [
+        "Start:",
+        "\n  attach ",
+        "Follow your sessions:",
+        "\n  resume ",
+        "Spend less:",
+        "\n  limit ",
+        "\n  route ",
+        "Options:",
+    ];
     assert!(order.map(|text| help.find(text).unwrap()).is_sorted(), "{help}");
     assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
     assert_eq!(desk.pw(&[]).failure(), help);

@@ -18,7 +18,7 @@ const GROUPS: [([&str; 2], &[&str]); 5] = [
     (["Empezar", "Start"], &["demo", "attach"]),
     (["Seguir tus sesiones", "Follow your sessions"], &["sessions", "resume", "agentes"]),
     (["Ver en qué se fue el gasto", "See where the money went"], &["show", "report"]),
-    (["Gastar menos", "Spend less"], &["advise", "budget", "tokens-compact", "route"]),
+    (["Gastar menos", "Spend less"], &["advise", "limit", "budget", "tokens-compact", "route"]),
     (["Instalar y mantener", "Install and maintain"], &["setup", "doctor", "uninstall", "band", "completions", "man"]),
 ];
 const WIDEST: usize = 100;

@@ -29,7 +29,7 @@ pub fn compacting(advice: &Advice, width: usize, lang: Lang) -> Vec<Line<'static
     let suggested = || advice.suggestions.iter().map(|one| &one.change);
     if advice.breaks_matter() {
         ways.extend(advice.breaks.iter().map(|row| Way {
-            name: lang.pick("en los descansos, desde", "at breaks, from"),
+            name: lang.pick("en descansos desde", "at breaks, from"),
             row,
             is_current: advice.current_break_at == Some(row.tokens),
             is_suggested: suggested().any(|it| matches!(it, Change::Breaks(Some(rule)) if rule.from == row.tokens)),

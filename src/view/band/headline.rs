@@ -6,7 +6,7 @@ use ratatui::text::Span;
 use super::{Facts, context_colour, row, share_colour};
 use crate::model::conversation::session::Cost;
 use crate::model::limits::Window;
-use crate::text::{self, Lang, UNKNOWN, cut, money, number_or_unknown, one_line, pad_right, percent};
+use crate::text::{self, Lang, UNKNOWN, cut, estimated, money, number_or_unknown, one_line, pad_right, percent};
 
 /// The most cells for the name of a model that has its own week.
 const MODEL_CELLS: usize = 10;
@@ -80,6 +80,6 @@ impl Headline {
 }
 
 pub fn cost(cost: Option<Cost>, lang: Lang) -> String {
-    let known = |cost: Cost| format!("{}{}", if cost.is_estimate { "≈" } else { "" }, money(cost.usd, lang));
+    let known = |cost: Cost| if cost.is_estimate { estimated(money(cost.usd, lang)) } else { money(cost.usd, lang) };
     cost.map_or_else(|| UNKNOWN.to_owned(), known)
 }

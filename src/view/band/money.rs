@@ -9,7 +9,7 @@ use super::{Facts, headline};
 use crate::model::live::slash::Tab;
 use crate::model::saving::keeper::Intent;
 use crate::model::settings::budget::CapScope;
-use crate::text::{UNKNOWN, minutes, money, percent};
+use crate::text::{UNKNOWN, estimated, minutes, money, percent};
 use crate::view::budget::spent_of;
 
 /// An account without limits has its cost for a headline instead.
@@ -57,11 +57,11 @@ pub fn cold_cache_and_its_tab(facts: &Facts) -> Option<Part> {
 fn cold_cache_words(facts: &Facts) -> [String; 3] {
     let (lang, tab) = (facts.lang, Tab::Context.key());
     let (cold, pointer) = (lang.pick("caché fría", "cache cold"), tr!(lang, "(pestaña {tab})", "(tab {tab})"));
-    match facts.card.and_then(|card| card.rewrite_usd).map(|usd| money(usd, lang)) {
+    match facts.card.and_then(|card| card.rewrite_usd).map(|usd| estimated(money(usd, lang))) {
         Some(usd) => [
-            format!("{cold} ≈{usd}"),
-            format!("{cold} ≈{usd} {pointer}"),
-            tr!(lang, "{cold}: la próxima petición ≈{usd} {pointer}", "{cold}: next request ≈{usd} {pointer}"),
+            format!("{cold} {usd}"),
+            format!("{cold} {usd} {pointer}"),
+            tr!(lang, "{cold}: la próxima petición {usd} {pointer}", "{cold}: next request {usd} {pointer}"),
         ],
         None => [cold.to_owned(), format!("{cold} {pointer}"), format!("{cold} {pointer}")],
     }

@@ -4,7 +4,7 @@ use super::block::Phrase::{Code, Foreign, Own};
 use super::block::{Block, Phrase, left, right, section, table};
 use super::{Page, resume_command};
 use crate::model::pricing::prices::short_name;
-use crate::text::{UNKNOWN, date_and_time, duration, local, money, number, number_or_unknown};
+use crate::text::{UNKNOWN, date_and_time, duration, estimated, local, money, number, number_or_unknown};
 
 pub fn overview(page: &Page) -> Vec<Block> {
     let Page { session, lang, until, .. } = *page;
@@ -22,7 +22,7 @@ pub fn overview(page: &Page) -> Vec<Block> {
     );
     let cost = session
         .cost(page.prices)
-        .map(|cost| format!("{}{}", if cost.is_estimate { "≈" } else { "" }, money(cost.usd, lang)));
+        .map(|cost| if cost.is_estimate { estimated(money(cost.usd, lang)) } else { money(cost.usd, lang) });
     let context = session.context().map(|tokens| {
         let (tokens, window) = (number(tokens, lang), number_or_unknown(session.window(), lang));
         tr!(lang, "{tokens} de {window} tokens", "{tokens} of {window} tokens")

@@ -8,7 +8,7 @@ use crate::model::limits::fit::{ENOUGH_POINTS, Estimate};
 use crate::model::limits::work::FAMILIES;
 use crate::model::report::last_part;
 use crate::model::report::limit::{ConversationPoints, LONG_CONTEXT, LimitReport};
-use crate::text::{Lang, cut, date_and_time, moment, money, number, one_line, percent};
+use crate::text::{Lang, cut, date_and_time, estimated, moment, money, number, one_line, percent};
 
 /// To a tenth, and never nothing for what is something.
 pub fn points(points: f64, lang: Lang) -> String {
@@ -18,7 +18,7 @@ pub fn points(points: f64, lang: Lang) -> String {
 
 /// `≈21.3 points of this week`
 pub fn of_this_week(used: f64, lang: Lang) -> String {
-    tr!(lang, "≈{} puntos de esta semana", "≈{} points of this week", points(used, lang))
+    tr!(lang, "{} puntos de esta semana", "{} points of this week", estimated(points(used, lang)))
 }
 
 pub fn name(window: &Window, lang: Lang) -> String {
@@ -101,8 +101,8 @@ fn worth(report: &LimitReport, lang: Lang) -> Option<String> {
 
 fn reading_weight(report: &LimitReport, lang: Lang) -> String {
     let Some(read) = &report.fit.read else {
-        let seen = report.fit.evidence.floor();
-        return if seen < ENOUGH_POINTS {
+        let seen = report.fit.evidence as u64;
+        return if report.fit.evidence < ENOUGH_POINTS {
             tr!(
                 lang,
                 "Aún hay pocos datos ({seen} de {ENOUGH_POINTS} puntos): el reparto sigue los precios de API y es aproximado.",

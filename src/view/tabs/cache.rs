@@ -10,7 +10,7 @@ use crate::model::budget::caps::CapUse;
 use crate::model::saving::costs::Costs;
 use crate::model::saving::keeper::Intent;
 use crate::model::{HOUR, MINUTE, Millis};
-use crate::text::{UNKNOWN, clock, clock_minutes, minutes, moment, money};
+use crate::text::{UNKNOWN, clock, clock_minutes, estimated, minutes, moment, money};
 
 pub fn write(sheet: &mut Sheet, scene: &Scene) {
     let (lang, cache) = (scene.lang, scene.card.and_then(|card| card.cache));
@@ -67,22 +67,26 @@ fn prices(scene: &Scene) -> Option<CachePrices> {
 fn unkept_pause(scene: &Scene) -> Option<String> {
     let (lang, card) = (scene.lang, scene.card?);
     let costs = Costs::at(card.context?, prices(scene)?);
-    let (compact, ping) = (whole(money(costs.compact, lang)), whole(money(costs.ping, lang)));
+    let [compact, ping] = [costs.compact, costs.ping].map(|usd| whole(estimated(money(usd, lang))));
     let is_coming = |at: &Millis| *at > scene.now && !card.keeper.takes_over_pauses();
     if let Some(at) = card.idle_compaction_at.filter(is_coming).map(clock_minutes) {
         return Some(tr!(
             lang,
-            "Si la pausa dura, Claude Code compactará por su cuenta a las {at} (≈{compact}).",
-            "If the pause lasts, Claude Code will compact by itself at {at} (≈{compact})."
+            "Si la pausa dura, Claude Code compactará por su cuenta a las {at} ({compact}).",
+            "If the pause lasts, Claude Code will compact by itself at {at} ({compact})."
         ));
     }
     matches!(card.keeper, Intent::Ping { .. }).then(|| match card.idle_compaction_at.is_some() {
         true => tr!(
             lang,
-            "Cada ping cuesta ≈{ping}, y aplaza la compactación que Claude Code haría a los 54 minutos (≈{compact}).",
-            "Each ping costs ≈{ping}, and puts off the compaction that Claude Code would make at 54 minutes (≈{compact})."
+            "Cada ping cuesta {ping}, y aplaza la compactación que Claude Code haría a los 54 minutos ({compact}).",
+            "Each ping costs {ping}, and puts off the compaction that Claude Code would make at 54 minutes ({compact})."
         ),
-        false => tr!(lang, "Cada ping cuesta ≈{ping}, y evita reescribirla.", "Each ping costs ≈{ping}, and saves the rewrite."),
+        false => tr!(
+            lang,
+            "Cada ping cuesta {ping}, y evita reescribirla.",
+            "Each ping costs {ping}, and saves the rewrite."
+        ),
     })
 }
 

@@ -15,7 +15,8 @@ use crate::model::limits::{Standing, Window};
 use crate::model::pricing::prices::short_name;
 use crate::model::{MINUTE, Millis};
 use crate::text::{
-    UNKNOWN, date_and_time, minutes, moment, money, number, number_or_unknown, one_line, pad_left, percent, roughly,
+    UNKNOWN, date_and_time, estimated, minutes, moment, money, number, number_or_unknown, one_line, pad_left, percent,
+    roughly,
 };
 use crate::view::band::{context_colour, share_colour};
 
@@ -133,7 +134,7 @@ fn write_spend(sheet: &mut Sheet, scene: &Scene, session: &Session) {
         sheet.field(label, [pad_left(&number(part, lang), figure.len()).into(), share.into()]);
     }
     let figure = session.cost(&scene.settings.prices);
-    let marked = |cost: Cost| format!("{}{}", if cost.is_estimate { "≈" } else { "" }, money(cost.usd, lang));
+    let marked = |cost: Cost| if cost.is_estimate { estimated(money(cost.usd, lang)) } else { money(cost.usd, lang) };
     let mut cost = vec![figure.map_or(UNKNOWN.to_owned(), |cost| whole(marked(cost))).into()];
     // It differs after a crash, or where `[prices]` has another price.
     let own = figure.map(|cost| money(cost.usd, lang));

@@ -10,7 +10,7 @@ use super::wrap::whole;
 use crate::model::books::timeline::attribution::ContextItem;
 use crate::model::conversation::session::Session;
 use crate::model::conversation::turn_detail::{AgentShare, Thinking, TurnDetail};
-use crate::text::{Lang, UNKNOWN, money_or_unknown, number, one_line, percent_of};
+use crate::text::{Lang, UNKNOWN, estimated, money_or_unknown, number, one_line, percent_of};
 
 const LARGEST: usize = 8;
 /// The cells of a column of figures, with the gap before it.
@@ -52,8 +52,8 @@ pub fn write_thinking(sheet: &mut Sheet, detail: &TurnDetail, lang: Lang) {
         Some(Thinking { tokens: 0, .. }) => sheet.text(lang.pick("Ninguno.", "None.").dim()),
         Some(Thinking { tokens: count, usd, is_estimate }) => {
             let (count, share) = (tokens(count, is_estimate, lang), percent_of(count as f64, detail.output as f64));
-            let about = if is_estimate && usd.is_some() { "≈" } else { "" };
-            let cost = format!("{about}{}", money_or_unknown(usd, lang));
+            let cost = money_or_unknown(usd, lang);
+            let cost = if is_estimate && usd.is_some() { estimated(cost) } else { cost };
             let text = tr!(lang, "{count} tokens, el {share} de la salida", "{count} tokens, {share} of the output");
             sheet.columns("", [text.into()], [(cost.into(), FIGURE)]);
         }

@@ -12,7 +12,7 @@ use crate::model::books::cache::lifetime;
 use crate::model::conversation::session::Session;
 use crate::model::live::card::Card;
 use crate::model::saving::ways::{Way, Ways};
-use crate::text::{Lang, money};
+use crate::text::{Lang, estimated, money};
 use crate::view::notice::ways::{refusal_to_compact, refusal_to_start_fresh};
 
 const COMPACT_KEY: char = 'p';
@@ -85,11 +85,11 @@ fn priced(session: &Session, card: &Card, scene: &Scene) -> Option<Ways> {
 }
 
 fn price(way: Way, each: &str, lang: Lang) -> Span<'static> {
-    let [first, then] = [way.first_usd, way.then_usd].map(|usd| whole(money(usd, lang)));
+    let (first, then) = (whole(estimated(money(way.first_usd, lang))), whole(money(way.then_usd, lang)));
     if way.first_usd == way.then_usd {
-        return format!("≈{first}{each}").into();
+        return format!("{first}{each}").into();
     }
-    tr!(lang, "≈{first}, luego {then}{each}", "≈{first}, then {then}{each}").into()
+    tr!(lang, "{first}, luego {then}{each}", "{first}, then {then}{each}").into()
 }
 
 fn payoff(ways: &Ways, lang: Lang) -> String {
