@@ -107,7 +107,7 @@ fn neither_the_setting_nor_a_resume_nor_a_fork_costs_a_conversation_its_cache() 
     let desk = account("max", "true");
     let (old, whole) = live_a_month(&desk, Vec::new(), 12);
     let claude = desk.claude_with_band(&["--resume", &old]);
-    switch_on(&desk);
+    desk.configure(ON);
     assert_keeps_cache(&whole, &turn(&desk, claude, Vec::new()));
     quit(&desk, claude);
     let fork = desk.claude_with_band(&["--resume", &old, "--fork-session"]);
