@@ -7,6 +7,7 @@ import type { Ack, Fit } from './wire.ts'
 /** Once a week the bridge reads a month's record before it answers, and gives that up sooner than this. */
 const FIT_MS = 6000
 const SKILLS_MS = 1000
+const LAST_ROWS = 50
 const UNFITTED: Fit = { hidden: [], fronted: [], skills: [] }
 
 let fit = UNFITTED
@@ -41,5 +42,12 @@ async function askForFit($: EngineInterface): Promise<Fit | undefined> {
   const names = (await $.tool.list()).map(tool => tool.name)
   const front = names.filter(name => isBehind.get(name) === false)
   const behind = names.filter(name => isBehind.get(name) === true)
-  return (await ask($, { type: 'tools', front, behind }, FIT_MS))?.fit
+  return (await ask($, { type: 'tools', front, behind, lastReply: await lastReply($) }, FIT_MS))?.fit
+}
+
+/** The id of the last reply's row. A fork starts with its parent's rows, and nothing else names the parent. */
+async function lastReply($: EngineInterface): Promise<string | undefined> {
+  const rows = await $.session.messages({ last: LAST_ROWS }).catch(() => [])
+  if ('deny' in rows) return undefined
+  return rows.filter(row => row.role === 'assistant').at(-1)?.uuid
 }

@@ -79,7 +79,7 @@ export type Fact = { session?: string; at?: number } & (
   | { type: 'kept'; isDone: boolean; isPutOff: boolean; reason: Maybe<CompactionReason>; failure: Maybe<string> }
   | { type: 'draft_changed' }
   | { type: 'fresh'; left: string; isDone: boolean; failure: Maybe<string> }
-  | { type: 'tools'; front: string[]; behind: string[] }
+  | { type: 'tools'; front: string[]; behind: string[]; lastReply: string | undefined }
   | { type: 'skills'; listing: string; unused: readonly string[]; agentId: Maybe<string> }
   | { type: 'plan_tool' }
   | { type: 'plan'; call: unknown }

@@ -134,6 +134,7 @@ pub enum Effect {
         seq: u64,
         session: String,
         begun_at: Option<Millis>,
+        last_reply: Option<String>,
         placement: Placement,
     },
     NoteShortSkills {

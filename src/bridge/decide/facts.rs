@@ -29,7 +29,9 @@ impl Bridge {
             Ok(Fact::Plan { call }) => {
                 Effect::Answer(seq, Answer { error: self.on_plan(session, at, &call).err(), ..Answer::default() })
             }
-            Ok(Fact::Tools { front, behind }) => return self.on_tools(seq, session, Placement { front, behind }, seen),
+            Ok(Fact::Tools { front, behind, last_reply }) => {
+                return self.on_tools(seq, session, Placement { front, behind }, last_reply, seen);
+            }
             Ok(Fact::Skills(told)) => Effect::Answer(seq, self.answer_skills(session, &told, seen)),
             Ok(Fact::Route(launch)) => Effect::Answer(seq, self.answer_launch(&launch, seen)),
             Ok(Fact::MayStart) => return self.budget.on_question(seq, seen.now),

@@ -6,11 +6,18 @@ use crate::claude::wire::{Answer, SkillListing};
 use crate::model::saving::tools::{Placement, skills};
 
 impl Bridge {
-    pub(super) fn on_tools(&mut self, seq: u64, session: &str, placement: Placement, seen: &Snapshot) {
+    pub(super) fn on_tools(
+        &mut self,
+        seq: u64,
+        session: &str,
+        placement: Placement,
+        last_reply: Option<String>,
+        seen: &Snapshot,
+    ) {
         let known = seen.session(session);
         let has_begun = known.is_some_and(|session| session.main().replied_at.is_some());
         let begun_at = known.and_then(|session| session.started_at).filter(|_| has_begun);
-        self.emit(Effect::FitTools { seq, session: session.to_owned(), begun_at, placement });
+        self.emit(Effect::FitTools { seq, session: session.to_owned(), begun_at, last_reply, placement });
     }
 
     pub(super) fn answer_skills(&mut self, session: &str, told: &SkillListing, seen: &Snapshot) -> Answer {

@@ -47,7 +47,9 @@ impl Runtime {
                 sweep::enter_in_ledger(done.iter().map(|left| &left.session));
             }
             Effect::LookForTwin => self.feed(Input::TwinLookedFor { has_twin: self.has_twin() }),
-            Effect::FitTools { seq, session, begun_at, placement } => self.fit_tools(seq, session, begun_at, placement),
+            Effect::FitTools { seq, session, begun_at, last_reply, placement } => {
+                self.fit_tools(seq, session, begun_at, last_reply, placement)
+            }
             Effect::NoteShortSkills { session, begun_at, skills } => {
                 self.report(tools::note_short_skills(&self.context.paths, &session, begun_at, skills));
             }

@@ -9,12 +9,20 @@ use crate::model::Millis;
 use crate::model::saving::tools::Placement;
 
 impl Runtime {
-    pub(super) fn fit_tools(&self, seq: u64, session: String, begun_at: Option<Millis>, placement: Placement) {
+    pub(super) fn fit_tools(
+        &self,
+        seq: u64,
+        session: String,
+        begun_at: Option<Millis>,
+        last_reply: Option<String>,
+        placement: Placement,
+    ) {
         let (paths, wakeups) = (self.context.paths.clone(), self.wakeups.clone());
         thread::spawn(move || {
-            let found = match begun_at {
-                Some(at) => tools::of_conversation(&paths, &session, at),
-                None => tools::for_new_conversation(&paths, &session, &placement),
+            let found = match (last_reply, begun_at) {
+                (Some(reply), _) => tools::of_history(&paths, &session, &reply),
+                (None, Some(at)) => tools::of_conversation(&paths, &session, at),
+                (None, None) => tools::for_new_conversation(&paths, &session, &placement),
             };
             let send = |input: Input| _ = wakeups.send(Wakeup::Input(input.into()));
             if let Err(error) = &found {

@@ -100,6 +100,8 @@ pub enum Fact {
     Tools {
         front: Vec<String>,
         behind: Vec<String>,
+        /// The id of the last reply's row, if the conversation has one, be it a fork's copy.
+        last_reply: Option<String>,
     },
     /// The model is about to be given the list of skills. How should it read?
     Skills(SkillListing),

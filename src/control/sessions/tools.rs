@@ -1,10 +1,14 @@
 //! Giving a conversation its fitted tools, which it then keeps.
 
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::claude::transcript;
 use crate::model::saving::tools::{Placement, ShortSkill, ToolFit};
 use crate::model::{DAY, Millis};
 use crate::os::{child, system};
@@ -14,6 +18,9 @@ use crate::store::tool_notes;
 
 /// How long a new conversation waits for the week's choice. The plugin waits a little longer.
 const CHOOSING: Duration = Duration::from_secs(5);
+/// A fork's parent is looked for in this many bytes at the end of so many of the latest transcripts.
+const TAIL: u64 = 1 << 20;
+const MOST_PARENTS: usize = 100;
 
 /// The account's choice, put on record as this conversation's. Skills are added there once they have been shortened.
 pub fn for_new_conversation(paths: &Paths, session: &str, placement: &Placement) -> Result<ToolFit> {
@@ -39,6 +46,31 @@ pub fn for_new_conversation(paths: &Paths, session: &str, placement: &Placement)
 pub fn of_conversation(paths: &Paths, session: &str, begun_at: Millis) -> Result<ToolFit> {
     // The note and the conversation's start are dated apart, by a moment unless the clock stepped.
     Ok(tool_notes::fitted(paths, begun_at - DAY..Millis::MAX)?.remove(session).unwrap_or_default())
+}
+
+/// The tools of a conversation that has replies: its own or, for a fork, those of the one that its last reply is from.
+pub fn of_history(paths: &Paths, session: &str, last_reply: &str) -> Result<ToolFit> {
+    let mut fitted = tool_notes::fitted(paths, 0..Millis::MAX)?;
+    if let Some(own) = fitted.remove(session) {
+        return Ok(own);
+    }
+    let mut parents: Vec<_> = transcript::main_files(&paths.claude).filter(|(_, id)| fitted.contains_key(id)).collect();
+    parents.sort_by_cached_key(|(path, _)| path.metadata().and_then(|file| file.modified()).ok());
+    for (path, id) in parents.iter().rev().take(MOST_PARENTS) {
+        if has_near_its_end(path, last_reply).unwrap_or(false) {
+            tool_notes::add_fitted(paths, system::now(), session, &fitted[id])?;
+            return Ok(fitted[id].clone());
+        }
+    }
+    Ok(ToolFit::default())
+}
+
+fn has_near_its_end(path: &Path, text: &str) -> io::Result<bool> {
+    let (mut file, mut tail) = (File::open(path)?, Vec::new());
+    let start = file.metadata()?.len().saturating_sub(TAIL);
+    file.seek(SeekFrom::Start(start))?;
+    file.take(TAIL).read_to_end(&mut tail)?;
+    Ok(memchr::memmem::find(&tail, text.as_bytes()).is_some())
 }
 
 pub fn note_short_skills(paths: &Paths, session: &str, begun_at: Millis, mut skills: Vec<ShortSkill>) -> Result<()> {
