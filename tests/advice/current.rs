@@ -40,6 +40,7 @@ fn a_cache_that_has_come_to_last_an_hour_is_not_advised_to() {
     recent.written(SHIPPED).write_transcripts(&desk);
     let said = desk.pw(&["advise"]).success();
     assert!(!said.contains("Cache the main thread for an hour") && said.contains("With today's settings"), "{said}");
+    assert_eq!(said.contains("keeps all else as recorded"), said.contains("← now"), "{said}");
 }
 
 #[test]

@@ -210,6 +210,13 @@ fn headline(advice: &Advice, look: &Look) -> Lines {
                 "With today's settings it would have cost ≈ {today}; savings count from that."
             ),
         ));
+        if advice.breaks_matter() || advice.thresholds_matter() {
+            let caveat = lang.pick(
+                "Cada fila de la tabla cambia solo eso, y deja lo demás como ocurrió.",
+                "Each row of the table changes only that, and keeps all else as recorded.",
+            );
+            lines.extend(look.wrapped("", caveat));
+        }
     }
     lines
 }
