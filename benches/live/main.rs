@@ -1,5 +1,5 @@
 //! What pw costs beside a running session. It fails if a result is wrong or a target is missed.
-//! `scripts/bench` runs it, and `docs/performance.md` gives each method.
+//! `scripts/bench` runs it, and `benches/README.md` gives each method.
 
 #[path = "../../tests/corpus/mod.rs"]
 mod corpus;

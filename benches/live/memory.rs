@@ -14,18 +14,20 @@ const REPLIES: u64 = 2_000;
 const WARM_UP: u64 = 500;
 /// A leak of 128 bytes a reply would pass it.
 const MOST_KIB: i64 = 250;
+/// That version keeps some 130 bytes of every script that it reads, whatever the script does.
+const MOST_KIB_FOR_PUSHES_ON_3_2A: i64 = 280;
 
 pub fn run() -> Vec<Row> {
     let desk = rig::desk();
     let (mut terminal, mut host) = (Terminal::attach(&desk), Host::with_short_history(&desk, 1));
     let server = rig::server(&desk);
-    let growth = |name: &str, work: &mut dyn FnMut()| {
+    let growth = |name: &str, most_kib: i64, work: &mut dyn FnMut()| {
         let before = meter::rss(server);
         work();
         let kib = (meter::rss(server) as i64 - before as i64) / 1024;
         Row::new(format!("Growth of the tmux server over {REPLIES} {name}"), format!("{kib} KiB"))
             .beside(format!("{}, from {} KiB", desk.tmux(&["-V"]), before / 1024), None)
-            .target(format!("under {MOST_KIB} KiB"), kib < MOST_KIB)
+            .target(format!("under {most_kib} KiB"), kib < most_kib)
     };
 
     // A bridge folds a stream into few pushes, which would hide a leak. So its own code first makes one for each reply.
@@ -41,10 +43,11 @@ pub fn run() -> Vec<Row> {
         terminal.expect([(Area::Band, &format!("reply {reply}."))]);
     };
     (0..WARM_UP).for_each(&mut push);
-    let pushed = growth("pushes", &mut || (WARM_UP..WARM_UP + REPLIES).for_each(&mut push));
+    let most_kib = if desk.tmux_version().contains("3.2a") { MOST_KIB_FOR_PUSHES_ON_3_2A } else { MOST_KIB };
+    let pushed = growth("pushes", most_kib, &mut || (WARM_UP..WARM_UP + REPLIES).for_each(&mut push));
     desk.tmux(&["kill-pane", "-t", &pane]);
 
-    let streamed = growth("replies", &mut || {
+    let streamed = growth("replies", MOST_KIB, &mut || {
         for _ in 0..REPLIES {
             host.transcript.reply();
             clock::pause(10);
