@@ -139,6 +139,8 @@ impl Bridge {
         let gauges = self.readings.fold(at, measure, self.card.override_percent);
         self.record(&current.id, gauges);
         let context = measure.tokens.filter(|tokens| *tokens > 0 && !seen.has_transcript);
+        // First, or the figure below would pass for the conversation's own, though a fork's is its parent's.
+        self.follow_meter(at, measure, current);
         // Once there is a transcript, that tells of each move.
         let new_root = measure
             .root
@@ -152,7 +154,6 @@ impl Bridge {
             measure.starting_parts().map(Event::StartingContext),
         ];
         events.into_iter().flatten().for_each(|event| self.record(&current.id, event.at(at)));
-        self.follow_meter(at, measure, current);
         self.explain_miss(at, measure, current, seen);
         self.effects.extend((!limits.is_empty()).then_some(Effect::ShareLimits(limits)));
     }
