@@ -188,6 +188,8 @@ impl Limits {
         if reading.is_plausible() {
             kept.push((at, reading.clone()));
         }
+        // One that came with no reply is dated long before its limit began, and would pass for an early renewal.
+        kept.retain(|(at, reading)| reading.resets_at.is_none_or(|reset| reset - at <= 8 * DAY));
         kept
     }
 
@@ -294,6 +296,13 @@ mod tests {
 
     fn week(limits: &Limits) -> Option<f64> {
         limits.standing(Window::Week, HOUR).map(|week| week.percent)
+    }
+
+    #[test]
+    fn a_reading_that_came_with_no_reply_is_not_kept() {
+        let reading = Reading { window: Window::Week, percent: 28.0, resets_at: Some(100 * DAY) };
+        let kept = |at| Limits::default().worth_keeping(at, &reading).len();
+        assert_eq!([0, 99 * DAY].map(kept), [0, 1]);
     }
 
     #[test]
