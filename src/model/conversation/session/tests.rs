@@ -27,6 +27,16 @@ fn a_turns_total_is_a_floor_and_adds_nothing_to_its_replies() {
 }
 
 #[test]
+fn a_turns_total_that_comes_long_after_the_last_reading_is_not_paid_twice_in_the_ledger() {
+    let reading = Totals { usd: 2.0, model: OPUS.into(), ..Totals::default() };
+    let session = session(0, [(1, Event::Totals(reading)), (5, total("t", None, [0, 100_000, 0, 0]))]);
+    let mut threads = session.thread_logs();
+    crate::model::books::side::settle(&mut threads);
+    let kept: Vec<_> = threads[0].requests.iter().map(|request| request.usage).collect();
+    assert_eq!(kept, [usage([0, 100_000, 0, 0])]);
+}
+
+#[test]
 fn a_forks_copy_of_its_parents_reply_is_the_parents_in_either_order() {
     let (whole, copy) = (reply("m", None, OPUS, [10, 340, 0, 0]), reply("m", Some("f"), OPUS, [10, 2, 0, 0]));
     for replies in [[whole.clone(), copy.clone()], [copy, whole]] {

@@ -27,7 +27,9 @@ impl Session {
             if !has_replies && !unseen.usage.is_empty() {
                 let id = format!("{} {}", self.id, agent.map_or("", |agent| &agent.id));
                 let total = Charge { id, agent: None, model: unseen.model.to_owned(), usage: unseen.usage };
-                requests.push(Request::of_charge(self.active_at, self.active_order, RequestKind::Total, &total));
+                // It may arrive well after the last reading, whose dollars would then pass for side requests.
+                let order = self.totals.last().map_or(self.active_order, |last| last.at.min(self.active_order));
+                requests.push(Request::of_charge(self.active_at, order, RequestKind::Total, &total));
             }
             let totals = if agent.is_none() { self.totals.clone() } else { Vec::new() };
             let counted_at = totals.last().map(|totals| totals.at);
