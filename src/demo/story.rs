@@ -119,7 +119,7 @@ fn saving() -> Vec<Beat> {
         (1.0, AwaitBreak),
         (0.0, Slash(say!("cerrar", "close"))),
         (0.0, Caption(say!(
-            "`pw advise` demuestra lo que han ahorrado los descansos y las herramientas a medida, descontados sus costes, y dice qué más compensaría.",
+            "`pw advise` demuestra lo que han ahorrado los descansos y las herramientas ajustadas, descontados sus costes, y dice qué más compensaría.",
             "`pw advise` proves what breaks and fitted tools have saved, with their costs taken off, and says what else would pay."))),
         (6.0, Show(vec!["advise".into()])),
         (0.0, Hide),

@@ -188,8 +188,7 @@ impl Limits {
         if reading.is_plausible() {
             kept.push((at, reading.clone()));
         }
-        // One that came with no reply is dated long before its limit began, and would pass for an early renewal.
-        kept.retain(|(at, reading)| reading.resets_at.is_none_or(|reset| reset - at <= 8 * DAY));
+        kept.retain(is_dated);
         kept
     }
 
@@ -201,6 +200,7 @@ impl Limits {
             readings.extend(trail.iter().map(|&(at, percent)| (at, Reading { percent, ..newest.clone() })));
             readings.push((read_at, newest));
         }
+        readings.retain(is_dated);
         readings
     }
 
@@ -286,6 +286,11 @@ impl Limits {
     }
 }
 
+/// A reading that came with no reply is dated long before its limit began, and would pass for an early renewal.
+fn is_dated((at, reading): &(Millis, Reading)) -> bool {
+    reading.resets_at.is_none_or(|reset| reset - at <= 8 * DAY)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -303,6 +308,9 @@ mod tests {
         let reading = Reading { window: Window::Week, percent: 28.0, resets_at: Some(100 * DAY) };
         let kept = |at| Limits::default().worth_keeping(at, &reading).len();
         assert_eq!([0, 99 * DAY].map(kept), [0, 1]);
+        let mut limits = Limits::default();
+        limits.read(0, &reading);
+        assert!(limits.readings().is_empty() && limits.latest(&Window::Week).is_some());
     }
 
     #[test]
