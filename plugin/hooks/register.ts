@@ -16,6 +16,7 @@ import {
   PARTING_COMMAND,
   admit,
   checkCaps,
+  forgetReason,
   goOn,
   isTurnRunning,
   isTurnTyped,
@@ -85,6 +86,7 @@ export const register: Register = on => {
   })
 
   on('session.end', async ($, e, next) => {
+    forgetReason()
     noteSessionEnd(e.sessionId)
     if (e.reason !== 'clear' && e.reason !== 'resume') close()
     const hasQuit = isInteractive && (e.reason === 'prompt_input_exit' || e.reason === 'logout')

@@ -196,3 +196,8 @@ async function printParting($: EngineInterface): Promise<void> {
   // Nothing may be awaited before this, or the command would take its place after the exit.
   await $.command.run({ command: PARTING_COMMAND }).catch(ignore)
 }
+
+/** The conversation that follows `/clear` was not stopped, and its model must not read that it was. */
+export function forgetReason(): void {
+  untold = undefined
+}
