@@ -13,8 +13,8 @@ use super::{
     name = "pw",
     version,
     about = say!(
-        "El contexto, el gasto, los subagentes y el plan de Claude Code, en tmux",
-        "Claude Code's context, spend, subagents and plan, in tmux"
+        "Abarata Claude Code, demuestra el ahorro y explica su límite, en tmux",
+        "Spend less on Claude Code, prove it, and see what used its limit, in tmux"
     ),
     after_help = say!(
         "Míralo con `pw demo` y empieza con `pw attach`. En tmux, el prefijo y luego `a` y `?` listan las teclas.",
@@ -41,8 +41,8 @@ pub enum Command {
     Attach(attach::Args),
 
     #[command(visible_alias = "agents", about = say!(
-        "Abre, cierra o limpia el panel; enciende o apaga el mantenimiento de la caché",
-        "Open, close or clear the pane; turn the cache keeper on or off"
+        "Lo mismo que /pw en Claude Code: abre el panel, compacta o pone un tope",
+        "The same as /pw in Claude Code: open the pane, compact or set a cap"
     ))]
     Agentes(slash::Args),
 
