@@ -16,7 +16,7 @@ use crate::model::live::card::{Card, PaneRef};
 use crate::model::time::cadence::Cadence;
 use crate::os::system;
 use crate::store::context::Context;
-use crate::store::live::LiveSessionDir;
+use crate::store::live::{InboxMessage, LiveSessionDir};
 use crate::store::pane_state::{Occupant, PaneStateDir};
 use crate::tmux::push::{PaneBand, Update};
 use crate::tmux::{Launcher, Tmux};
@@ -129,6 +129,10 @@ impl Presence {
             };
             self.band.take_if(|_| !is_whole);
             self.cadence.pushed(Instant::now(), sets_options);
+            // tmux's hooks tell of a look only once the options say that it is unseen, and the user may have been quicker.
+            if sets_options && card.unseen && Origin::of(&self.place)?.pane.is_in_sight {
+                LiveSessionDir::of(&context.paths, card.host).post(InboxMessage::Look)?;
+            }
         }
         Ok((!has_options && !sets_options).then(|| self.cadence.next_push_of_options()))
     }
