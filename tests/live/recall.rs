@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::rows;
-use crate::harness::{AFTER_COMPACTION, COMPACTION, Desk, Gate, Step};
+use crate::harness::{AFTER_COMPACTION, Desk, Gate, Step};
 
 fn todos(second: &str) -> Value {
     let todo = |title, status| json!({"content": title, "activeForm": title, "status": status});
@@ -17,7 +17,7 @@ fn pick(list: &Value, keys: &[&str]) -> Vec<Vec<Value>> {
 }
 
 #[test]
-fn the_transcript_alone_gives_what_the_live_record_does_but_for_the_compactions_own_tokens() {
+fn the_transcript_alone_gives_what_the_live_record_does_once_claude_code_has_written_its_totals() {
     let desk = Desk::new().set_up("");
     let plan =
         |status| json!({"steps": [{"title": "Measure", "status": "completed"}, {"title": "Change", "status": status}]});
@@ -46,7 +46,7 @@ fn the_transcript_alone_gives_what_the_live_record_does_but_for_the_compactions_
     let alone = desk.pw_json(&["show", desk.transcripts()[0].to_str().unwrap(), "--json"]);
 
     assert_eq!(live["spent"]["total"], desk.api.served().spend());
-    assert_eq!(alone["spent"]["total"], desk.api.served().spend() - desk.api.served_for(COMPACTION).spend());
+    assert_eq!(alone["spent"]["total"], desk.api.served().spend());
     assert_eq!(pick(&live["steps"], &["title", "status"]), [["Measure", "done"], ["Change", "done"]]);
     assert_eq!((rows(&live), live["compactions"].as_array().unwrap().len()), (vec![("done", 9_550)], 1));
     for key in ["session_id", "context", "turns", "model", "project"] {
