@@ -52,7 +52,9 @@ fn print_mode_is_recorded_with_a_transcript_or_without_and_a_fork_pays_only_for_
     let runs = [run(&["run:main"]), run(&["run:main", "--no-session-persistence"])];
     for (shown, cost) in &runs {
         assert_eq!(shown["spent"], json!({"total": 12_960, "main": 3_410, "agents": 9_550}));
-        assert_eq!((&shown["context"], &shown["turns"], &shown["cost_usd"]), (&json!(22_503), &json!(1), cost));
+        assert_eq!((&shown["context"], &shown["turns"]), (&json!(22_503), &json!(1)));
+        // The two add the same prices in another order.
+        assert!((shown["cost_usd"].as_f64().unwrap() - cost.as_f64().unwrap()).abs() < 1e-12, "{shown}");
         assert_eq!(rows(shown), [("done", 9_550)]);
     }
 

@@ -142,8 +142,8 @@ fn clicks_choose_tabs_and_the_wheel_scrolls() {
     desk.expect(&["muchos agentes"]);
     assert_eq!(desk.active_pane(), "%0");
 
-    for (tab, shows) in [("Tareas", TASKS_TAB), ("Enrutadores", ROUTES_TAB), ("Sesión", SESSION_TAB)] {
-        let (x, y) = desk.locate(&format!("[ {tab} ]"));
+    for (tab, shows) in [("2 Tareas", TASKS_TAB), ("3 Enrutadores", ROUTES_TAB), ("4 Sesión", SESSION_TAB)] {
+        let (x, y) = desk.locate(&format!("[{tab}]"));
         desk.click(x + 3, y);
         desk.expect(&[shows]);
     }

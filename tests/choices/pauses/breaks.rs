@@ -144,7 +144,13 @@ fn no_break_comes_under_an_agent_or_a_question_or_after_the_key(account: &str) {
     desk.type_line("run:ask");
     desk.expect_status(claude, "waiting");
     expect_no_break(&desk, 4);
-    desk.keys(&["Enter"]);
+    // A dialog that has only just been drawn ignores keys.
+    desk.until_true("the answer", || {
+        if desk.screen().contains("enter to select") {
+            desk.keys(&["Enter"]);
+        }
+        desk.api.requests_for("ask").len() > 1
+    });
     desk.expect(&["noted", COUNTDOWN]);
 
     desk.type_line("run:launch");
