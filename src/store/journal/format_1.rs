@@ -29,7 +29,6 @@ stored_struct! {
 }
 
 stored_enum! {
-    #[expect(clippy::large_enum_variant, reason = "as the event that it stores")]
     #[allow(clippy::large_enum_variant, reason = "most events are replies")]
     StoredEvent for Event {
         Began { project: String },
