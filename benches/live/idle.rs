@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::rig::calls::Calls;
 use crate::rig::host::Host;
 use crate::rig::table::{Row, digits};
-use crate::rig::terminal::Terminal;
+use crate::rig::terminal::{Area, Terminal};
 use crate::rig::{self, clock, meter};
 
 const SECONDS: u64 = 60;
@@ -24,7 +24,8 @@ pub fn run() -> Vec<Row> {
     }
     let processes = [host.bridge, host.open_pane()];
     let server = rig::server(&desk);
-    terminal.expect_spend(host.spend());
+    // The countdown takes the place of the tokens in the band.
+    terminal.expect([(Area::Panes, &rig::shown(host.spend()))]);
     clock::pause(SETTLE_MILLIS);
 
     let used = || (processes.map(meter::cpu).iter().sum::<Duration>(), meter::cpu(server));
@@ -41,7 +42,7 @@ pub fn run() -> Vec<Row> {
     assert!(band.contains("compacts in"), "no break was counting down:\n{band}");
     // Both were only idle, not stuck.
     host.transcript.reply();
-    terminal.expect_spend(host.spend());
+    terminal.expect([(Area::Panes, &rig::shown(host.spend()))]);
     assert_eq!(desk.log(), "");
 
     let name = format!("Idle CPU over {SECONDS} s: bridge, pane, {} tmux calls and the tmux server", calls.len());
