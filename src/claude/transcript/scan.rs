@@ -21,8 +21,8 @@ use crate::model::{MINUTE, Millis, SECOND};
 
 /// An unfinished last line that has not grown for this long is torn, not being written.
 const PATIENCE: Millis = MINUTE;
-/// The requests of about this many bytes of transcripts are in memory at a time.
-const BATCH: u64 = 256 << 20;
+/// Transcripts are read in batches of about this many bytes, and the requests of two are in memory at a time.
+const BATCH: u64 = 128 << 20;
 
 #[derive(Debug, Default)]
 pub struct Unread {
@@ -39,7 +39,7 @@ pub fn update(
     wants: Wants,
     now: Millis,
     progress: impl Fn(u64, u64) + Sync,
-    mut take: impl FnMut(Vec<ThreadLog>),
+    mut take: impl FnMut(Vec<ThreadLog>) + Send,
 ) -> Unread {
     let Listing { transcripts, unreadable } = listing::transcripts(projects);
     let mut outcome = Unread { unreadable, ..Unread::default() };
@@ -62,7 +62,7 @@ pub fn update(
         progress(done.fetch_add(transcript.stamp.length, Ordering::Relaxed) + transcript.stamp.length, total);
         result
     };
-    let mut rest = &stale[..];
+    let (mut rest, mut found) = (&stale[..], Vec::new());
     while !rest.is_empty() {
         let (mut count, mut bytes) = (0, 0);
         while count < rest.len() && bytes < BATCH {
@@ -71,8 +71,9 @@ pub fn update(
         }
         let batch;
         (batch, rest) = rest.split_at(count);
-        let results: Vec<_> = batch.par_iter().with_max_len(1).map(read_one).collect();
-        let mut found = Vec::new();
+        // Much of taking a batch in runs on one core, so the others read the next meanwhile.
+        let read_batch = || batch.par_iter().with_max_len(1).map(read_one).collect::<Vec<_>>();
+        let ((), results) = rayon::join(|| take(std::mem::take(&mut found)), read_batch);
         for ((transcript, _), result) in batch.iter().zip(results) {
             match result {
                 Ok((cursor, threads)) => {
@@ -84,8 +85,8 @@ pub fn update(
                 Err(error) => outcome.unreadable.push((transcript.path.clone(), error)),
             }
         }
-        take(found);
     }
+    take(found);
     outcome.damaged = damage(&transcripts, cursors, now);
     outcome
 }
