@@ -148,14 +148,14 @@ fn a_teammates_message_starts_nothing() {
     let before = work(&desk);
 
     let inboxes = desk.files(".claude/teams", "json").into_iter().find(|path| path.ends_with("team-lead.json"));
-    let message = json!([{"from": "bob", "text": "wake up", "timestamp": "2026-01-01T00:00:00Z", "read": false}]);
+    let message = json!([{"from": "bob", "text": "bob has news", "timestamp": "2026-01-01T00:00:00Z", "read": false}]);
     fs::write(inboxes.expect("the lead's inbox"), message.to_string()).unwrap();
     desk.until_true("the message to arrive", || {
-        fs::read_to_string(&desk.transcripts()[0]).unwrap().contains("wake up")
+        fs::read_to_string(&desk.transcripts()[0]).unwrap().contains("bob has news")
     });
     expect_stopped(&desk, true);
 
-    assert!(expect_only_a_typed_prompt_to_run(&desk, before).contains("wake up"));
+    assert!(expect_only_a_typed_prompt_to_run(&desk, before).contains("bob has news"));
 }
 
 #[test]
