@@ -25,11 +25,13 @@ import {
   onMainTurn,
   onTurnEnd,
   partingText,
+  pendingAbort,
   reportOfStopped,
   takeNotes,
 } from './stops.ts'
 import { fitTools, fittedSkills, placed } from './tools.ts'
 import { holdIdleCompaction, restoreAll } from './variables.ts'
+import type { Ack } from './wire.ts'
 
 const HELLO_MS = 2000
 const COMMAND_MS = 3000
@@ -41,7 +43,7 @@ const PROMPT_CHARACTERS = 2000
 
 let isInteractive = false
 
-async function start($: EngineInterface): Promise<void> {
+async function start($: EngineInterface): Promise<Ack | undefined> {
   // A session that was started from another inherits its hold.
   await holdIdleCompaction($, false).catch(ignore)
   const peer: Peer = {
@@ -58,6 +60,7 @@ async function start($: EngineInterface): Promise<void> {
   await Promise.all([ensureCommands($), offerPlan($, welcome?.offerPlan === true)])
   await fitTools($, welcome)
   if (welcome?.hasCaps === true) await checkCaps($, isInteractive)
+  return welcome
 }
 
 async function follow($: EngineInterface): Promise<void> {
@@ -71,7 +74,14 @@ async function follow($: EngineInterface): Promise<void> {
 export const register: Register = on => {
   on('session.start', async ($, e, next) => {
     isInteractive = e.isInteractive
-    await start($).catch(ignore)
+    const welcome = await start($).catch(ignore)
+    // An abort races with the turn's first request, and loses on a busy machine. Only those who ask for stops pay for this.
+    if (welcome?.stopsAtCaps === true) {
+      on('turn.step', { index: 0 }, async function* (_$, step, send) {
+        await pendingAbort()
+        return yield* send(step)
+      })
+    }
     return next(e)
   })
 

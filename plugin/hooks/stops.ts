@@ -18,6 +18,8 @@ const MOST_HELD = 20
 let halted: Halt | undefined
 /** Settles once the bridge knows whether a cap was spent before the session began. */
 let verdict: Promise<unknown> = Promise.resolve()
+/** Settles once a turn that began during a stop has been aborted. */
+let aborting: Promise<unknown> = Promise.resolve()
 let parting = ''
 let hasParted = false
 let runningTurn: string | undefined
@@ -96,8 +98,13 @@ export function isTurnTyped(): boolean {
 export async function onMainTurn($: EngineInterface, { turnId }: TurnStartInput): Promise<void> {
   runningTurn = turnId
   isNextTurnTyped = false
-  // Nothing may be awaited before this: the turn's first request does not wait for hooks.
-  if (halted !== undefined) await $.turn.abort({ turnId })
+  // Nothing may be awaited before this: the turn's first request does not wait for `turn.start`.
+  if (halted !== undefined) aborting = $.turn.abort({ turnId }).catch(ignore)
+  await aborting
+}
+
+export function pendingAbort(): Promise<unknown> {
+  return aborting
 }
 
 /** An agent's first request waits for this. */

@@ -107,6 +107,7 @@ export type Ack = {
   readonly error?: string
   readonly offerPlan?: boolean
   readonly hasCaps?: boolean
+  readonly stopsAtCaps?: boolean
   readonly route?: Route
   readonly fitsTools?: boolean
   readonly fit?: Fit

@@ -77,9 +77,10 @@ impl Bridge {
         let is_warm = last_request.is_some_and(|at| seen.now < at + HOUR);
         let offer_plan = Some(if is_warm { had_it && hello.interactive } else { wants_plan_tool(hello, seen) });
         let has_caps = self.has_stopping_caps(session, seen).then_some(true);
+        let stops_at_caps = seen.context.settings.budget.stops.then_some(true);
         let fits_tools = seen.context.settings.saving.fit_tools.then_some(true);
         self.effects.extend([
-            Effect::Answer(seq, Answer { offer_plan, has_caps, fits_tools, ..Answer::default() }),
+            Effect::Answer(seq, Answer { offer_plan, has_caps, stops_at_caps, fits_tools, ..Answer::default() }),
             Effect::Flush,
         ]);
     }

@@ -98,6 +98,9 @@ pub struct Answer {
     /// A cap may stop this conversation, so the plugin should ask before work begins.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub has_caps: Option<bool>,
+    /// Caps stop work, whether or not one is set yet, so the plugin should guard each turn's first request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stops_at_caps: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub route: Option<RouteOrder>,
     /// The plugin should ask for the conversation's [`FitOrder`].
