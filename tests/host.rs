@@ -29,7 +29,7 @@ fn a_script_with_a_subagent_runs_in_tmux() {
 
     gate.open();
     desk.expect(&["\"find uses\" finished", "● ok"]);
-    assert_eq!(desk.api.served().spend(), 12_960);
+    assert_eq!(desk.api.served().new_tokens(), 12_960);
     assert_eq!(desk.api.served_for("main").cache_read, 220_000 + 222_000 + 222_503);
 
     let session = desk.session_id(claude);

@@ -13,7 +13,7 @@ pub fn run() -> Vec<Row> {
     let [short, long] = hosts.each_ref().map(|host| {
         let mut band = desk.command_in(&host.pane, desk.bin.join("pw"));
         band.arg("band");
-        (band, format!("session: {}", rig::shown(host.spend())))
+        (band, format!("session: {}", rig::shown(host.new_tokens())))
     });
     let least = if cfg!(target_os = "macos") { "/usr/bin/true" } else { "/bin/true" };
 

@@ -29,7 +29,7 @@ pub fn run() -> Vec<Row> {
         [Peer::ccline, Peer::ccline_from_npm, Peer::ccstatusline].map(|peer| (peer(&desk), Samples::default()));
     // ccstatusline finds the last reply by its time, and many of those so far share a millisecond.
     host.transcript.reply();
-    terminal.expect_spend(host.spend());
+    terminal.expect_tokens(host.new_tokens());
     // A first run writes its themes and fills the page cache.
     peers.iter_mut().for_each(|(peer, _)| _ = peer.refresh(&desk, &host.transcript));
 
@@ -41,7 +41,7 @@ pub fn run() -> Vec<Row> {
             host.transcript.tool_result(4_000);
             clock::pause(REST_MILLIS);
             host.transcript.reply();
-            terminal.expect_spend(host.spend());
+            terminal.expect_tokens(host.new_tokens());
             clock::pause(REST_MILLIS);
         }
         let [bridge, pane, server] = [0, 1, 2].map(|index| meter::cpu(processes[index]) - before[index]);

@@ -138,8 +138,8 @@ impl Pane {
 
     fn check(&self) {
         let replies = self.replies[usize::from(self.ui.tab == Tab::Agents)];
-        let spend = crate::rig::shown(replies * REPLY.new_tokens());
+        let tokens = crate::rig::shown(replies * REPLY.new_tokens());
         let text: String = self.buffer.content.iter().map(|cell| cell.symbol()).collect();
-        assert!(text.contains(&spend), "no {spend} in {text}");
+        assert!(text.contains(&tokens), "no {tokens} in {text}");
     }
 }

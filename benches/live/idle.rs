@@ -25,7 +25,7 @@ pub fn run() -> Vec<Row> {
     let processes = [host.bridge, host.open_pane()];
     let server = rig::server(&desk);
     // The countdown takes the place of the tokens in the band.
-    terminal.expect([(Area::Panes, &rig::shown(host.spend()))]);
+    terminal.expect([(Area::Panes, &rig::shown(host.new_tokens()))]);
     clock::pause(SETTLE_MILLIS);
 
     let used = || (processes.map(meter::cpu).iter().sum::<Duration>(), meter::cpu(server));
@@ -42,7 +42,7 @@ pub fn run() -> Vec<Row> {
     assert!(band.contains("compacts in"), "no break was counting down:\n{band}");
     // Both were only idle, not stuck.
     host.transcript.reply();
-    terminal.expect([(Area::Panes, &rig::shown(host.spend()))]);
+    terminal.expect([(Area::Panes, &rig::shown(host.new_tokens()))]);
     assert_eq!(desk.log(), "");
 
     let name = format!("Idle CPU over {SECONDS} s: bridge, pane, {} tmux calls and the tmux server", calls.len());

@@ -17,7 +17,7 @@ pub fn run() -> Vec<Row> {
     let desk = rig::desk();
     let (mut terminal, mut host) = (Terminal::attach(&desk), Host::with_large_transcript(&desk));
     host.open_pane();
-    terminal.expect_spend(host.spend());
+    terminal.expect_tokens(host.new_tokens());
 
     // Long enough for the bridge to take events as separate, and uneven, so as not to fall in step with a timer.
     let mut dice = Dice::new(1);
@@ -64,7 +64,7 @@ fn time_to_screen<'a>(
 ) {
     let began = Instant::now();
     event(host);
-    for (delay, arrived) in delays.iter_mut().zip(terminal.expect_spend(host.spend())) {
+    for (delay, arrived) in delays.iter_mut().zip(terminal.expect_tokens(host.new_tokens())) {
         assert!(arrived > began, "the figure was on the screen before its event");
         delay.add(arrived - began);
     }

@@ -52,7 +52,7 @@ pub fn run() -> Vec<Row> {
             host.transcript.reply();
             clock::pause(10);
         }
-        terminal.spends_until(host.spend());
+        terminal.tokens_until(host.new_tokens());
     });
     assert_eq!(desk.log(), "");
     vec![pushed, streamed]

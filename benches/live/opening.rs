@@ -20,7 +20,7 @@ pub fn run() -> Vec<Row> {
         for (host, times) in hosts.iter().zip(&mut times) {
             desk.tmux(&["select-window", "-t", &host.pane]);
             // The total is right only once the whole journal has been read.
-            let (mut pw, total) = (desk.command_in(&host.pane, desk.bin.join("pw")), rig::shown(host.spend()));
+            let (mut pw, total) = (desk.command_in(&host.pane, desk.bin.join("pw")), rig::shown(host.new_tokens()));
             clock::pause(50);
             let began = Instant::now();
             meter::run(pw.args(["agents", "session"]));

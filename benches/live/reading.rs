@@ -25,7 +25,7 @@ pub fn run() -> Vec<Row> {
         clock::pause(REST_MILLIS);
         let before = meter::cpu(host.bridge);
         host.transcript.reply();
-        terminal.spends_until(host.spend());
+        terminal.tokens_until(host.new_tokens());
         clock::pause(REST_MILLIS);
         let between = meter::cpu(host.bridge);
         wire::set_week(80 + round);

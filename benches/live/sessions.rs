@@ -61,7 +61,7 @@ impl Ended {
 }
 
 fn list(desk: &Desk, hosts: &[Host], ended: &Ended) -> Row {
-    let mut expected: Vec<_> = hosts.iter().map(|host| Some(host.spend())).collect();
+    let mut expected: Vec<_> = hosts.iter().map(|host| Some(host.new_tokens())).collect();
     expected.sort_unstable();
     let (mut command, mut times) = (desk.command(desk.bin.join("pw")), <[Samples; 2]>::default());
     command.args(["sessions", "--json"]);
@@ -71,9 +71,9 @@ fn list(desk: &Desk, hosts: &[Host], ended: &Ended) -> Row {
             for _ in 0..RUNS_IN_ROUND {
                 let run = meter::run(&mut command);
                 let listed: Vec<Value> = serde_json::from_str(&run.printed).unwrap();
-                let mut spends: Vec<_> = listed.iter().map(|session| session["spent"]["total"].as_u64()).collect();
-                spends.sort_unstable();
-                assert_eq!(spends, expected);
+                let mut totals: Vec<_> = listed.iter().map(|session| session["spent"]["total"].as_u64()).collect();
+                totals.sort_unstable();
+                assert_eq!(totals, expected);
                 times.add(run.wall);
             }
         }

@@ -24,7 +24,7 @@ pub fn run() -> Vec<Row> {
     desk.tmux(&["new-session", "-d", "-s", "other", "-n", "other", &format!("echo {BYSTANDER}; exec sleep 600")]);
     let mut other = Terminal::attach_to(&desk, "other");
     other.expect([(Area::Panes, BYSTANDER)]);
-    terminal.expect_spend(host.spend());
+    terminal.expect_tokens(host.new_tokens());
     clock::pause(2000);
     other.times_sent(BYSTANDER);
     calls.take();
@@ -33,11 +33,11 @@ pub fn run() -> Vec<Row> {
     for reply in 1..=REPLIES {
         let at = Instant::now();
         host.transcript.reply();
-        replies.push((at, host.spend()));
+        replies.push((at, host.new_tokens()));
         clock::pause((began + EVERY * reply).saturating_duration_since(Instant::now()).as_millis() as u64);
     }
     let (redraws, seconds) = (other.times_sent(BYSTANDER), began.elapsed().as_secs_f64());
-    let shown = terminal.spends_until(host.spend());
+    let shown = terminal.tokens_until(host.new_tokens());
     host.expect_pushed();
     let [bridge, pane, server] = [0, 1, 2].map(|index| meter::cpu(processes[index]) - before[index]);
     let pushes: Vec<_> = calls.take().into_iter().filter(|call| call.caller == host.bridge).collect();
@@ -46,7 +46,7 @@ pub fn run() -> Vec<Row> {
 
     let (mut peer, mut refreshes) = (Peer::ccline(&desk), Samples::default());
     (0..21).for_each(|_| refreshes.add(peer.refresh(&desk, &host.transcript)));
-    let wait_of = |(at, spend): &(Instant, u64)| shown.iter().find(|(_, shown)| shown >= spend).unwrap().0 - *at;
+    let wait_of = |(at, tokens): &(Instant, u64)| shown.iter().find(|(_, shown)| shown >= tokens).unwrap().0 - *at;
     let behind = replies.iter().map(wait_of).max().unwrap();
     let redraws_a_second = redraws as f64 / seconds;
     vec![

@@ -70,9 +70,9 @@ fn turn(with_pw: bool) -> (Duration, Duration) {
     desk.expect(&[LAST_REPLY]);
     assert_eq!(desk.api.requests_for("long").len() as u64, REQUESTS);
     if with_pw {
-        let spend = rig::shown(desk.api.served().spend());
-        desk.expect(&[&format!("session: {spend}")]);
-        desk.until_true("the spend in the pane", || desk.pane_text(&desk.side_panes()[0]).contains(&spend));
+        let tokens = rig::shown(desk.api.served().new_tokens());
+        desk.expect(&[&format!("session: {tokens}")]);
+        desk.until_true("the new tokens in the pane", || desk.pane_text(&desk.side_panes()[0]).contains(&tokens));
         assert_eq!(desk.log(), "");
     }
     cost

@@ -6,7 +6,7 @@ use super::presence::worker::TmuxNews;
 use crate::claude::registry;
 use crate::claude::wire::{Answer, Envelope, Fact, Order};
 use crate::model::Millis;
-use crate::model::budget::day::{DaySpend, Quarters};
+use crate::model::budget::day::{DayCost, Quarters};
 use crate::model::conversation::event::{Compacted, Record};
 use crate::model::conversation::session::Session;
 use crate::model::limits::counted::CountedPoints;
@@ -24,7 +24,7 @@ pub struct Snapshot<'a> {
     pub limits: &'a Limits,
     pub points: &'a CountedPoints,
     pub machine: &'a Machine,
-    pub day: &'a DaySpend,
+    pub day: &'a DayCost,
     /// The conversation that Claude Code is in.
     pub current: Option<&'a Session>,
     pub has_transcript: bool,
@@ -160,7 +160,7 @@ pub enum Effect {
     /// Forget every model's own week but these.
     KeepModelWeeks(Vec<Reading>),
     /// Put what a conversation has used lately into the account's day.
-    ShareDaySpend {
+    ShareDayCost {
         session: String,
         own: Quarters,
     },

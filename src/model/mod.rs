@@ -6,6 +6,7 @@ pub mod budget;
 pub mod conversation;
 pub mod limits;
 pub mod live;
+pub mod parallel;
 pub mod pricing;
 pub mod report;
 pub mod saving;

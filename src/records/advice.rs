@@ -14,23 +14,33 @@ use crate::model::conversation::event::Event;
 use crate::model::limits::Window;
 use crate::model::report::limit::LimitReport;
 use crate::model::report::{Scope, Selection};
+use crate::model::saving::tools::ToolFit;
 use crate::store::context::Context;
 use crate::store::journal::Journal;
+use crate::store::ledger::Ledger;
 use crate::store::{self, settings};
 
 /// The repositories whose starting context is itemised.
 const ITEMISED: usize = 3;
 
-/// Whose requests a selection holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Machines {
-    ThisOne,
-    /// Some came with `--with`.
-    Several,
+/// What the replay must know of the record besides a selection's requests.
+#[derive(Clone, Default)]
+pub struct Background {
+    /// Some requests came with `--with`.
+    pub has_other_machines: bool,
+    /// From [`tools::forecast`]. With none, fitting the tools is not advised.
+    pub tool_forecast: Option<ToolFit>,
 }
 
-pub fn of(context: &Context, selection: &Selection, machines: Machines, now: Millis) -> Advice {
-    with_period(context, selection, machines, now, |period| {
+impl Background {
+    /// Call it before other machines' requests join the ledger.
+    pub fn of(context: &Context, ledger: &Ledger, has_other_machines: bool, now: Millis) -> Self {
+        Self { has_other_machines, tool_forecast: tools::forecast(context, ledger, now) }
+    }
+}
+
+pub fn of(context: &Context, selection: &Selection, background: Background, now: Millis) -> Advice {
+    with_period(context, selection, background, now, |period| {
         let advice = of_period(context, &period);
         Advice { points: points(context, &advice, period, selection), ..advice }
     })
@@ -46,10 +56,9 @@ pub fn points(context: &Context, advice: &Advice, period: Period, selection: &Se
 pub fn avoidable_points(context: &Context, report: &LimitReport, account: &Selection, now: Millis) -> Option<f64> {
     let exchange = report.fit.exchange(now).filter(|_| report.is_present && report.window == Window::Week)?;
     let week = account.during(report.period.times());
-    let tools = ToolFits { forecast: None, lived: tools::fitted(&context.paths, week.times.clone()) };
-    let known = known(context, Machines::ThisOne, &tools, now);
-    let period = Period::of(&week, &known);
-    let saved = AdvicePoints::of(&Advice::of(&period), period, &week, &exchange).saved_together;
+    let saved = with_period(context, &week, Background::default(), now, |period| {
+        AdvicePoints::of(&Advice::of(&period), period, &week, &exchange).saved_together
+    });
     Some(saved.min(report.conversations.iter().map(|one| one.points).sum()).max(0.0))
 }
 
@@ -57,28 +66,23 @@ pub fn avoidable_points(context: &Context, report: &LimitReport, account: &Selec
 pub fn with_period<R>(
     context: &Context,
     selection: &Selection,
-    machines: Machines,
+    background: Background,
     now: Millis,
     work: impl FnOnce(Period) -> R,
 ) -> R {
     let paths = &context.paths;
-    let tools =
-        ToolFits { forecast: tools::forecast(context, now), lived: tools::fitted(paths, selection.times.clone()) };
-    work(Period::of(selection, &known(context, machines, &tools, now)))
-}
-
-fn known<'k>(context: &'k Context, machines: Machines, tools: &'k ToolFits, now: Millis) -> Known<'k> {
-    let paths = &context.paths;
-    Known {
+    let tools = ToolFits { forecast: background.tool_forecast, lived: tools::fitted(paths, selection.times.clone()) };
+    let known = Known {
         settings: &context.settings,
         claude: claude::settings::read(&paths.claude, |name| env::var(name).ok()),
         // Changes that cannot be read prove no saving.
         history: settings::history(paths, now).unwrap_or_default(),
-        is_one_machine: machines == Machines::ThisOne,
+        is_one_machine: !background.has_other_machines,
         forecasts: store::advice::forecasts(paths),
-        tools,
+        tools: &tools,
         now,
-    }
+    };
+    work(Period::of(selection, &known))
 }
 
 pub fn of_period(context: &Context, period: &Period) -> Advice {
@@ -100,8 +104,9 @@ pub fn of_period(context: &Context, period: &Period) -> Advice {
 /// Works out the month's saving for tab 4.
 pub fn renew_months_saving(context: &Context, now: Millis) -> Result<()> {
     let scope = Scope { times: usual_times(now), ..Scope::default() };
-    let counted = usage::count_period(&context.paths, &scope.times, Wants::Requests, now, |_, _| {})?;
-    let proof = with_period(context, &scope.select(&counted.log), Machines::ThisOne, now, |period| Proof::of(&period));
+    let counted = usage::count_period(&context.paths, &scope.times, Wants::Requests, now)?;
+    let proof =
+        with_period(context, &scope.select(&counted.log), Background::default(), now, |period| Proof::of(&period));
     share_months_saving(context, &proof, now)
 }
 

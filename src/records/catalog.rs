@@ -14,10 +14,10 @@ use crate::claude::registry;
 use crate::claude::transcript::{self, outline};
 use crate::model::books::usage_log::cursor::FileStamp;
 use crate::model::conversation::past::{PastConversation, PastCost, Said};
-use crate::model::digest;
 use crate::model::report::past_search::{PastWork, past_work};
 use crate::model::report::{Scope, past_costs};
 use crate::model::time::zone::Zone;
+use crate::model::{digest, parallel};
 use crate::os::system;
 use crate::store::context::Context;
 use crate::store::live;
@@ -81,7 +81,7 @@ impl Catalog {
                 Indexed { version: file.version, outline: outline::outline(&file.path).ok()? },
             ))
         };
-        let outlines: Vec<_> = batch.par_iter().filter_map(read).collect();
+        let outlines: Vec<_> = parallel::map(&batch, read).into_iter().flatten().collect();
         self.has_changed |= !outlines.is_empty();
         self.index.extend(outlines);
         if self.unread.is_empty() && std::mem::take(&mut self.has_changed) {
@@ -140,7 +140,7 @@ pub struct Spending {
 impl Spending {
     /// The first time it reads every transcript into the ledger.
     pub fn read(context: &Context) -> Result<Self> {
-        let counted = usage::count(&context.paths, Wants::Requests, system::now(), |_, _| {})?;
+        let counted = usage::count(&context.paths, Wants::Requests, system::now())?;
         let all = Scope::default().select(&counted.log);
         Ok(Self { costs: past_costs(&all, &context.settings.prices), work: past_work(&all, |at| Zone::Local.day(at)) })
     }

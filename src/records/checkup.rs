@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{accounts, usage};
-use crate::claude::decoder::Wants;
 use crate::model::Millis;
 use crate::store::ledger::accounts::Orphan;
 use crate::store::ledger::damage::{self, Damage, Teller};
@@ -28,7 +27,7 @@ pub fn of(paths: &Paths, now: Millis) -> Result<Checkup> {
     let mut ledger = Ledger::open(paths, &ALWAYS)?;
     let mut faults = Vec::from_iter(ledger.examine().err());
     if !ledger.damage().is_empty() {
-        usage::update(&mut ledger, paths, Wants::Requests, now, |_, _| {});
+        usage::update(&mut ledger, paths, now);
         if faults.is_empty() {
             faults.extend(ledger.save(paths).err());
         }

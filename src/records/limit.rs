@@ -6,7 +6,6 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::usage;
-use crate::claude::decoder::Wants;
 use crate::model::limits::counted::CountedPoints;
 use crate::model::limits::fit::Exchange;
 use crate::model::limits::history::History;
@@ -138,7 +137,7 @@ fn windows_of(readings: &[(Millis, Reading)]) -> Vec<Window> {
 /// This account's ledger alone, up to date: a report may cover several accounts, but each has limits of its own.
 fn own_ledger(paths: &Paths, times: &Range<Millis>, now: Millis) -> Result<Ledger> {
     let mut ledger = Ledger::open(paths, times)?;
-    usage::update(&mut ledger, paths, Wants::Requests, now, |_, _| {});
+    usage::update(&mut ledger, paths, now);
     // The points are right all the same, and reports say why a ledger cannot be saved.
     ledger.save(paths).ok();
     Ok(ledger)

@@ -13,6 +13,7 @@ use crate::model::Millis;
 use crate::model::report::Scope;
 use crate::model::saving::tools::{self, CHOICE_LASTS, Offer, PERIOD, Placement, Sighting, ToolFit, ToolUse};
 use crate::store::context::Context;
+use crate::store::ledger::Ledger;
 use crate::store::paths::Paths;
 use crate::store::tool_notes::{self, Choice};
 
@@ -35,7 +36,9 @@ pub fn standing_choice(paths: &Paths, now: Millis) -> Result<Option<Choice>> {
 
 /// Makes this week's choice and puts it on record.
 pub fn choose_for_the_week(context: &Context, now: Millis) -> Result<()> {
-    let (Survey { used, offer, .. }, paths) = (survey(context, now)?, &context.paths);
+    let paths = &context.paths;
+    let counted = usage::count_period(paths, &surveyed_times(now), Wants::Requests, now)?;
+    let Survey { used, offer, .. } = survey(context, &counted.log, now)?;
     let fit = tools::choose(&used, &offer, now);
     // A first choice that finds too few conversations must not hold off the next for a week.
     let is_worth_keeping = fit.is_some() || tool_notes::choice_at(paths, now)?.is_some();
@@ -47,8 +50,9 @@ pub fn choose_for_the_week(context: &Context, now: Millis) -> Result<()> {
 }
 
 /// What `fit_tools` would move in a conversation like the latest. `None` if nothing, or if the record cannot tell.
-pub fn forecast(context: &Context, now: Millis) -> Option<ToolFit> {
-    let Survey { used, offer, latest } = survey(context, now).ok()?;
+/// The ledger must be this machine's alone, opened for times that [`with_surveyed`] has widened.
+pub fn forecast(context: &Context, ledger: &Ledger, now: Millis) -> Option<ToolFit> {
+    let Survey { used, offer, latest } = survey(context, ledger, now).ok()?;
     let fit = match standing_choice(&context.paths, now).ok()? {
         Some(choice) => choice.fit,
         None => tools::choose(&used, &offer, now)?,
@@ -72,11 +76,19 @@ struct Survey {
     latest: Option<Sighting>,
 }
 
-fn survey(context: &Context, now: Millis) -> Result<Survey> {
+/// These times, and those that a forecast looks at.
+pub fn with_surveyed(times: &Range<Millis>, now: Millis) -> Range<Millis> {
+    times.start.min(surveyed_times(now).start)..Millis::MAX
+}
+
+fn surveyed_times(now: Millis) -> Range<Millis> {
+    now - LOOKS_BACK..Millis::MAX
+}
+
+fn survey(context: &Context, ledger: &Ledger, now: Millis) -> Result<Survey> {
     let (paths, prices) = (&context.paths, &context.settings.prices);
-    let times = now - LOOKS_BACK..Millis::MAX;
-    let counted = usage::count_period(paths, &times, Wants::Requests, now, |_, _| {})?;
-    let selection = Scope { times: times.clone(), ..Scope::default() }.select(&counted.log);
+    let times = surveyed_times(now);
+    let selection = Scope { times: times.clone(), ..Scope::default() }.select(ledger);
     let conversations = selection.map_conversations(|threads| {
         let used = ToolUse::of_conversation(threads.iter().map(|thread| thread.log), prices, now - PERIOD);
         let main = threads.iter().map(|thread| thread.log).find(|log| log.agent.is_none());

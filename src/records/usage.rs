@@ -6,17 +6,17 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use rayon::prelude::*;
 
 use super::conversation::Conversation;
 use super::{accounts, repos};
 use crate::claude::decoder::Wants;
+use crate::claude::transcript::listing::{self, Listing};
 use crate::claude::transcript::scan::{self, Unread};
 use crate::model::books::archive::Archive;
 use crate::model::books::usage_log::UsageLog;
 use crate::model::books::usage_log::cursor::FileStamp;
 use crate::model::conversation::session::Session;
-use crate::model::{Millis, digest};
+use crate::model::{Millis, digest, parallel};
 use crate::store::journal::{self, Journal};
 use crate::store::ledger::{self, ALWAYS, Ledger};
 use crate::store::log;
@@ -37,29 +37,34 @@ pub struct Counted {
 }
 
 /// [`count_period`], for all times.
-pub fn count(paths: &Paths, wants: Wants, now: Millis, progress: impl Fn(u64, u64) + Sync) -> Result<Counted> {
-    count_period(paths, &ALWAYS, wants, now, progress)
+pub fn count(paths: &Paths, wants: Wants, now: Millis) -> Result<Counted> {
+    count_period(paths, &ALWAYS, wants, now)
 }
 
 /// The ledgers of the accounts that reports cover, up to date, for selections within these times. Only
-/// [`Wants::Everything`] is sure to give the sizes of tools' results. `progress` is told the bytes read so far and the
-/// bytes to read.
-pub fn count_period(
+/// [`Wants::Everything`] is sure to give the sizes of tools' results.
+pub fn count_period(paths: &Paths, times: &Range<Millis>, wants: Wants, now: Millis) -> Result<Counted> {
+    count_with_progress(paths, times, wants, now, &|_, _| {})
+}
+
+/// The same, where `progress` is told the bytes read so far and the bytes to read.
+pub fn count_with_progress(
     paths: &Paths,
     times: &Range<Millis>,
     wants: Wants,
     now: Millis,
-    progress: impl Fn(u64, u64) + Sync,
+    progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Result<Counted> {
     let (accounts, mut scan, mut unsaved) = (accounts::of_reports(paths), Unread::default(), Vec::new());
     let mut all: Option<Ledger> = None;
     for paths in &accounts {
-        let mut ledger = Ledger::open(paths, times)?;
+        let (ledger, listing) = rayon::join(|| Ledger::open(paths, times), || list_transcripts(paths));
+        let mut ledger = ledger?;
         let was_mended = ledger.is_mended();
-        let mut outcome = update(&mut ledger, paths, wants, now, &progress);
+        let mut outcome = take_changes(&mut ledger, paths, listing, wants, now, progress);
         if ledger.is_mended() && !was_mended {
             // Damage came to light halfway, so files that had been passed over may be needed after all.
-            outcome = update(&mut ledger, paths, wants, now, &progress);
+            outcome = take_changes(&mut ledger, paths, list_transcripts(paths), wants, now, progress);
         }
         let failure = ledger.save(paths).err();
         // Only a report shows these, and this may be a background job.
@@ -78,17 +83,25 @@ pub fn count_period(
 }
 
 /// Takes in the transcripts and the journals that have changed.
-pub fn update(
+pub fn update(ledger: &mut Ledger, paths: &Paths, now: Millis) {
+    take_changes(ledger, paths, list_transcripts(paths), Wants::Requests, now, &|_, _| {});
+}
+
+fn list_transcripts(paths: &Paths) -> Listing {
+    listing::transcripts(&paths.claude.join("projects"))
+}
+
+fn take_changes(
     ledger: &mut Ledger,
     paths: &Paths,
+    listing: Listing,
     wants: Wants,
     now: Millis,
-    progress: impl Fn(u64, u64) + Sync,
+    progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Unread {
-    let (projects, was_mended) = (paths.claude.join("projects"), ledger.is_mended());
-    let mut cursors = ledger.progress.cursors.clone();
-    let take = |threads| ledger.take_in(UsageLog { threads, ..UsageLog::default() });
-    let outcome = scan::update(&mut cursors, &projects, wants, now, progress, take);
+    let (before, was_mended) = (ledger.progress.cursors.clone(), ledger.is_mended());
+    let mut take = |threads| ledger.take_in(UsageLog { threads, ..UsageLog::default() });
+    let (cursors, outcome) = scan::update(&before, listing, wants, now, progress, &mut take);
     let journals = take_journals(ledger, paths);
     if ledger.is_mended() == was_mended {
         (ledger.progress.cursors, ledger.progress.journals) = (cursors, journals);
@@ -144,8 +157,8 @@ fn take_journals(ledger: &mut Ledger, paths: &Paths) -> BTreeMap<u64, FileStamp>
             Some(account) => names.contains(account),
             None => is_only_account || ledger.has(&session.id),
         };
-        let sessions = batch.par_iter().map(|(_, id)| replay(paths, id)).filter(is_ours);
-        let threads = sessions.flat_map_iter(|session| session.thread_logs()).collect();
+        let threads_of = |id| Some(replay(paths, id)).filter(is_ours).map(|session| session.thread_logs());
+        let threads = parallel::map(batch, |(_, id)| threads_of(id)).into_iter().flatten().flatten().collect();
         ledger.take_in(UsageLog { threads, ..UsageLog::default() });
     }
     stamped.iter().map(|(stamp, id)| (digest(id), *stamp)).collect()

@@ -1,4 +1,4 @@
-//! Everything that pw keeps on disk. `docs/formats.md` describes each file.
+//! Everything that pw keeps on disk. `docs/footprint.md` describes each file.
 
 pub mod advice;
 pub mod context;

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::files;
 use super::paths::Paths;
-use crate::model::budget::day::DaySpend;
+use crate::model::budget::day::DayCost;
 use crate::model::limits::Limits;
 use crate::model::live::card::Server;
 use crate::model::live::machine::Machine;
@@ -48,7 +48,7 @@ pub fn limits(paths: &Paths, account: &str) -> Shared<Limits> {
     Shared::at(paths.shared().join(format!("limits-{account}.json")))
 }
 
-pub fn day_spend(paths: &Paths, account: &str) -> Shared<DaySpend> {
+pub fn day_cost(paths: &Paths, account: &str) -> Shared<DayCost> {
     Shared::at(paths.shared().join(format!("recent-{account}.json")))
 }
 

@@ -85,7 +85,7 @@ fn a_web_search_costs_the_same_live_afterwards_and_from_the_transcript_alone() {
     fs::remove_dir_all(desk.state()).unwrap();
     expect_on_record(&desk, &session, 0.40);
     let served = desk.api.served();
-    assert_eq!(desk.pw_json(&["report", "--json"])["totals"]["totalTokens"], served.spend() + served.cache_read);
+    assert_eq!(desk.pw_json(&["report", "--json"])["totals"]["totalTokens"], served.new_tokens() + served.cache_read);
 }
 
 #[test]

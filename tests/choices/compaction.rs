@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{KEEP, ending_at, expect_exact_spend, histories, quit, summaries, working_at};
+use super::{KEEP, ending_at, expect_exact_tokens, histories, quit, summaries, working_at};
 use crate::harness::{AFTER_COMPACTION, COMPACTION, Desk, Step};
 
 /// Starts a session and gives it something to compact.
@@ -25,7 +25,7 @@ fn a_manual_compaction_keeps_both_instructions_and_saves_clean_markdown() {
     let prompt = desk.api.requests_for(COMPACTION)[0].prompt();
     assert!(prompt.find("keep the names").unwrap() < prompt.find(KEEP).unwrap());
     assert_eq!(fs::read_to_string(&summaries(&desk)[0]).unwrap(), "# Work\n\n1. Read `a<b>.rs`\n2. Añadir\n");
-    let shown = expect_exact_spend(&desk, &session);
+    let shown = expect_exact_tokens(&desk, &session);
     assert!(shown["context"].is_null(), "{shown:#}");
 
     desk.turn(claude, "go on", "after compaction");
@@ -38,7 +38,7 @@ fn a_manual_compaction_keeps_both_instructions_and_saves_clean_markdown() {
     let second = fs::read_to_string(shown["compactions"][1]["summary_path"].as_str().unwrap()).unwrap();
     assert_eq!((second.as_str(), summaries(&desk).len(), &shown["turns"]), ("The second.\n", 2, &2.into()));
     quit(&desk, claude);
-    assert_eq!(expect_exact_spend(&desk, &session)["compactions"].as_array().unwrap().len(), 2);
+    assert_eq!(expect_exact_tokens(&desk, &session)["compactions"].as_array().unwrap().len(), 2);
 }
 
 #[test]
@@ -52,8 +52,8 @@ fn a_subagents_compaction_is_its_own_spend_and_nothing_else() {
 
     let [compaction] = &desk.api.requests_for(COMPACTION)[..] else { panic!("not one compaction") };
     assert!(compaction.agent.is_some() && !compaction.prompt().contains(KEEP));
-    let shown = expect_exact_spend(&desk, result["session_id"].as_str().unwrap());
-    assert_eq!(shown["spent"]["main"], desk.api.served_for("main").spend());
+    let shown = expect_exact_tokens(&desk, result["session_id"].as_str().unwrap());
+    assert_eq!(shown["spent"]["main"], desk.api.served_for("main").new_tokens());
     assert_eq!((shown["compactions"].as_array().unwrap().len(), summaries(&desk).len()), (0, 0));
 }
 
@@ -68,7 +68,7 @@ fn a_compaction_that_fails_leaves_nothing_behind() {
     let session = desk.session_id(claude);
     quit(&desk, claude);
 
-    let shown = expect_exact_spend(&desk, &session);
+    let shown = expect_exact_tokens(&desk, &session);
     assert_eq!((&shown["context"], shown["compactions"].as_array().unwrap().len()), (&160_000.into(), 0));
     assert!(summaries(&desk).is_empty());
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{KEEP, ending_at, expect_exact_spend, expect_in_pane, open_tab, quit, summaries};
+use super::{KEEP, ending_at, expect_exact_tokens, expect_in_pane, open_tab, quit, summaries};
 use crate::harness::{AFTER_COMPACTION, COMPACTION, Desk, Gate, PING, SUMMARY, Step};
 
 const SOON: &str = "cache_lead_seconds = 3599\n";
@@ -41,7 +41,7 @@ fn it_pings_unseen_and_then_compacts_with_the_keep_instruction() {
     let compaction = desk.api.requests_for(COMPACTION).remove(0);
     assert_eq!(compaction.prompt().matches(KEEP).count(), 1);
     assert!(!compaction.body.contains("pw cache ping"));
-    let shown = expect_exact_spend(&desk, &session);
+    let shown = expect_exact_tokens(&desk, &session);
     assert_eq!((pings(&desk), &shown["turns"], shown["agents"].as_array().unwrap().len()), (11, &1.into(), 0));
     expect_in_pane(&desk, &pane, &["Pings 11 · 1,10 $", "Compactaciones"]);
     assert_eq!(desk.sessions()[0]["unseen"], false);
@@ -79,7 +79,7 @@ fn a_miss_or_a_failure_ends_the_pauses_pings_and_a_prompt_starts_the_count_again
     let (session, sent) = (desk.session_id(claude), pings(&desk));
     quit(&desk, claude);
     assert_eq!(pings(&desk), sent);
-    expect_exact_spend(&desk, &session);
+    expect_exact_tokens(&desk, &session);
 }
 
 #[test]

@@ -53,8 +53,8 @@ fn histories(desk: &Desk) -> Vec<PathBuf> {
 
 /// Waits for pw's spend to be all that the API has served, and returns the record.
 #[track_caller]
-fn expect_exact_spend(desk: &Desk, session: &str) -> Value {
-    desk.shown(session, |shown| shown["spent"]["total"] == desk.api.served().spend())
+fn expect_exact_tokens(desk: &Desk, session: &str) -> Value {
+    desk.shown(session, |shown| shown["spent"]["total"] == desk.api.served().new_tokens())
 }
 
 /// Ends Claude Code, and waits until it and its bridge are gone.

@@ -27,8 +27,8 @@ fn a_compaction_leaves_its_summary_and_the_plan_tool_says_when_to_call_it() {
     let shown = desk.pw_json(&["show", &session, "--json"]);
     assert_eq!((shown["compactions"].as_array().unwrap().len(), summaries(&desk).len()), (1, 1));
     let served = desk.api.served();
-    desk.shown(&session, |shown| shown["spent"]["total"] == served.spend());
-    assert_eq!(desk.pw_json(&["report", "--json"])["totals"]["totalTokens"], served.spend() + served.cache_read);
+    desk.shown(&session, |shown| shown["spent"]["total"] == served.new_tokens());
+    assert_eq!(desk.pw_json(&["report", "--json"])["totals"]["totalTokens"], served.new_tokens() + served.cache_read);
     let request = desk.api.requests_for("main")[0].json();
     let plan = request["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == PLAN_TOOL).unwrap();
     assert!(plan["description"].as_str().unwrap().contains("For work of three steps or more"));

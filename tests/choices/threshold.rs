@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{KEEP, ending_at, expect_exact_spend, expect_in_pane, open_tab, summaries, working_at};
+use super::{KEEP, ending_at, expect_exact_tokens, expect_in_pane, open_tab, summaries, working_at};
 use crate::harness::{AFTER_COMPACTION, COMPACTION, Desk, Gate, SUMMARY, Step};
 
 #[track_caller]
@@ -32,7 +32,7 @@ fn a_threshold_set_in_a_running_session_compacts_there_in_mid_turn() {
     gate.open();
     desk.expect(&["the turn goes on", "Contexto: 40.000"]);
     desk.expect_status(claude, "idle");
-    let shown = expect_exact_spend(&desk, &session);
+    let shown = expect_exact_tokens(&desk, &session);
     let [summary] = &summaries(&desk)[..] else { panic!("{:?}", summaries(&desk)) };
     let path = summary.to_str().unwrap();
     assert_eq!(fs::read_to_string(summary).unwrap(), format!("{SUMMARY}\n"));
@@ -41,7 +41,7 @@ fn a_threshold_set_in_a_running_session_compacts_there_in_mid_turn() {
     desk.expect(&[&format!("Resumen guardado en {path}")]);
     let in_project = summary.strip_prefix(&desk.project).unwrap().to_str().unwrap();
     expect_in_pane(&desk, &open_tab(&desk, "sesion"), &["Compactaciones", "305.0", in_project]);
-    expect_exact_spend(&desk, &session);
+    expect_exact_tokens(&desk, &session);
     assert_eq!(desk.log(), "");
 }
 
@@ -152,5 +152,5 @@ fn print_mode_compacts_at_the_threshold_too() {
 
     assert_eq!(result["result"], "after compaction");
     assert_eq!((desk.api.requests_for("main").len(), summaries(&desk).len()), (2, 1));
-    expect_exact_spend(&desk, result["session_id"].as_str().unwrap());
+    expect_exact_tokens(&desk, result["session_id"].as_str().unwrap());
 }

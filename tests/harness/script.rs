@@ -27,7 +27,7 @@ impl Usage {
     }
 
     /// Everything but cache reads.
-    pub fn spend(self) -> u64 {
+    pub fn new_tokens(self) -> u64 {
         self.input + self.output + self.cache_write
     }
 }

@@ -32,7 +32,7 @@ fn expect_all_counted_once(desk: &Desk, claude: u32) {
     desk.expect(&["all over", "sesión: 22.111", "Contexto: 53.000", "20.100 tok", "✓ "]);
     desk.expect_status(claude, "idle");
     let shown = desk.shown(&desk.session_id(claude), |shown| rows(shown) == [("done", 20_100)]);
-    assert_eq!((&shown["spent"]["total"], &shown["turns"]), (&desk.api.served().spend().into(), &1.into()));
+    assert_eq!((&shown["spent"]["total"], &shown["turns"]), (&desk.api.served().new_tokens().into(), &1.into()));
     desk.until_true("one bridge to be left", || desk.pw_pids_of("bridge").len() == 1);
     assert_eq!(desk.screen().matches("Contexto: ").count(), 1);
 }

@@ -45,8 +45,8 @@ fn the_transcript_alone_gives_what_the_live_record_does_once_claude_code_has_wri
     let live = desk.shown(&session, |shown| shown["context"] == 9_102);
     let alone = desk.pw_json(&["show", desk.transcripts()[0].to_str().unwrap(), "--json"]);
 
-    assert_eq!(live["spent"]["total"], desk.api.served().spend());
-    assert_eq!(alone["spent"]["total"], desk.api.served().spend());
+    assert_eq!(live["spent"]["total"], desk.api.served().new_tokens());
+    assert_eq!(alone["spent"]["total"], desk.api.served().new_tokens());
     assert_eq!(pick(&live["steps"], &["title", "status"]), [["Measure", "done"], ["Change", "done"]]);
     assert_eq!((rows(&live), live["compactions"].as_array().unwrap().len()), (vec![("done", 9_550)], 1));
     for key in ["session_id", "context", "turns", "model", "project"] {

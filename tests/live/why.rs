@@ -28,7 +28,7 @@ fn a_rewind_takes_the_context_back_at_once_and_what_was_spent_stays() {
 
     desk.expect(&["Contexto: 31.000"]);
     let shown = desk.shown(&desk.session_id(claude), |shown| shown["context"] == 31_000);
-    assert_eq!((&shown["turns"], &shown["spent"]["total"]), (&json!(1), &json!(desk.api.served().spend())));
+    assert_eq!((&shown["turns"], &shown["spent"]["total"]), (&json!(1), &json!(desk.api.served().new_tokens())));
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn the_ledger_has_a_conversation_with_its_ping_and_compaction_though_no_report_e
     let band = desk.until("the compaction in the band", || {
         // Claude Code's own cost comes a moment after the tokens. Without the summary it is $2.47.
         let card = desk.sessions().pop().filter(|card| card["cost_usd"].as_f64() > Some(2.48))?;
-        (card["spent"]["total"] == desk.api.served().spend()).then_some(card)
+        (card["spent"]["total"] == desk.api.served().new_tokens()).then_some(card)
     });
 
     desk.type_line("/exit");

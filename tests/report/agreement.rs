@@ -25,7 +25,7 @@ fn tailed(desk: &Desk, sessions: &Rows, sizes: &[usize]) -> Rows {
             }
         }
         let used: pw::model::pricing::usage::Usage =
-            session.spend.bill.by_model(&Default::default()).values().map(|(used, _)| *used).sum();
+            session.book.bill.by_model(&Default::default()).values().map(|(used, _)| *used).sum();
         (id.clone(), [used.input, used.output, used.write, used.read])
     };
     sessions.keys().map(tokens).collect()

@@ -27,7 +27,7 @@ pub struct Host<'a> {
     desk: &'a Desk,
     wire: Wire,
     agents: usize,
-    agents_spend: u64,
+    agents_tokens: u64,
 }
 
 impl<'a> Host<'a> {
@@ -50,7 +50,7 @@ impl<'a> Host<'a> {
             ..Hello::default()
         })));
         let bridge = desk.until("the bridge", || fs::read_to_string(&pid).ok()?.trim().parse().ok());
-        let host = Self { pane, bridge, transcript, desk, wire, agents: 0, agents_spend: 0 };
+        let host = Self { pane, bridge, transcript, desk, wire, agents: 0, agents_tokens: 0 };
         host.expect_pushed();
         host
     }
@@ -85,8 +85,8 @@ impl<'a> Host<'a> {
         self.wire.send(Fact::Measure { reading: wire::reading().into() });
     }
 
-    pub fn spend(&self) -> u64 {
-        self.transcript.used.spend() + self.agents_spend
+    pub fn new_tokens(&self) -> u64 {
+        self.transcript.used.new_tokens() + self.agents_tokens
     }
 
     pub fn journal(&self) -> PathBuf {
@@ -99,10 +99,10 @@ impl<'a> Host<'a> {
         self.wire.send(Fact::spawn(&id, "Explore", "find uses"));
     }
 
-    /// Ends the latest agent. It has no transcript, so this fact alone moves the spend.
+    /// Ends the latest agent. It has no transcript, so this fact alone moves the new tokens.
     pub fn end_agent(&mut self) {
         let (id, tokens) = (format!("a{}", self.agents), 9_550);
-        self.agents_spend += tokens;
+        self.agents_tokens += tokens;
         let usage = ApiUsage::of(Usage { output: tokens, ..Usage::default() }, Some(MODEL));
         self.wire.send(Fact::turn_end(&id, Some(&id), Some(usage)));
     }
@@ -120,9 +120,9 @@ impl<'a> Host<'a> {
         self.desk.until("the pane's process", || self.desk.pw_pids_of("pane").pop())
     }
 
-    /// Waits for tmux to have the session's spend.
+    /// Waits for tmux to have the session's new tokens.
     pub fn expect_pushed(&self) {
         let pushed = || self.desk.tmux(&["show-options", "-pqv", "-t", &self.pane, "@pw_spend"]);
-        self.desk.until_true("the band to be pushed", || pushed() == super::shown(self.spend()));
+        self.desk.until_true("the band to be pushed", || pushed() == super::shown(self.new_tokens()));
     }
 }

@@ -77,22 +77,22 @@ impl Terminal {
         times.map(Option::unwrap)
     }
 
-    /// Waits for a session's spend to be in the band and in the pane's fourth tab, and returns when it got to each.
+    /// Waits for a session's new tokens to be in the band and in the pane's fourth tab, and returns when it got to each.
     #[track_caller]
-    pub fn expect_spend(&mut self, tokens: u64) -> [Instant; 2] {
+    pub fn expect_tokens(&mut self, tokens: u64) -> [Instant; 2] {
         let figure = super::shown(tokens);
         self.expect([(Area::Band, &format!("session: {figure}")), (Area::Panes, &figure)])
     }
 
-    /// Each spend that the band has shown, with when, up to this one.
+    /// Each count of new tokens that the band has shown, with when, up to this one.
     #[track_caller]
-    pub fn spends_until(&mut self, last: u64) -> Vec<(Instant, u64)> {
+    pub fn tokens_until(&mut self, last: u64) -> Vec<(Instant, u64)> {
         let mut shown = Vec::new();
-        self.until(&format!("a spend of {last}"), |terminal| {
+        self.until(&format!("{last} new tokens"), |terminal| {
             let figure = |row: String| row.split_once("session: ")?.1.split(' ').next()?.replace(',', "").parse().ok();
-            let spend = terminal.rows(Area::Band).find_map(figure);
-            shown.extend(spend.map(|spend| (terminal.drawn_at, spend)));
-            spend == Some(last)
+            let tokens = terminal.rows(Area::Band).find_map(figure);
+            shown.extend(tokens.map(|tokens| (terminal.drawn_at, tokens)));
+            tokens == Some(last)
         });
         shown
     }

@@ -49,7 +49,7 @@ impl Transcript {
         }
     }
 
-    /// Moves both the context and the spend.
+    /// Moves both the context and the new tokens.
     pub fn reply(&mut self) {
         let read = if self.context > FULL_CONTEXT { FRESH_CONTEXT } else { self.context };
         let usage = Usage::new(3, self.dice.skewed(40, 2_000), self.dice.skewed(200, 4_000), read);

@@ -73,7 +73,7 @@ fn points(scope: CapScope, subject: &str, session: &Session, seen: &Snapshot) ->
     let (counted, prices, now) = (seen.points, &seen.context.settings.prices, seen.now);
     let spender = match scope {
         CapScope::Agent => {
-            let requests = session.spend.thread(session.agents.get(subject)?.thread).timeline();
+            let requests = session.book.thread(session.agents.get(subject)?.thread).timeline();
             return counted.used(Spender::Agent(subject), requests, seen.limits, prices, now);
         }
         CapScope::Session => Spender::Conversation(&session.id),

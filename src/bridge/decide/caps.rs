@@ -304,7 +304,7 @@ impl Bridge {
         if !has_caps(session, seen) {
             return;
         }
-        for (model, (_, cost)) in session.spend.bill.by_model(&settings.prices) {
+        for (model, (_, cost)) in session.book.bill.by_model(&settings.prices) {
             if cost.is_none() {
                 self.trouble(&words::has_no_price(&model, lang));
             }

@@ -49,7 +49,7 @@ impl Bridge {
             let own = Quarters::of(session.requests_since(recent(now).start).iter().map(|request| &**request), now);
             if own != self.day.own {
                 self.day.own = own.clone();
-                self.emit(Effect::ShareDaySpend { session: session.id.clone(), own });
+                self.emit(Effect::ShareDayCost { session: session.id.clone(), own });
             }
         }
         Some(seen.day.day_usd_with(&session.id, &self.day.own, prices, now))

@@ -140,5 +140,5 @@ fn wants_plan_tool(hello: &Hello, seen: &Snapshot) -> bool {
 }
 
 fn last_sign_of(session: &Session, agent: &Agent) -> Millis {
-    agent.ran_at().max(session.spend.thread(agent.thread).replied_at.unwrap_or_default())
+    agent.ran_at().max(session.book.thread(agent.thread).replied_at.unwrap_or_default())
 }

@@ -55,13 +55,13 @@ impl Bridge {
             (session.model().map(str::to_owned), session.context(), session.window());
         card.compacts_at = session.compacts_at();
         card.compaction_due = card.compacts_at.and_then(|point| pace::context_reaches(&session.trail, point, seen.now));
-        (card.spend, card.cost) = (session.new_tokens(), session.cost(&seen.context.settings.prices));
+        (card.new_tokens, card.cost) = (session.new_tokens(), session.cost(&seen.context.settings.prices));
         card.running_agents = session.agents.running().count();
         card.step = session.current_step().map(|step| step.title.clone());
         // While several threads wait, Claude Code's state does not change as each gets its answer.
         card.permissions.retain(|wait| {
             let thread = match &wait.agent {
-                Some(id) => session.agents.get(id).map(|agent| session.spend.thread(agent.thread)),
+                Some(id) => session.agents.get(id).map(|agent| session.book.thread(agent.thread)),
                 None => Some(session.main()),
             };
             thread.is_none_or(|thread| thread.replied_at <= Some(wait.since + REPLY_DATED_WITHIN))

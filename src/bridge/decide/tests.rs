@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::claude::wire::{self, FactWriter};
-use crate::model::budget::day::DaySpend;
+use crate::model::budget::day::DayCost;
 use crate::model::conversation::event::Event;
 use crate::model::conversation::session::Session;
 use crate::model::limits::Limits;
@@ -27,7 +27,7 @@ pub struct Rig {
     pub context: Context,
     pub limits: Limits,
     pub points: CountedPoints,
-    pub day: DaySpend,
+    pub day: DayCost,
     pub session: Session,
     effects: Vec<Effect>,
 }
@@ -42,7 +42,7 @@ impl Rig {
             context,
             limits: Limits::default(),
             points: CountedPoints::default(),
-            day: DaySpend::default(),
+            day: DayCost::default(),
             session,
             effects: Vec::new(),
         };

@@ -135,7 +135,7 @@ fn work(mailbox: &(Mutex<Mail>, Condvar), host: u32, tell: &impl Fn(TmuxNews)) -
         if let Some(presence) = presence.as_mut().filter(|_| !mail.stop) {
             mail.used_at.into_iter().for_each(|at| presence.use_at(at));
             if let Some(scene) = scene.as_ref().filter(|_| has_changed) {
-                presence.cadence.changed(Instant::now(), scene.card.spend);
+                presence.cadence.changed(Instant::now(), scene.card.new_tokens);
             }
             if mail.attach {
                 presence.start_again();

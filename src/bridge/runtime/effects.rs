@@ -60,7 +60,7 @@ impl Runtime {
             Effect::ShareLimits(readings) => self.share_limits(&readings),
             Effect::CountPoints => sweep::in_background(["--points"], || {}),
             Effect::KeepModelWeeks(listed) => self.surroundings.limits.update(|all| all.keep_model_weeks(&listed)),
-            Effect::ShareDaySpend { session, own } => self.day.update(|day| day.put([(&*session, &own)], now(), now())),
+            Effect::ShareDayCost { session, own } => self.day.update(|day| day.put([(&*session, &own)], now(), now())),
             Effect::CountDay => {
                 self.day.update(|day| day.counted_at = now());
                 let wakeups = self.wakeups.clone();

@@ -30,7 +30,7 @@ use crate::claude::registry;
 use crate::claude::wire::{self, Fact, Piece};
 use crate::control::screen::band::Surroundings;
 use crate::control::sessions::sweep;
-use crate::model::budget::day::DaySpend;
+use crate::model::budget::day::DayCost;
 use crate::model::limits::counted::CountedPoints;
 use crate::model::live::card::{Card, PaneRef};
 use crate::model::live::machine::SAMPLE_EVERY;
@@ -76,7 +76,7 @@ struct Runtime {
     current: Option<Conversation>,
     earlier: Vec<Conversation>,
     surroundings: Surroundings,
-    day: Shared<DaySpend>,
+    day: Shared<DayCost>,
     points: Shared<CountedPoints>,
     sampler: Sampler,
     /// `None` once the session has left tmux.
@@ -135,7 +135,7 @@ impl Runtime {
         let (host, account, read_only) = (options.host, context.paths.account(), options.follow.is_some());
         let (live_dir, news, opened_at) = (LiveSessionDir::of(&context.paths, host), wakeups.clone(), now());
         let surroundings = Surroundings::read(&context, &account, host);
-        let day = shared::day_spend(&context.paths, &account);
+        let day = shared::day_cost(&context.paths, &account);
         let points = readings::counted_points(&context.paths, &account);
         let card = Card { host, account, read_only, opened_at, since: opened_at, ..Card::default() };
         Self {

@@ -16,7 +16,7 @@ use crate::model::books::timeline::{Detail, Source};
 const UNANSWERED: &str = "No response requested.";
 
 /// The decoding of one line, once its thread is known.
-pub struct LineDecoder<'d, 'a, Take> {
+pub struct LineDecoder<'d, 'a> {
     pub line: &'a TranscriptLine<'a>,
     pub info: LineInfo<'a>,
     pub thread: &'d mut ThreadState,
@@ -24,10 +24,10 @@ pub struct LineDecoder<'d, 'a, Take> {
     pub branches: Option<&'d mut Branches>,
     pub detail: Detail,
     pub file: u64,
-    pub take: &'d mut Take,
+    pub take: &'d mut dyn FnMut(&LineInfo, Item),
 }
 
-impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
+impl LineDecoder<'_, '_> {
     pub fn emit(&mut self, item: Item) {
         (self.take)(&self.info, item);
     }

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::item::{Item, LineInfo};
+use super::item::Item;
 use super::line::LineDecoder;
 use super::messages;
 use super::schema::{Attachment, Block, Content};
@@ -17,7 +17,7 @@ pub const RESUME_HOOK: &str = "SessionStart:resume";
 /// Of the notice that follows an idle compaction, whose trigger is `auto` like that of one at the threshold.
 const IDLE_TAG: &str = "compacted_while_away";
 
-impl<Take: FnMut(&LineInfo, Item)> LineDecoder<'_, '_, Take> {
+impl LineDecoder<'_, '_> {
     /// Takes any line but a reply.
     pub fn marks(&mut self) {
         let line = self.line;

@@ -8,6 +8,7 @@ mod json;
 mod line;
 mod marks;
 mod messages;
+mod offer;
 mod salvage;
 mod schema;
 mod sift;
@@ -23,6 +24,7 @@ use heading::{FolderLines, TitleLines};
 pub use item::{Item, LineInfo, target_of};
 pub use json::Json;
 use line::LineDecoder;
+pub use offer::note_offer;
 use schema::{Progress, TranscriptLine};
 pub use sift::{USAGE, may_hold_heading, may_hold_summary, may_hold_words, mentions_usage};
 use thread::ThreadState;
@@ -96,7 +98,7 @@ impl Decoder {
     }
 
     /// Hands over the items of the file's next line. A damaged line may still have some.
-    pub fn decode(&mut self, line: &[u8], is_finished: bool, take: &mut impl FnMut(&LineInfo, Item)) -> LineState {
+    pub fn decode(&mut self, line: &[u8], is_finished: bool, take: &mut dyn FnMut(&LineInfo, Item)) -> LineState {
         match trimmed(line) {
             [] => LineState::Sound,
             line @ [b'{', .., b'}'] if is_finished && !self.may_want(line) => self.pass_over(line),
@@ -120,7 +122,7 @@ impl Decoder {
     }
 
     /// Says whether the record could be used.
-    fn record(&mut self, outer: &TranscriptLine, take: &mut impl FnMut(&LineInfo, Item)) -> bool {
+    fn record(&mut self, outer: &TranscriptLine, take: &mut dyn FnMut(&LineInfo, Item)) -> bool {
         let progress = outer.kind.is("progress").then(|| outer.data.view::<Progress>()).flatten();
         let progress = progress.filter(|progress| progress.agent_id.text().is_some());
         let line = progress.as_ref().map_or(outer, |progress| &progress.message);

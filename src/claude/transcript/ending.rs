@@ -1,6 +1,7 @@
 //! How a conversation ends, word for word. The journal keeps only the start of a prompt, and no answer.
 
 use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::lines;
@@ -10,6 +11,8 @@ use crate::model::conversation::session::Session;
 
 /// How much of the file's end is read.
 const TAIL: u64 = 4 << 20;
+/// And how much is searched for one line, which may be done in many files.
+const SEARCHED_TAIL: u64 = 1 << 20;
 
 /// Each is `None` if the end of the transcript does not have it.
 #[derive(Debug, Default)]
@@ -19,7 +22,7 @@ pub struct Ending {
 }
 
 /// The main thread's last prompt and last answer, leaving out what a rewind dropped.
-pub fn read(transcript: &Path, session: &Session) -> std::io::Result<Ending> {
+pub fn read(transcript: &Path, session: &Session) -> io::Result<Ending> {
     let file = File::open(transcript)?;
     let (stamp, mut decoder) = (FileStamp::from(&file.metadata()?), Decoder::new(Wants::Everything, None, ""));
     let mut ending = Ending::default();
@@ -42,4 +45,13 @@ pub fn read(transcript: &Path, session: &Session) -> std::io::Result<Ending> {
         });
     })?;
     Ok(ending)
+}
+
+/// Whether the line with this uuid is near the transcript's end.
+pub fn has_line(transcript: &Path, uuid: &str) -> io::Result<bool> {
+    let (mut file, mut tail) = (File::open(transcript)?, Vec::new());
+    let start = file.metadata()?.len().saturating_sub(SEARCHED_TAIL);
+    file.seek(SeekFrom::Start(start))?;
+    file.take(SEARCHED_TAIL).read_to_end(&mut tail)?;
+    Ok(memchr::memmem::find(&tail, uuid.as_bytes()).is_some())
 }

@@ -27,7 +27,7 @@ pub enum RawLine<'a> {
 }
 
 impl RawLine<'_> {
-    pub fn decode(self, decoder: &mut Decoder, is_finished: bool, take: &mut impl FnMut(&LineInfo, Item)) -> LineState {
+    pub fn decode(self, decoder: &mut Decoder, is_finished: bool, take: &mut dyn FnMut(&LineInfo, Item)) -> LineState {
         match self {
             Self::Whole(line) => decoder.decode(line, is_finished, take),
             Self::Head(start) => decoder.pass_over(start),
@@ -42,10 +42,10 @@ pub fn read(
     stamp: FileStamp,
     from: u64,
     wants: Wants,
-    each: impl FnMut(u64, RawLine, bool),
+    mut each: impl FnMut(u64, RawLine, bool),
 ) -> io::Result<FilePosition> {
-    let offset =
-        BUFFER.with_borrow_mut(|buffer| LineReader { file, length: stamp.length, wants, buffer }.read(from, each))?;
+    let offset = BUFFER
+        .with_borrow_mut(|buffer| LineReader { file, length: stamp.length, wants, buffer }.read(from, &mut each))?;
     Ok(FilePosition { stamp, offset, tail_crc: tail_crc(file, offset)? })
 }
 
@@ -72,7 +72,7 @@ struct LineReader<'a> {
 
 impl LineReader<'_> {
     /// Returns the offset after the last line that a line break ends.
-    fn read(&mut self, mut at: u64, mut each: impl FnMut(u64, RawLine, bool)) -> io::Result<u64> {
+    fn read(&mut self, mut at: u64, each: &mut dyn FnMut(u64, RawLine, bool)) -> io::Result<u64> {
         // The start of a line, left in the buffer by the read before.
         let mut held = 0;
         while at < self.length {
@@ -85,7 +85,7 @@ impl LineReader<'_> {
             }
             self.buffer.copy_within(from..filled, 0);
             (at, held) = match from {
-                0 => match self.read_alone(at, &mut each)? {
+                0 => match self.read_alone(at, each)? {
                     Some(next) => (next, 0),
                     None => break,
                 },
@@ -102,7 +102,7 @@ impl LineReader<'_> {
     }
 
     /// Reads a line that outgrows the buffer or has no end yet, and returns where the next one starts.
-    fn read_alone(&mut self, start: u64, each: &mut impl FnMut(u64, RawLine, bool)) -> io::Result<Option<u64>> {
+    fn read_alone(&mut self, start: u64, each: &mut dyn FnMut(u64, RawLine, bool)) -> io::Result<Option<u64>> {
         let (length, mut at, mut is_wanted) = (self.length, start, self.wants == Wants::Everything);
         let end = loop {
             let chunk = self.fill(at)?;
@@ -155,7 +155,7 @@ mod tests {
             let (mut seen, mut finished) = (Vec::new(), 0);
             for end in (0..length).step_by(piece).chain([length]) {
                 let mut reader = LineReader { file: &file, length: end, wants: Wants::Requests, buffer: &mut vec![0; room] };
-                let read = reader.read(finished, |_, line, is_finished| match line {
+                let read = reader.read(finished, &mut |_, line, is_finished| match line {
                     _ if !is_finished && end < length => {}
                     RawLine::Whole(bytes) | RawLine::Head(bytes) => seen.push((bytes.to_vec(), is_finished)),
                     RawLine::TooLong => panic!("no line is that long"),

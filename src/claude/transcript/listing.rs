@@ -5,10 +5,8 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use crate::model::books::usage_log::cursor::FileStamp;
-use crate::model::digest;
+use crate::model::{digest, parallel};
 
 pub struct TranscriptFile {
     pub path: PathBuf,
@@ -90,7 +88,7 @@ fn walk(folder: &Path, inside: &str, threads: Threads) -> Listing {
     let descend = |(folder, inside): &(PathBuf, String)| walk(folder, inside, threads);
     let all_below: Vec<Listing> = match threads {
         Threads::One => folders.iter().map(descend).collect(),
-        Threads::Many => folders.par_iter().map(descend).collect(),
+        Threads::Many => parallel::map(&folders, descend),
     };
     for below in all_below {
         found.transcripts.extend(below.transcripts);

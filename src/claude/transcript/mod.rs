@@ -7,7 +7,6 @@ mod find;
 mod lines;
 pub mod listing;
 pub mod offer;
-mod offer_lines;
 pub mod outline;
 pub mod pending;
 pub mod scan;

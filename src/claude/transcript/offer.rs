@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
-use super::offer_lines::note_offer;
+use crate::claude::decoder::note_offer;
 use crate::model::saving::tools::Sighting;
 use crate::os::jsonl::{self, Line};
 

@@ -1,23 +1,20 @@
 //! Reads what is new in all the transcripts of an account.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
-
-use super::listing::{self, Listing, TranscriptFile};
+use super::listing::{Listing, TranscriptFile};
 use super::{find, lines};
 use crate::claude::AgentSketch;
 use crate::claude::decoder::{Decoder, Item, Json, LineInfo, Wants};
 use crate::model::books::timeline::{Detail, Request};
 use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::ThreadLog;
-use crate::model::books::usage_log::cursor::{LineState, ScanCursor};
+use crate::model::books::usage_log::cursor::{Cursors, LineState, ScanCursor};
 use crate::model::books::usage_log::moves::Moves;
-use crate::model::{MINUTE, Millis, SECOND};
+use crate::model::{MINUTE, Millis, SECOND, parallel};
 
 /// An unfinished last line that has not grown for this long is torn, not being written.
 const PATIENCE: Millis = MINUTE;
@@ -31,19 +28,17 @@ pub struct Unread {
     pub unreadable: Vec<(PathBuf, io::Error)>,
 }
 
-/// Hands what is new to `take`, a batch at a time, and moves the cursors, which go by the digest of a transcript's path.
-/// `progress` is told the bytes read so far and the bytes to read, from any thread.
+/// Hands what is new since these cursors to `take`, a batch at a time, and returns the cursors moved on. `progress` is
+/// told the bytes read so far and the bytes to read, from any thread.
 pub fn update(
-    cursors: &mut BTreeMap<u64, ScanCursor>,
-    projects: &Path,
+    before: &Cursors,
+    Listing { transcripts, unreadable }: Listing,
     wants: Wants,
     now: Millis,
-    progress: impl Fn(u64, u64) + Sync,
-    mut take: impl FnMut(Vec<ThreadLog>) + Send,
-) -> Unread {
-    let Listing { transcripts, unreadable } = listing::transcripts(projects);
-    let mut outcome = Unread { unreadable, ..Unread::default() };
-    let before = std::mem::take(cursors);
+    progress: &(dyn Fn(u64, u64) + Sync),
+    take: &mut (dyn FnMut(Vec<ThreadLog>) + Send),
+) -> (Cursors, Unread) {
+    let (mut cursors, mut outcome) = (Cursors::new(), Unread { unreadable, ..Unread::default() });
     let mut stale = Vec::new();
     for transcript in &transcripts {
         let is_enough = |cursor: &&ScanCursor| {
@@ -72,8 +67,7 @@ pub fn update(
         let batch;
         (batch, rest) = rest.split_at(count);
         // Much of taking a batch in runs on one core, so the others read the next meanwhile.
-        let read_batch = || batch.par_iter().with_max_len(1).map(read_one).collect::<Vec<_>>();
-        let ((), results) = rayon::join(|| take(std::mem::take(&mut found)), read_batch);
+        let ((), results) = rayon::join(|| take(std::mem::take(&mut found)), || parallel::map(batch, read_one));
         for ((transcript, _), result) in batch.iter().zip(results) {
             match result {
                 Ok((cursor, threads)) => {
@@ -87,8 +81,8 @@ pub fn update(
         }
     }
     take(found);
-    outcome.damaged = damage(&transcripts, cursors, now);
-    outcome
+    outcome.damaged = damage(&transcripts, &cursors, now);
+    (cursors, outcome)
 }
 
 fn read(
@@ -262,7 +256,7 @@ impl Gathered<'_> {
     }
 }
 
-fn damage(transcripts: &[TranscriptFile], cursors: &BTreeMap<u64, ScanCursor>, now: Millis) -> Vec<(PathBuf, u64)> {
+fn damage(transcripts: &[TranscriptFile], cursors: &Cursors, now: Millis) -> Vec<(PathBuf, u64)> {
     let lost = |transcript: &TranscriptFile| {
         let cursor = cursors.get(&transcript.key)?;
         let is_torn = match cursor.ending {

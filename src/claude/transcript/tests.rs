@@ -10,6 +10,7 @@ use super::*;
 use crate::claude::decoder::Wants;
 use crate::model::books::timeline::Source;
 use crate::model::books::usage_log::UsageLog;
+use crate::model::books::usage_log::cursor::Cursors;
 use crate::model::conversation::agents::Status;
 use crate::model::conversation::event::StepStatus;
 use crate::model::conversation::insight::Insight;
@@ -53,6 +54,11 @@ impl Account {
             self.append(file, format!("{line}\n").as_bytes());
         }
         &self.session
+    }
+
+    fn scan(&self, before: &Cursors, wants: Wants, log: &mut UsageLog) -> Cursors {
+        let listing = listing::transcripts(&self.path(""));
+        scan::update(before, listing, wants, 0, &|_, _| {}, &mut |found| log.absorb(found)).0
     }
 
     fn rows(&self) -> Vec<(Option<&str>, Status, u64)> {
@@ -427,7 +433,7 @@ proptest! {
         prop_assert_eq!(parts(session).iter().map(|(_, tokens)| tokens).sum::<u64>(), 10);
         for wants in [Wants::Requests, Wants::Everything] {
             let mut log = UsageLog::default();
-            scan::update(&mut Default::default(), &account.path(""), wants, 0, |_, _| {}, |threads| log.absorb(threads));
+            account.scan(&Cursors::new(), wants, &mut log);
             let requests = log.threads.iter().flat_map(|thread| &thread.requests);
             prop_assert_eq!(requests.map(|request| request.usage.new_tokens()).sum::<u64>(), 215);
         }
@@ -471,20 +477,13 @@ fn a_scan_that_stops_after_any_line_finds_what_one_reading_does() {
         on("HEAD", "m3"),
         link(2),
     ];
-    let (mut account, mut cursors) = (Account::new(), Default::default());
+    let (mut account, mut cursors) = (Account::new(), Cursors::new());
     let (mut in_steps, mut at_once) = (UsageLog::default(), UsageLog::default());
     for line in lines {
         account.write(MAIN, [line]);
-        scan::update(&mut cursors, &account.path(""), Wants::Requests, 0, |_, _| {}, |found| in_steps.absorb(found));
+        cursors = account.scan(&cursors, Wants::Requests, &mut in_steps);
     }
-    scan::update(
-        &mut Default::default(),
-        &account.path(""),
-        Wants::Requests,
-        0,
-        |_, _| {},
-        |found| at_once.absorb(found),
-    );
+    account.scan(&Cursors::new(), Wants::Requests, &mut at_once);
     assert_eq!(in_steps.threads, at_once.threads);
 
     for main in [&at_once.threads[0], &account.session.thread_logs()[0]] {

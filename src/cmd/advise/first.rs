@@ -5,7 +5,7 @@ use crate::cmd::report;
 use crate::model::advice::usual_times;
 use crate::model::report::Scope;
 use crate::os::system;
-use crate::records::advice::Machines;
+use crate::records::advice::Background;
 use crate::store::context::Context;
 use crate::{records, store, view};
 
@@ -16,9 +16,9 @@ pub fn first_line(context: &Context) -> Option<String> {
         return None;
     }
     let scope = Scope { times: usual_times(now), ..Scope::default() };
-    let counted = report::count(context, &scope.times, Wants::Requests, now).ok()?;
-    view::advice::in_a_line(
-        &records::advice::of(context, &scope.select(&counted.log), Machines::ThisOne, now),
-        context.lang,
-    )
+    let times = records::tools::with_surveyed(&scope.times, now);
+    let ledger = report::count(context, &times, Wants::Requests, now).ok()?.log;
+    let advice =
+        records::advice::of(context, &scope.select(&ledger), Background::of(context, &ledger, false, now), now);
+    view::advice::in_a_line(&advice, context.lang)
 }

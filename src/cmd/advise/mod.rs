@@ -22,11 +22,12 @@ use crate::model::report::Scope;
 use crate::model::time::zone::Zone;
 use crate::model::{DAY, Millis};
 use crate::os::system;
-use crate::records::advice::Machines;
+use crate::records::advice::Background;
 use crate::records::repos::Repo;
 use crate::store::context::Context;
 use crate::store::ledger::{ALWAYS, export};
-use crate::view::advice::{self as view, Look, json};
+use crate::view::advice::{self as view, Look};
+use crate::view::json::advice as json;
 use crate::{claude, records, store};
 
 #[derive(clap::Args)]
@@ -91,9 +92,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     }
     let (mut scope, branch) = (args.scope(context, now)?, args.branch.wanted()?);
     let imported = args.with.iter().map(|file| export::read(file)).collect::<Result<Vec<_>>>()?;
-    let machines = if imported.is_empty() { Machines::ThisOne } else { Machines::Several };
-    let times = if branch.is_some() { &ALWAYS } else { &scope.times };
-    let mut counted = report::count(context, times, Wants::Requests, now)?;
+    let times = if branch.is_some() { ALWAYS } else { records::tools::with_surveyed(&scope.times, now) };
+    let mut counted = report::count(context, &times, Wants::Requests, now)?;
+    let background = Background::of(context, &counted.log, !imported.is_empty(), now);
     for other in imported {
         counted.log.join(other);
     }
@@ -114,7 +115,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         settings: paths.settings.display().to_string(),
     };
     let selection = scope.select(&counted.log);
-    records::advice::with_period(context, &selection, machines, now, |period| {
+    records::advice::with_period(context, &selection, background, now, |period| {
         let mut advice = records::advice::of_period(context, &period);
         if look.command == "pw advise" {
             // Tab 4 works the figure out again if this fails.

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::claude::decoder::Wants;
 use crate::cmd::{print, warn};
 use crate::model::Millis;
 use crate::records::usage::{self, Counted};
@@ -50,7 +49,7 @@ fn is_stderr_discarded() -> bool {
 pub fn adopt(context: &Context, path: &Path, now: Millis) -> Result<()> {
     let (paths, lang) = (&context.paths, context.lang);
     let mut ledger = Ledger::open(paths, &ALWAYS)?;
-    usage::update(&mut ledger, paths, Wants::Requests, now, |_, _| {});
+    usage::update(&mut ledger, paths, now);
     let before = ledger.requests();
     // The ledger of an account that is still in use is only copied.
     let is_orphan = |name: &String| {

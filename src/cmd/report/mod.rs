@@ -31,6 +31,7 @@ use crate::model::report::points::Points;
 use crate::model::report::tools::{ToolOptions, ToolReport};
 use crate::model::report::{DailySums, Grouping};
 use crate::os::system;
+use crate::records::advice::Background;
 use crate::records::usage::{self, Counted};
 use crate::records::{self, catalog};
 use crate::store::context::Context;
@@ -61,6 +62,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let needs_all_times = matches!(kind, ReportKind::Blocks | ReportKind::Branches) || branch.is_some() || is_page;
     let times = if needs_all_times { &ALWAYS } else { &scope.times };
     let (mut counted, mut warnings) = update(context, times, wants, now)?;
+    let background = is_page.then(|| Background::of(context, &counted.log, !imported.is_empty(), now));
     for other in imported {
         counted.log.join(other);
     }
@@ -130,9 +132,9 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     let output = if let Some(file) = &args.export {
         warnings.extend(absence);
         notes::exported(export::write(file, &selection)?, file, lang)
-    } else if let Some(file) = &args.html {
+    } else if let Some((file, background)) = args.html.as_ref().zip(background) {
         warnings.extend(absence);
-        let question = page::Question { args: &args, scope: &scope, branch: branch.as_ref() };
+        let question = page::Question { args: &args, scope: &scope, branch: branch.as_ref(), background };
         page::write(file, context, &question, &counted, &look)?
     } else if is_for_programs {
         warnings.extend(absence);
@@ -178,7 +180,8 @@ pub(super) fn count(context: &Context, times: &Range<Millis>, wants: Wants, now:
 /// With the warning of what the scan left out.
 fn update(context: &Context, times: &Range<Millis>, wants: Wants, now: Millis) -> Result<(Counted, Vec<String>)> {
     let progress = Progress::new(context.lang)?;
-    let counted = usage::count_period(&context.paths, times, wants, now, |done, total| progress.show(done, total))?;
+    let counted =
+        usage::count_with_progress(&context.paths, times, wants, now, &|done, total| progress.show(done, total))?;
     let warnings = Vec::from_iter(notes::skipped(&counted.scan, context.lang));
     Ok((counted, warnings))
 }

@@ -16,7 +16,7 @@ use crate::model::report::limit::LimitReport;
 use crate::model::report::{PlacedThread, Scope, Selection, last_part};
 use crate::model::time::zone::Zone;
 use crate::records;
-use crate::records::advice::Machines;
+use crate::records::advice::Background;
 use crate::records::usage::Counted;
 use crate::store::context::Context;
 use crate::store::files::cannot_write;
@@ -28,6 +28,7 @@ pub struct Question<'a> {
     pub args: &'a Args,
     pub scope: &'a Scope,
     pub branch: Option<&'a WantedBranch>,
+    pub background: Background,
 }
 
 /// Returns what to print: the page itself if the file is `-`, and else where it was saved.
@@ -36,12 +37,11 @@ pub fn write(file: &Path, context: &Context, question: &Question, counted: &Coun
     let (zone, selection) = (args.zone()?, scope.select(&counted.log));
     let days = advised_days(&selection, &zone, look.now);
     let times = zone.span(*days.start()).start..zone.span(*days.end()).end;
-    let machines = if args.with.is_empty() { Machines::ThisOne } else { Machines::Several };
     let page = Page {
         selection: &selection,
         prices: &context.settings.prices,
         advised: Advised {
-            advice: &records::advice::of(context, &selection.during(times), machines, look.now),
+            advice: &records::advice::of(context, &selection.during(times), question.background.clone(), look.now),
             command: question.advice_command(&days)?,
             days,
             is_of_named_account: env::var_os("CLAUDE_CONFIG_DIR").is_some_and(|folder| !folder.is_empty()),

@@ -29,12 +29,12 @@ pub fn set_economy(context: &Context, wanted: Option<bool>) -> Result<String> {
 pub fn count_today(context: &Context) -> Result<f64> {
     let (paths, read_at) = (&context.paths, now());
     let scope = Scope { times: recent(read_at), ..Scope::default() };
-    let counted = usage::count_period(paths, &scope.times, Wants::Requests, read_at, |_, _| {})?;
+    let counted = usage::count_period(paths, &scope.times, Wants::Requests, read_at)?;
     let (selection, mut read) = (scope.select(&counted.log), Vec::new());
     let of_conversation =
         |threads: &[PlacedThread]| (threads[0].log.session.clone(), Quarters::of(selection.requests(threads), read_at));
     selection.gather(Depth::Counts, of_conversation, |conversation| read.push(conversation));
-    let mut day = shared::day_spend(paths, &paths.account());
+    let mut day = shared::day_cost(paths, &paths.account());
     day.update(|day| day.put(read.iter().map(|(session, quarters)| (session.as_str(), quarters)), read_at, now()));
     Ok(day.value.day_usd(&context.settings.prices, now()))
 }

@@ -1,14 +1,11 @@
 //! Giving a conversation its fitted tools, which it then keeps.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::claude::transcript;
+use crate::claude::transcript::{self, ending};
 use crate::model::saving::tools::{Placement, ShortSkill, ToolFit};
 use crate::model::{DAY, Millis};
 use crate::os::{child, system};
@@ -18,8 +15,7 @@ use crate::store::tool_notes;
 
 /// How long a new conversation waits for the week's choice. The plugin waits a little longer.
 const CHOOSING: Duration = Duration::from_secs(5);
-/// A fork's parent is looked for in this many bytes at the end of so many of the latest transcripts.
-const TAIL: u64 = 1 << 20;
+/// A fork's parent is looked for among so many of the latest transcripts.
 const MOST_PARENTS: usize = 100;
 
 /// The account's choice, put on record as this conversation's. Skills are added there once they have been shortened.
@@ -57,20 +53,12 @@ pub fn of_history(paths: &Paths, session: &str, last_reply: &str) -> Result<Tool
     let mut parents: Vec<_> = transcript::main_files(&paths.claude).filter(|(_, id)| fitted.contains_key(id)).collect();
     parents.sort_by_cached_key(|(path, _)| path.metadata().and_then(|file| file.modified()).ok());
     for (path, id) in parents.iter().rev().take(MOST_PARENTS) {
-        if has_near_its_end(path, last_reply).unwrap_or(false) {
+        if ending::has_line(path, last_reply).unwrap_or(false) {
             tool_notes::add_fitted(paths, system::now(), session, &fitted[id])?;
             return Ok(fitted[id].clone());
         }
     }
     Ok(ToolFit::default())
-}
-
-fn has_near_its_end(path: &Path, text: &str) -> io::Result<bool> {
-    let (mut file, mut tail) = (File::open(path)?, Vec::new());
-    let start = file.metadata()?.len().saturating_sub(TAIL);
-    file.seek(SeekFrom::Start(start))?;
-    file.take(TAIL).read_to_end(&mut tail)?;
-    Ok(memchr::memmem::find(&tail, text.as_bytes()).is_some())
 }
 
 pub fn note_short_skills(paths: &Paths, session: &str, begun_at: Millis, mut skills: Vec<ShortSkill>) -> Result<()> {

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::chooser::Chooser;
 use super::replay::Outcome;
 use super::scenario::{Change, Scenario};
@@ -11,6 +9,7 @@ use super::start::ProjectStart;
 use super::suggestion::{Finding, Suggestion};
 use super::thread::ReplayThread;
 use crate::model::HOUR;
+use crate::model::parallel;
 use crate::model::pricing::usage::SHORT_LIFETIME;
 use crate::model::settings::routes::Routes;
 use crate::text::fold;
@@ -72,7 +71,7 @@ pub fn routes(chooser: &mut Chooser) {
         let change = Change::Route { agent_type: kind.to_owned(), model };
         let (today, routed) = (period.plan(chooser.today.clone()), period.plan(chooser.today.with(&change)));
         let saving = |thread: &&ReplayThread| period.thread_usd(thread, &today) - period.thread_usd(thread, &routed);
-        let saves_usd = threads.par_iter().map(saving).collect::<Vec<_>>().iter().sum();
+        let saves_usd = parallel::map(threads.iter(), saving).iter().sum();
         let outcome = Outcome { usd: chooser.current.usd - saves_usd, ..chooser.current };
         is_offered |= chooser.offer(Suggestion { change, saves_usd, outcome });
 

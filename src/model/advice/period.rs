@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::gather::{Recorded, gather};
 use super::habits::Habits;
 use super::known::Known;
@@ -12,8 +10,8 @@ use super::replay::{Ground, Outcome, Purpose, Replay};
 use super::rules::{Plan, ThreadRules};
 use super::scenario::Scenario;
 use super::thread::ReplayThread;
-use crate::model::Millis;
 use crate::model::report::Selection;
+use crate::model::{Millis, parallel};
 
 /// Sums are added in these groups and in a fixed order, so that they are the same on any number of cores.
 pub const THREADS_IN_A_TASK: usize = 16;
@@ -91,7 +89,7 @@ impl<'a> Period<'a> {
             }
             sums
         };
-        let parts: Vec<_> = self.threads.par_chunks(THREADS_IN_A_TASK).map(replay_all).collect();
+        let parts = parallel::map(self.threads.chunks(THREADS_IN_A_TASK), replay_all);
         let fixed = Outcome { usd: self.fixed_usd, ..Outcome::default() };
         let total = |index: usize| parts.iter().fold(fixed, |sum, part| sum + part[index]);
         (0..scenarios.len()).map(|index| self.less_unrecorded(total(index))).collect()

@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::mean::median;
 use super::period::Period;
 use super::step::Step;
 use super::thread::ReplayThread;
+use crate::model::parallel;
 use crate::model::pricing::usage::Usage;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +43,7 @@ pub fn by_repo(period: &Period) -> Vec<ProjectStart> {
             parts: Vec::new(),
         }
     };
-    let mut starts: Vec<_> = repos.into_par_iter().map(start).collect();
+    let mut starts = parallel::map(repos, start);
     starts.sort_by(|a, b| b.usd.total_cmp(&a.usd));
     starts
 }

@@ -2,11 +2,11 @@
 
 pub mod archive;
 pub mod bill;
+pub mod book;
 pub mod cache;
 pub mod read_again;
 pub mod repeats;
 pub mod side;
-pub mod spend;
 pub mod timeline;
 pub mod totals;
 pub mod usage_log;

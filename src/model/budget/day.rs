@@ -20,7 +20,7 @@ const LONGEST_DAY: Millis = DAY + 2 * HOUR;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct DaySpend {
+pub struct DayCost {
     /// By session id, each with the time at which it was read.
     conversations: BTreeMap<String, (Millis, Quarters)>,
     /// When any bridge last had the ledger counted.
@@ -41,7 +41,7 @@ struct Priced {
     quarters: Vec<(Millis, [u64; 7])>,
 }
 
-impl DaySpend {
+impl DayCost {
     /// Dollars since the asker's midnight, but for the models that have no price.
     pub fn day_usd(&self, prices: &Prices, now: Millis) -> f64 {
         day_usd(self.conversations.values().map(|(_, quarters)| quarters), prices, now)
@@ -159,7 +159,7 @@ mod tests {
 
     #[test]
     fn a_request_counts_on_its_day_and_at_the_prices_of_whoever_asks() {
-        let (mut day, midnight) = (DaySpend::default(), start_of_day(noon()));
+        let (mut day, midnight) = (DayCost::default(), start_of_day(noon()));
         day.put([("a", &used(&[(1, midnight - 1), (2, midnight)])), ("b", &used(&[(3, noon())]))], noon(), noon());
         let days = [midnight - 1, noon(), noon() + DAY].map(|now| day.day_usd(&Prices::default(), now));
         assert_eq!(days, [20.0, 100.0, 0.0]);
@@ -171,7 +171,7 @@ mod tests {
 
     #[test]
     fn the_later_reading_of_a_conversation_stands_even_if_it_is_less() {
-        let (mut day, now) = (DaySpend::default(), noon());
+        let (mut day, now) = (DayCost::default(), noon());
         let mut put = |millions, read_at| {
             day.put([("a", &used(&[(millions, now)]))], read_at, now);
             day.day_usd(&Prices::default(), now)
@@ -181,7 +181,7 @@ mod tests {
 
     #[test]
     fn a_notice_is_given_once_a_day() {
-        let mut day = DaySpend::default();
+        let mut day = DayCost::default();
         assert_eq!([noon(), noon(), noon() + DAY].map(|at| day.claim_notice("cap", at)), [true, false, true]);
     }
 }

@@ -18,7 +18,7 @@ pub enum Status {
 #[derive(Debug)]
 pub struct Agent {
     pub id: String,
-    /// Its place in [`crate::model::books::spend::Spend`].
+    /// Its place in [`crate::model::books::book::Book`].
     pub thread: usize,
     pub facts: AgentFacts,
     pub status: Status,
@@ -147,7 +147,7 @@ impl Agents {
         std::iter::successors(Some(agent), |agent| self.parent_of(agent)).last().unwrap_or(agent)
     }
 
-    /// The agent at this place in [`crate::model::books::spend::Spend`].
+    /// The agent at this place in [`crate::model::books::book::Book`].
     pub fn of_thread(&self, thread: usize) -> Option<&Agent> {
         self.all.get(thread.checked_sub(1)?).filter(|agent| agent.known_since.is_some())
     }

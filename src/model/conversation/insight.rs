@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::Millis;
-use crate::model::books::spend::MAIN;
+use crate::model::books::book::MAIN;
 use crate::model::books::timeline::attribution::{Attribution, Carried, ContextItem};
 use crate::model::books::timeline::{Miss, Request, Source, miss_at};
 use crate::model::conversation::session::Session;
@@ -83,16 +83,16 @@ impl Insight {
     }
 
     pub fn update(&mut self, session: &Session, prices: &Prices) {
-        let threads = session.spend.threads();
-        if (&self.session_id, self.rewrites, self.prices.prices()) != (&session.id, session.spend.rewrites, prices) {
-            let (session_id, rewrites) = (session.id.clone(), session.spend.rewrites);
+        let threads = session.book.threads();
+        if (&self.session_id, self.rewrites, self.prices.prices()) != (&session.id, session.book.rewrites, prices) {
+            let (session_id, rewrites) = (session.id.clone(), session.book.rewrites);
             *self = Self { prices: PriceCache::new(prices), session_id, rewrites, ..Self::default() };
         }
         self.turns.resize_with(session.prompts.len() + 1, Turn::default);
         self.progress.resize_with(threads.len(), Progress::default);
-        for (thread, spend) in threads.iter().enumerate().filter(|(_, spend)| spend.is_billed) {
-            self.follow_output(thread, spend.timeline());
-            for index in self.progress[thread].requests..spend.timeline().len() {
+        for (thread, booked) in threads.iter().enumerate().filter(|(_, booked)| booked.is_billed) {
+            self.follow_output(thread, booked.timeline());
+            for index in self.progress[thread].requests..booked.timeline().len() {
                 self.take(session, thread, index);
             }
         }
@@ -164,7 +164,7 @@ impl Insight {
     }
 
     fn take(&mut self, session: &Session, thread: usize, index: usize) {
-        let timeline = session.spend.thread(thread).timeline();
+        let timeline = session.book.thread(thread).timeline();
         let (request, number) = (&timeline[index], turn_of(session, thread, &timeline[index]));
         let (price, turn) = (self.prices.of(&request.setup.model), &mut self.turns[number]);
         let dollars = price.map(|price| request.dollars(price)).unwrap_or_default();

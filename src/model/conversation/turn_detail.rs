@@ -2,7 +2,7 @@
 
 use super::insight::{turn_at, turn_of};
 use super::session::Session;
-use crate::model::books::spend::MAIN;
+use crate::model::books::book::MAIN;
 use crate::model::books::timeline::attribution::{Attribution, ContextItem};
 use crate::model::books::timeline::{OutputPart, Request, Source};
 use crate::model::pricing::prices::{PriceCache, Prices};
@@ -39,10 +39,10 @@ pub struct Thinking {
 impl TurnDetail {
     pub fn of(session: &Session, number: usize, prices: &Prices) -> Self {
         let (mut detail, mut prices) = (Self::default(), PriceCache::new(prices));
-        for (thread, spend) in session.spend.threads().iter().enumerate().filter(|(_, spend)| spend.is_billed) {
+        for (thread, booked) in session.book.threads().iter().enumerate().filter(|(_, booked)| booked.is_billed) {
             let is_its = |request: &&Request| !request.usage.is_empty() && turn_of(session, thread, request) == number;
             let (mut requests, mut usd) = (0, Some(0.0));
-            for request in spend.timeline().iter().filter(is_its) {
+            for request in booked.timeline().iter().filter(is_its) {
                 let dollars = prices.of(&request.setup.model).map(|price| request.dollars(price));
                 requests += 1;
                 usd = usd.zip(dollars).map(|(sum, more)| sum + more.total());

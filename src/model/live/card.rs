@@ -83,7 +83,8 @@ pub struct Card {
     /// When the context will reach `compacts_at` at the present pace.
     pub compaction_due: Option<Millis>,
     pub override_percent: Option<f64>,
-    pub spend: u64,
+    #[serde(rename = "spend")]
+    pub new_tokens: u64,
     pub cost: Option<Cost>,
     pub running_agents: usize,
     pub step: Option<String>,

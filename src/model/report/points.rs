@@ -4,8 +4,6 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
-
 use super::{PlacedThread, Selection};
 use crate::model::books::archive::Depth;
 use crate::model::books::timeline::Request;
@@ -13,7 +11,7 @@ use crate::model::limits::history::History;
 use crate::model::limits::share::{Shares, looks_back};
 use crate::model::limits::work::{Load, Scales, Work};
 use crate::model::pricing::prices::Prices;
-use crate::model::{Millis, digest};
+use crate::model::{Millis, digest, parallel};
 
 /// Some periods of one limit, shared out.
 pub struct Points {
@@ -64,10 +62,10 @@ impl Points {
         account.gather(Depth::Counts, add_conversation, |session| _ = sessions.insert(session));
         let work = work.into_inner().unwrap_or_else(PoisonError::into_inner);
         let share_out = |(Wanted { history, periods }, work): (Wanted, Vec<Work>)| {
-            let shares = periods.par_iter().map(|period| (*period, Shares::of(&history, &work, *period))).collect();
-            Self { history, shares, sessions: sessions.clone() }
+            let shares = parallel::map(periods, |period| (period, Shares::of(&history, &work, period)));
+            Self { history, shares: shares.into_iter().collect(), sessions: sessions.clone() }
         };
-        wanted.into_par_iter().zip(work).map(share_out).collect()
+        parallel::map(wanted.into_iter().zip(work), share_out)
     }
 
     /// The period of a conversation's request, and its points. `None` if no reading of the limit covers it.

@@ -3,17 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::branch_rules::{self, branch_of};
 use super::tally::{Sums, Tally};
 use super::whereabouts::Whereabouts;
-use crate::model::Millis;
 use crate::model::books::archive::{Archive, Depth};
 use crate::model::books::side;
 use crate::model::books::timeline::Request;
 use crate::model::books::usage_log::ThreadLog;
 use crate::model::pricing::prices::{PriceCache, Prices};
+use crate::model::{Millis, parallel};
 use crate::text::fold;
 
 /// The results of this many conversations wait to be gathered at a time.
@@ -139,8 +137,7 @@ impl Selection<'_> {
             Some(work(&self.place(&mut threads, &whereabouts)?))
         };
         for keys in self.archive.keys_in(&self.times).chunks(CONVERSATIONS_AT_ONCE) {
-            let results: Vec<Option<T>> = keys.par_iter().map(of_key).collect();
-            results.into_iter().flatten().for_each(&mut take);
+            parallel::map(keys, of_key).into_iter().flatten().for_each(&mut take);
         }
     }
 

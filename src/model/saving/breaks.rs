@@ -6,7 +6,7 @@ use crate::model::books::timeline::CompactionReason;
 use crate::model::conversation::event::Cache;
 use crate::model::conversation::session::Session;
 use crate::model::pricing::prices::Prices;
-use crate::model::{Millis, SECOND};
+use crate::model::{MINUTE, Millis, SECOND};
 
 /// With less of the cache left than this, as after a sleep, the summary's request might not find it.
 pub const LEAST_CACHE_LEFT: Millis = 5 * SECOND;
@@ -26,7 +26,8 @@ pub fn due_at(pause: &Pause, rules: &Rules) -> Option<Millis> {
     (step.act == Act::Compact(CompactionReason::Break)).then_some(step.at)
 }
 
-/// What a countdown shows of the time that is left: tens of seconds, and single ones at the end.
+/// What a countdown shows of the time that is left: minutes, then tens of seconds, and single ones at the end.
+/// Each change is a call of tmux, and a pause should cost next to nothing.
 pub fn countdown(left: Millis) -> Millis {
     let step = countdown_step(left);
     (left.max(0) + step - 1) / step * step
@@ -38,7 +39,7 @@ pub fn countdown_changes_in(left: Millis) -> Millis {
 }
 
 fn countdown_step(left: Millis) -> Millis {
-    if left > 10 * SECOND { 10 * SECOND } else { SECOND }
+    [MINUTE, 10 * SECOND].into_iter().find(|step| left > *step).unwrap_or(SECOND)
 }
 
 #[cfg(test)]
@@ -46,9 +47,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_countdown_goes_by_tens_and_then_by_seconds() {
-        let lefts = [180_000, 179_001, 10_001, 9_500, 1];
-        assert_eq!(lefts.map(countdown), [180_000, 180_000, 20_000, 10_000, 1_000]);
-        assert_eq!(lefts.map(countdown_changes_in), [10_000, 9_001, 1, 500, 1]);
+    fn a_countdown_goes_by_minutes_then_by_tens_and_then_by_seconds() {
+        let lefts = [180_000, 121_001, 60_000, 10_001, 9_500, 1];
+        assert_eq!(lefts.map(countdown), [180_000, 180_000, 60_000, 20_000, 10_000, 1_000]);
+        assert_eq!(lefts.map(countdown_changes_in), [60_000, 1_001, 10_000, 1, 500, 1]);
     }
 }

@@ -17,7 +17,7 @@ const OPTIONS_GAP: Duration = Duration::from_secs(1);
 const RETRY_AFTER: Duration = Duration::from_secs(5);
 
 pub struct Cadence {
-    spend: u64,
+    new_tokens: u64,
     changed_at: Instant,
     pushed_at: Instant,
     /// No push is made before this.
@@ -30,7 +30,7 @@ pub struct Cadence {
 impl Cadence {
     pub fn new(now: Instant) -> Self {
         Self {
-            spend: 0,
+            new_tokens: 0,
             changed_at: now,
             pushed_at: now,
             rows_free_at: now,
@@ -40,9 +40,9 @@ impl Cadence {
         }
     }
 
-    /// Takes the session's spend at each change. Only replies make a stream, so a sample of the load delays none.
-    pub fn changed(&mut self, now: Instant, spend: u64) {
-        let is_reply = std::mem::replace(&mut self.spend, spend) != spend;
+    /// Takes the session's new tokens at each change. Only replies make a stream, so a sample of the load delays none.
+    pub fn changed(&mut self, now: Instant, new_tokens: u64) {
+        let is_reply = std::mem::replace(&mut self.new_tokens, new_tokens) != new_tokens;
         if is_reply && now - std::mem::replace(&mut self.changed_at, now) >= QUIET {
             self.pushes_since_quiet = 0;
         }
@@ -116,8 +116,8 @@ mod tests {
     fn a_reply_is_lone_whatever_else_has_just_changed() {
         let (start, millis) = (Instant::now(), Duration::from_millis);
         let mut cadence = Cadence::new(start);
-        for (at, spend) in [(0, 1), (40, 2), (80, 3), (300, 3)] {
-            cadence.changed(start + millis(at), spend);
+        for (at, new_tokens) in [(0, 1), (40, 2), (80, 3), (300, 3)] {
+            cadence.changed(start + millis(at), new_tokens);
             cadence.pushed(start + millis(at), false);
         }
         cadence.changed(start + millis(400), 4);

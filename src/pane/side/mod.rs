@@ -123,7 +123,7 @@ impl SidePane {
 
     fn catch_up(&mut self, wake: Wake) {
         if wake.has_news {
-            self.frames.note_news(self.watched.spend());
+            self.frames.note_news(self.watched.new_tokens());
         }
         let due = self.ui.due(now());
         let is_by_user = wake.is_by_user || !due.is_empty();

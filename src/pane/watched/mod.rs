@@ -146,8 +146,8 @@ impl Watched {
     }
 
     pub fn keep_saving_current(&mut self, is_shown: bool, now: Millis) {
-        let spend = self.spend();
-        self.saving.keep_current(&self.context.paths, is_shown, spend, now);
+        let new_tokens = self.new_tokens();
+        self.saving.keep_current(&self.context.paths, is_shown, new_tokens, now);
     }
 
     pub fn session_id(&self) -> Option<&str> {
@@ -167,7 +167,7 @@ impl Watched {
             .map_or_else(String::new, |one| recall::fresh_note(&self.context.paths, &one.session, self.context.lang))
     }
 
-    pub fn spend(&self) -> u64 {
+    pub fn new_tokens(&self) -> u64 {
         self.followed.as_ref().map_or(0, |one| one.session.new_tokens())
     }
 

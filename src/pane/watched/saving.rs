@@ -11,7 +11,7 @@ const RENEWED_EVERY: Millis = 2 * MINUTE;
 
 pub struct WatchedSaving {
     pub file: Shared<Option<MonthsSaving>>,
-    /// When it was last asked for since the tab came into sight, and the session's spend then.
+    /// When it was last asked for since the tab came into sight, and the session's new tokens then.
     asked: Option<(Millis, u64)>,
 }
 
@@ -21,11 +21,11 @@ impl WatchedSaving {
     }
 
     /// Asks as the tab comes into sight, and again once more has been spent.
-    pub fn keep_current(&mut self, paths: &Paths, is_shown: bool, spend: u64, now: Millis) {
+    pub fn keep_current(&mut self, paths: &Paths, is_shown: bool, new_tokens: u64, now: Millis) {
         if !is_shown {
             self.asked = None;
-        } else if self.asked.is_none_or(|(at, then)| spend != then && (now - at).abs() >= RENEWED_EVERY) {
-            self.asked = Some((now, spend));
+        } else if self.asked.is_none_or(|(at, then)| new_tokens != then && (now - at).abs() >= RENEWED_EVERY) {
+            self.asked = Some((now, new_tokens));
             if settings::history(paths, now).is_ok_and(|history| !history.changes().is_empty()) {
                 sweep::in_background(["--saving"], || {});
             }

@@ -6,15 +6,13 @@ use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-use rayon::prelude::*;
-
 use super::index::{Fingerprints, Summary};
 use super::{file, format_3, frame};
 use crate::model::books::archive::{Archive, Depth};
 use crate::model::books::timeline::Request;
 use crate::model::books::usage_log::repos::Repos;
 use crate::model::books::usage_log::{ThreadLog, UsageLog};
-use crate::model::{Millis, digest};
+use crate::model::{Millis, digest, parallel};
 
 /// About this many requests move from one ledger to another at a time.
 const BATCH: u32 = 20_000;
@@ -61,7 +59,7 @@ impl Contents {
 
     /// Reads the conversations of these times once, so that no report meets damage halfway.
     pub fn check(&self, times: &Range<Millis>) -> Result<(), Damaged> {
-        self.keys_in(times).par_iter().try_for_each(|key| self.frames(&self.entries[key]).map(drop))
+        parallel::map(self.keys_in(times), |key| self.frames(&self.entries[&key]).map(drop)).into_iter().collect()
     }
 
     pub fn frames<'a>(&self, entry: &'a Entry) -> Result<Cow<'a, [u8]>, Damaged> {
@@ -95,7 +93,8 @@ impl Contents {
         if !news.threads.is_empty() {
             self.read_fingerprints()?;
             let read = |key: &u64| Ok(decode(&self.frames(&self.entries[key])?, Depth::Whole));
-            let known = self.related_to(&news.threads).par_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+            let known =
+                parallel::map(&self.related_to(&news.threads), read).into_iter().collect::<Result<Vec<_>, _>>()?;
             let mut log = UsageLog { threads: known.into_iter().flatten().collect(), ..UsageLog::default() };
             log.absorb(std::mem::take(&mut news.threads));
             self.replace(log.threads);
@@ -122,8 +121,7 @@ impl Contents {
         for thread in threads {
             conversations.entry(digest(&thread.session)).or_default().push(thread);
         }
-        let encoded: Vec<_> = conversations.into_par_iter().map(|(key, threads)| (key, Entry::of(threads))).collect();
-        for (key, entry) in encoded {
+        for (key, entry) in parallel::map(conversations, |(key, threads)| (key, Entry::of(threads))) {
             if self.entries.get(&key).is_none_or(|known| known.summary != entry.summary) {
                 self.entries.insert(key, entry);
             }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::model::books::timeline::{
@@ -11,6 +10,7 @@ use crate::model::books::timeline::{
 };
 use crate::model::books::usage_log::repos::Repos;
 use crate::model::books::usage_log::{ThreadLog, UsageLog};
+use crate::model::parallel;
 use crate::model::pricing::prices::Surcharges;
 use crate::model::pricing::usage::Usage;
 
@@ -94,14 +94,8 @@ impl Body {
         let setups: Vec<_> =
             self.setups.into_iter().map(|(model, effort, version)| Setup { model, effort, version }).collect();
         let sources: Vec<_> = SOURCES.into_iter().chain(self.tools.into_iter().map(Source::Tool)).collect();
-        Some(UsageLog {
-            threads: self
-                .threads
-                .into_par_iter()
-                .map(|thread| thread.into_log(&setups, &sources))
-                .collect::<Option<_>>()?,
-            repos: Repos(self.repos),
-        })
+        let threads = parallel::map(self.threads, |thread| thread.into_log(&setups, &sources));
+        Some(UsageLog { threads: threads.into_iter().collect::<Option<_>>()?, repos: Repos(self.repos) })
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::frame;
 use crate::model::Millis;
-use crate::model::books::usage_log::cursor::{FileStamp, ScanCursor};
+use crate::model::books::usage_log::cursor::{Cursors, FileStamp};
 
 /// Raise it when the fields here change, or when transcripts must be read again for something new.
 const EDITION: u32 = 1;
@@ -17,8 +17,7 @@ const EDITION: u32 = 1;
 /// What the ledger has taken in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
-    /// By the digest of a transcript's path.
-    pub cursors: BTreeMap<u64, ScanCursor>,
+    pub cursors: Cursors,
     /// By the digest of their conversation's id.
     pub journals: BTreeMap<u64, FileStamp>,
     /// The account's ledger of format 1 or 2.

@@ -1,7 +1,6 @@
 //! `pw advise` on a terminal. The sentences are in `words`, for the HTML page too.
 
 mod applied;
-pub mod json;
 pub mod proof;
 mod tables;
 mod words;
@@ -9,8 +8,8 @@ mod words;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-pub use self::applied::{Undone, undone};
-pub use self::words::{Sentence, estimate, notes, sentences};
+pub use self::applied::{Undone, undone, way_back_from};
+pub use self::words::{Sentence, estimate, lifetime_key, lifetime_value, notes, sentences};
 use crate::model::Millis;
 use crate::model::advice::{Advice, Change, Lever, USUAL_DAYS};
 use crate::text::{Lang, UNKNOWN, local, money, one_line, pad_left, pad_right, percent, width};

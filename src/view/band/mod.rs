@@ -82,7 +82,9 @@ impl Facts<'_> {
 
     /// Limits come with a reply, so until there is one nothing says that the account has none.
     fn pays_by_use(&self) -> bool {
-        self.card.is_some_and(|card| card.spend > 0) && !self.limits.are_in_force(self.now) && self.week().is_none()
+        self.card.is_some_and(|card| card.new_tokens > 0)
+            && !self.limits.are_in_force(self.now)
+            && self.week().is_none()
     }
 }
 

@@ -16,7 +16,7 @@ pub enum Slot {
     WeekRunsOut,
     Renewal,
     Cost,
-    Spend,
+    NewTokens,
     Compaction,
     Cpu,
     Ram,

@@ -102,10 +102,10 @@ fn allowance(facts: &Facts) -> [Option<Part>; 3] {
 
 /// They leave out what was read from the cache, which a report's tokens include.
 fn new_tokens(facts: &Facts) -> Option<Part> {
-    let (lang, tokens) = (facts.lang, facts.card.map(|card| card.spend));
+    let (lang, tokens) = (facts.lang, facts.card.map(|card| card.new_tokens));
     let figure = tr!(lang, "sesión: {}", "session: {}", number_or_unknown(tokens, lang));
     let unit = if tokens > Some(0) { lang.pick(" tokens nuevos", " new tokens") } else { "" };
-    part(Slot::Spend, TOP, [figure.into(), unit.dim()])
+    part(Slot::NewTokens, TOP, [figure.into(), unit.dim()])
 }
 
 /// Sessions that ended a turn out of sight. The band's own is among them when it is shown from another window.

@@ -42,7 +42,7 @@ impl Row {
 /// Puts a part in the first of its rows that has room, in place of any earlier wording of it.
 pub fn offer(rows: &mut [Row], part: Part, cells: usize) {
     // The machine's load is short, and must not take a gap that the tokens were too long for.
-    let has_tokens = rows.iter().any(|row| row.parts.contains_key(&Slot::Spend));
+    let has_tokens = rows.iter().any(|row| row.parts.contains_key(&Slot::NewTokens));
     if matches!(part.slot, Slot::Cpu | Slot::Ram) && !has_tokens {
         return;
     }

@@ -31,7 +31,7 @@ fn card() -> Card {
         context: Some(222_807),
         window: Some(1_000_000),
         compacts_at: Some(650_000),
-        spend: 2_431_870,
+        new_tokens: 2_431_870,
         cost: Some(Cost { usd: 12.34, is_estimate: false }),
         running_agents: 3,
         cache: Some(Cache { lifetime: HOUR, expires_at: now() + 42 * MINUTE + 59 * SECOND }),
@@ -166,9 +166,9 @@ fn warnings_take_the_room_of_lesser_parts() {
 fn a_coming_break_counts_down_at_any_width_and_says_how_to_skip_it() {
     let (card, limits) = (Card { break_due: Some(now() + 161_000), ..card() }, limits());
     let facts = Facts { lang: Lang::En, ..facts(&card, &limits) };
-    assert!(shown(&Facts { rows: 1, ..facts }, 80).contains("compact 2m50s"));
-    assert!(shown(&facts, 80).contains("compacts in 2m50s (a b skips)"));
-    assert!(shown(&facts, 200).contains("break: compacts in 2m50s (prefix a b skips it)"));
+    assert!(shown(&Facts { rows: 1, ..facts }, 80).contains("compact 3m"));
+    assert!(shown(&facts, 80).contains("compacts in 3m (/pw skip)"));
+    assert!(shown(&facts, 200).contains("break: compacts in 3m (prefix a b skips it)"));
     assert!(shown(&Facts { key: None, ..facts }, 200).contains("(/pw skip)"));
 }
 
@@ -345,7 +345,7 @@ proptest! {
 
     #[test]
     fn any_facts_fit_any_width_around_a_bar_that_stays_put(
-        [context, window, compacts_at, spend, dragged, waiting] in proptest::array::uniform6(figure()),
+        [context, window, compacts_at, new_tokens, dragged, waiting] in proptest::array::uniform6(figure()),
         (name, used) in (any::<Vec<char>>(), option::of(0.0..200.0)),
         (cpu, usd) in (any::<f64>(), any::<f64>()),
         [is_spanish, has_two_rows, read_only, has_settings_fault] in any::<[bool; 4]>(),
@@ -353,8 +353,8 @@ proptest! {
     ) {
         let (name, mut any_limits) = (String::from_iter(name), Limits::default());
         used.into_iter().for_each(|used| read(&mut any_limits, 0, Window::ModelWeek(name.clone()), used));
-        let (cost, spend) = (Some(Cost { usd, is_estimate: true }), spend.unwrap_or_default());
-        let any_card = Card { context, window, compacts_at, spend, cost, read_only, model: Some(name), ..card() };
+        let (cost, new_tokens) = (Some(Cost { usd, is_estimate: true }), new_tokens.unwrap_or_default());
+        let any_card = Card { context, window, compacts_at, new_tokens, cost, read_only, model: Some(name), ..card() };
         let (lang, rows) = (if is_spanish { Lang::Es } else { Lang::En }, 1 + u8::from(has_two_rows));
         let (load, others_waiting) = (Some(Load { cpu, ram: cpu }), waiting.unwrap_or_default() as usize);
         let any = Facts { load, others_waiting, dragged, has_settings_fault, rows, lang, ..facts(&any_card, &any_limits) };

@@ -11,7 +11,7 @@ pub fn theme_values(facts: &Facts) -> Vec<(&'static str, String)> {
     vec![
         ("context", number_or_unknown(facts.context(), lang)),
         ("context_percent", share(held)),
-        ("spend", number_or_unknown(card.map(|card| card.spend), lang)),
+        ("spend", number_or_unknown(card.map(|card| card.new_tokens), lang)),
         ("cost", headline::cost(card.and_then(|card| card.cost), lang)),
         ("week", share(facts.week().map(|week| week.percent))),
         ("five_hours", share(facts.five_hours().map(|limit| limit.percent))),

@@ -15,7 +15,7 @@ pub fn overview(page: &Page) -> Vec<Block> {
     let zoned = |at| local(at).format("%Y-%m-%d %H:%M:%S (UTC%:z)").to_string();
     let [total, main, agents] = [session.new_tokens(), session.main_new_tokens(), session.agents_new_tokens()]
         .map(|tokens| number(tokens, lang));
-    let spend = tr!(
+    let new_tokens = tr!(
         lang,
         "{total} tokens (principal {main}, agentes {agents})",
         "{total} tokens (main {main}, agents {agents})"
@@ -36,7 +36,7 @@ pub fn overview(page: &Page) -> Vec<Block> {
         ("Modelo", "Model", known(session.model().map(short_name).map(Foreign))),
         ("Turnos", "Turns", Own(number(session.turns() as u64, lang))),
         ("Contexto", "Context", known(context.map(Own))),
-        ("Tokens nuevos", "New tokens", Own(spend)),
+        ("Tokens nuevos", "New tokens", Own(new_tokens)),
         ("Coste API", "API cost", known(cost.map(Own))),
         ("Para reanudarla", "To resume", known(resume_command(session).map(Code))),
     ];

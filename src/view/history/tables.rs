@@ -80,7 +80,7 @@ fn group(page: &Page, group: &Group) -> Vec<Block> {
         words::group_name(group, lang),
         page.moment(group.at()),
         lang.count(group.agents.len(), ["agente", "agentes"], ["agent", "agents"]),
-        number_or_unknown(known_spend(page, group), lang),
+        number_or_unknown(known_tokens(page, group), lang),
     );
     // The quotation mark keeps the prompt from starting a list or a rule.
     let prompt = group.prompt.map(|prompt| Block::Quote(Foreign(tr!(lang, "«{}»", "“{}”", prompt.text))));
@@ -100,7 +100,7 @@ fn group(page: &Page, group: &Group) -> Vec<Block> {
 }
 
 /// `None` if no agent's tokens are known.
-fn known_spend(page: &Page, group: &Group) -> Option<u64> {
+fn known_tokens(page: &Page, group: &Group) -> Option<u64> {
     group.agents.iter().filter_map(|(_, agent)| page.session.known_new_tokens_of(agent)).reduce(u64::saturating_add)
 }
 

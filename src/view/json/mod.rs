@@ -1,6 +1,7 @@
 //! What pw prints as JSON, as types. Scripts rely on these keys: one may be added, but none may change.
 //! Instants are RFC 3339 in UTC, durations are whole seconds, and what is not known is `null`.
 
+pub mod advice;
 pub mod blocks;
 pub mod budget;
 pub mod groups;

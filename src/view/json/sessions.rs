@@ -72,7 +72,7 @@ fn live_session(ListedSession { card, window, awaited }: &ListedSession, now: Mi
         context: card.context,
         window: card.window,
         compacts_at: card.compacts_at,
-        spent: NewTokensJson { total: card.spend },
+        spent: NewTokensJson { total: card.new_tokens },
         cost_usd: card.cost.map(|cost| rounded(cost.usd)),
         cost_is_estimate: card.cost.map(|cost| cost.is_estimate),
         running_agents: card.running_agents,

@@ -48,7 +48,7 @@ fn live_sessions_say_where_they_are_and_what_they_wait_for() {
         waiting_for: Some("permission prompt".into()),
         since: START,
         context: Some(222_807),
-        spend: 2_431_870,
+        new_tokens: 2_431_870,
         cost: Some(Cost { usd: 12.5, is_estimate: false }),
         cache: Some(Cache { lifetime: HOUR, expires_at: START + HOUR }),
         ..Card::default()

@@ -15,7 +15,7 @@ pub fn refusal_to_compact(card: &Card, lang: Lang) -> Option<String> {
 
 /// Why it cannot start fresh now.
 pub fn refusal_to_start_fresh(card: &Card, lang: Lang) -> Option<String> {
-    let is_empty = card.context.is_none() && card.spend == 0;
+    let is_empty = card.context.is_none() && card.new_tokens == 0;
     let is_empty = is_empty.then(|| tr!(lang, "esta conversación ya es nueva", "this conversation is already fresh"));
     refusal(card, lang).or(is_empty)
 }

@@ -33,7 +33,7 @@ pub fn all(sessions: &[ListedSession], lang: Lang, now: Millis) -> Vec<Column> {
             .within(10, 16),
         figures(6, ["Contexto", "Context"], &|card| context(card, lang)),
         figures(5, ["Coste", "Cost"], &|card| cost(card.cost, lang).into()),
-        figures(8, ["Tokens nuevos", "New tokens"], &|card| number(card.spend, lang).into()),
+        figures(8, ["Tokens nuevos", "New tokens"], &|card| number(card.new_tokens, lang).into()),
         figures(10, ["Agentes", "Agents"], &|card| number(card.running_agents as u64, lang).into()),
         figures(9, ["Caché", "Cache"], &|card| cache(card, lang, now)),
         words(11, ["Paso", "Step"], &|one| or_unknown(one.card.step.as_deref())).within(14, usize::MAX),

@@ -22,7 +22,7 @@ fn card(name: &str, state: State, ago: Millis) -> Card {
         title: Some(format!("Arreglar las pruebas de {name}")),
         model: Some("claude-opus-5-5".into()),
         cost: Some(Cost { usd: 18.4, is_estimate: false }),
-        spend: 2_431_870,
+        new_tokens: 2_431_870,
         cache: Some(Cache { lifetime: HOUR, expires_at: NOW - ago + HOUR }),
         ..Card::default()
     }
@@ -32,7 +32,7 @@ fn busy() -> Vec<Card> {
     let step = Some("Cambiar las llamadas al parser".to_owned());
     vec![
         Card { waiting_for: Some("permission prompt".into()), ..card("tienda", State::Waiting, 72 * SECOND) },
-        Card { unseen: true, spend: 9550, ..card("notas", State::Idle, 18 * MINUTE) },
+        Card { unseen: true, new_tokens: 9550, ..card("notas", State::Idle, 18 * MINUTE) },
         Card { running_agents: 3, step, ..card("compilador-de-consultas", State::Working, 5 * SECOND) },
         card("web", State::Idle, 3 * HOUR),
         Card { project: "/srv/api".into(), read_only: true, ..Card::default() },
@@ -114,13 +114,13 @@ proptest! {
     #[test]
     fn any_text_fits_any_width(
         words in any::<[Vec<char>; 3]>(),
-        (since, spend, context) in any::<(i64, u64, Option<u64>)>(),
+        (since, new_tokens, context) in any::<(i64, u64, Option<u64>)>(),
         selected in proptest::option::of(0..4usize),
         width in 0..=250usize,
     ) {
         let [project, reason, step] = words.map(String::from_iter);
         let (waiting_for, step, usual) = (Some(reason), Some(step), card("web", State::Waiting, 0));
-        let odd = Card { title: step.clone(), model: step.clone(), project, waiting_for, step, since, spend, context, ..usual.clone() };
+        let odd = Card { title: step.clone(), model: step.clone(), project, waiting_for, step, since, new_tokens, context, ..usual.clone() };
         let lines = table(&listed(&[odd, usual]), selected, width, Lang::Es, NOW);
         prop_assert_eq!(lines.len(), 3);
         for line in lines {

@@ -9,7 +9,7 @@ use pw::model::report::Scope;
 use pw::records::usage;
 use serde_json::json;
 
-use crate::choices::{KEEP, expect_exact_spend, quit, summaries};
+use crate::choices::{KEEP, expect_exact_tokens, quit, summaries};
 use crate::harness::{AFTER_COMPACTION, COMPACTION, Desk, Gate, PING, SUMMARY, Signal, Step};
 
 const BREAKS: &str = "auto_open = false\n[saving]\nbreak_at = '150k'\n";
@@ -68,7 +68,7 @@ fn reasons_in_ledger(desk: &Desk) -> Vec<CompactionReason> {
     desk.pw(&["report"]).success();
     fs::remove_dir_all(desk.home.join(".claude/projects")).unwrap();
     fs::remove_dir_all(desk.state().join("journals")).unwrap();
-    let counted = usage::count(&desk.paths(), Wants::Requests, 0, |_, _| {}).unwrap();
+    let counted = usage::count(&desk.paths(), Wants::Requests, 0).unwrap();
     let selection = Scope::default().select(&counted.log);
     let reasons = selection.map_conversations(|threads| {
         let replies = selection.requests(threads).filter(|request| request.is_reply());
@@ -90,7 +90,7 @@ fn a_break_compacts_once_and_the_draft_survives(account: &str) {
         (1..=5).any(|tens| screen.contains(&format!("compacts in {tens}0s")))
     });
     desk.client().type_text("a draft");
-    desk.expect(&["compacts in 2m"]);
+    desk.expect(&["compacts in 3m"]);
     let_pass(&desk, 2);
     assert_eq!(compactions(&desk), 0);
 
@@ -109,7 +109,7 @@ fn a_break_compacts_once_and_the_draft_survives(account: &str) {
     let next = desk.expect_requests(AFTER_COMPACTION, 1).remove(0);
     assert!(next.prompt().contains("a draft") && next.usage.context() < 60_000, "{:?}", next.usage);
     assert_eq!((compactions(&desk), desk.api.requests_for(PING).len(), summaries(&desk).len()), (1, 0, 1));
-    let shown = expect_exact_spend(&desk, &session);
+    let shown = expect_exact_tokens(&desk, &session);
     assert_eq!((&shown["compactions"][0]["reason"], desk.log()), (&json!("break"), String::new()));
     quit(&desk, claude);
     assert_eq!(reasons_in_ledger(&desk), [CompactionReason::Break]);

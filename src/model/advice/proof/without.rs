@@ -1,15 +1,13 @@
 //! The recorded work replayed as if some changes had not been made.
 
-use rayon::prelude::*;
-
 use super::spans::Span;
-use crate::model::Millis;
 use crate::model::advice::levers::{Lever, Levers};
 use crate::model::advice::period::{Period, THREADS_IN_A_TASK};
 use crate::model::advice::replay::{Purpose, Replay};
 use crate::model::advice::rules::{Plan, ThreadRules};
 use crate::model::advice::scenario::Scenario;
 use crate::model::advice::thread::ReplayThread;
+use crate::model::{Millis, parallel};
 
 /// What the changes saved: the work without them, less the same work as it was lived. What the replay gets wrong of
 /// both cancels, and work that they did not touch gives exactly nothing.
@@ -32,9 +30,9 @@ fn saving_if(period: &Period, undone: &[Span], idle_compaction: Option<bool>) ->
     let plans: Vec<(Millis, Plan)> = changes.iter().map(plan_at).collect();
     let of_threads = |threads: &[ReplayThread]| {
         let touched = threads.iter().filter(|thread| undone.iter().any(|span| span.overlaps(thread)));
-        touched.map(|thread| of_thread(period, thread, &plans)).sum()
+        touched.map(|thread| of_thread(period, thread, &plans)).sum::<f64>()
     };
-    period.threads.par_chunks(THREADS_IN_A_TASK).map(of_threads).collect::<Vec<f64>>().iter().sum()
+    parallel::map(period.threads.chunks(THREADS_IN_A_TASK), of_threads).iter().sum()
 }
 
 /// From one change of settings to the next.

@@ -201,7 +201,7 @@ proptest! {
         let carried: f64 = live.carried().values().map(|carried| carried.usd).sum();
         prop_assert!(is_near(carried + main.timeline().iter().map(output).sum::<f64>(), main.cost(&prices).unwrap()));
         let turns = |insight: &Insight| insight.turns.iter().map(|turn| turn.usd().unwrap()).collect::<Vec<_>>();
-        prop_assert!(is_near(turns(&live).iter().sum(), session.spend.bill.cost(&prices).unwrap()));
+        prop_assert!(is_near(turns(&live).iter().sum(), session.book.bill.cost(&prices).unwrap()));
         prop_assert!(turns(&live).into_iter().zip(turns(&afterwards)).all(|(a, b)| is_near(a, b)));
         prop_assert_eq!(live.context_parts(), afterwards.context_parts());
         prop_assert!(live.misses().eq(afterwards.misses()));

@@ -1,5 +1,6 @@
 //! How far a file has been read. The ledger's index keeps these, so a change to a field needs a new edition of it.
 
+use std::collections::BTreeMap;
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 
@@ -31,6 +32,9 @@ pub struct FilePosition {
     /// A checksum of the bytes just before `offset`, which tells a file that grew from one that was rewritten.
     pub tail_crc: u32,
 }
+
+/// By the digest of a transcript's path.
+pub type Cursors = BTreeMap<u64, ScanCursor>;
 
 /// Where a report stopped in a transcript.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Session;
 use crate::model::Millis;
 use crate::model::books::bill::Bill;
+use crate::model::books::book::MAIN;
 use crate::model::books::side::{self, SideRequests};
-use crate::model::books::spend::MAIN;
 use crate::model::books::timeline::Request;
 use crate::model::books::totals::Totals;
 use crate::model::conversation::agents::Agent;
@@ -51,7 +51,7 @@ impl Session {
 
     /// All that it has used, side requests included.
     pub fn bill(&self) -> Bill {
-        self.spend.bill.with(self.side_requests())
+        self.book.bill.with(self.side_requests())
     }
 
     /// They count as the main thread's.
@@ -62,7 +62,7 @@ impl Session {
     /// All that its cost is made of, from this order on.
     pub fn requests_since(&self, order: Millis) -> Vec<Cow<'_, Request>> {
         let mut requests: Vec<_> = self.side_requests().iter().map(Cow::Borrowed).collect();
-        for thread in self.spend.threads().iter().filter(|thread| thread.is_billed) {
+        for thread in self.book.threads().iter().filter(|thread| thread.is_billed) {
             let timeline = thread.timeline();
             requests.extend(
                 timeline[timeline.partition_point(|request| request.order < order)..].iter().map(Cow::Borrowed),
@@ -125,7 +125,7 @@ impl Session {
 
     fn side(&self) -> &SideRequests {
         self.side.get_or_init(|| {
-            let billed = || self.spend.threads().iter().filter(|thread| thread.is_billed);
+            let billed = || self.book.threads().iter().filter(|thread| thread.is_billed);
             // A turn's total may arrive just after the reading that includes it.
             let latest_count = self.totals.last().map_or(self.newest, |totals| totals.at);
             let unseen: Vec<_> = billed().filter_map(|thread| thread.unseen_request(latest_count)).collect();
@@ -152,7 +152,7 @@ impl Session {
         let may_change_them = match &record.event {
             Event::Reply(reply) => {
                 let agent = reply.agent.as_deref().map(|id| self.agents.get(id).map(|agent| agent.thread));
-                let thread = agent.unwrap_or(Some(MAIN)).and_then(|thread| self.spend.threads().get(thread));
+                let thread = agent.unwrap_or(Some(MAIN)).and_then(|thread| self.book.threads().get(thread));
                 thread.is_none_or(|thread| thread.timeline().is_empty() || !thread.unseen().usage.is_empty())
                     || self.totals.last().is_some_and(|count| side::may_include(count, record.order()))
                     // A count in tokens reaches up to the main thread's next reply.

@@ -2,8 +2,8 @@
 
 use super::{Prompt, Session};
 use crate::model::Millis;
+use crate::model::books::book::{BookedThread, MAIN};
 use crate::model::books::cache::{self, CachePrices};
-use crate::model::books::spend::{MAIN, ThreadSpend};
 use crate::model::books::timeline::{Miss, Request, RequestKind, miss_at};
 use crate::model::conversation::agents::{Agent, Status};
 use crate::model::conversation::event::StepStatus;
@@ -29,8 +29,8 @@ impl Group<'_> {
 }
 
 impl Session {
-    pub fn main(&self) -> &ThreadSpend {
-        self.spend.thread(MAIN)
+    pub fn main(&self) -> &BookedThread {
+        self.book.thread(MAIN)
     }
 
     pub fn context(&self) -> Option<u64> {
@@ -72,12 +72,12 @@ impl Session {
     }
 
     pub fn new_tokens_of(&self, agent: &Agent) -> u64 {
-        self.spend.thread(agent.thread).usage().new_tokens()
+        self.book.thread(agent.thread).usage().new_tokens()
     }
 
     /// `None` for an agent that is known only from its parent's transcript.
     pub fn known_new_tokens_of(&self, agent: &Agent) -> Option<u64> {
-        let usage = self.spend.thread(agent.thread).usage();
+        let usage = self.book.thread(agent.thread).usage();
         let was_followed = agent.has_begun_a_run()
             || agent.ended_at.is_none_or(|end| self.first_opened_at.is_some_and(|at| at <= end));
         (was_followed || !usage.is_empty()).then(|| usage.new_tokens())
@@ -97,13 +97,13 @@ impl Session {
 
     /// The model and effort that ran, or the model that it started on until it has replied.
     pub fn ran_on<'a>(&'a self, agent: &'a Agent) -> (Option<&'a str>, Option<&'a str>) {
-        let thread = self.spend.thread(agent.thread);
+        let thread = self.book.thread(agent.thread);
         (thread.model.as_deref().or(agent.facts.model.as_deref()), thread.effort.as_deref())
     }
 
     /// An agent's cost at pw's prices. `None` if its tokens or a price are unknown.
     pub fn cost_of(&self, agent: &Agent, prices: &Prices) -> Option<f64> {
-        self.known_new_tokens_of(agent).and(self.spend.thread(agent.thread).cost(prices))
+        self.known_new_tokens_of(agent).and(self.book.thread(agent.thread).cost(prices))
     }
 
     /// What the main thread's next request will pay. `None` if its model has no price.

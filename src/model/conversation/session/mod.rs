@@ -16,8 +16,8 @@ pub use cost::Cost;
 pub use figures::Group;
 use plan_log::{PlanEntry, PlanLog};
 
+use crate::model::books::book::{Book, MAIN};
 use crate::model::books::side::SideRequests;
-use crate::model::books::spend::{MAIN, Spend};
 use crate::model::books::timeline::{CompactionReason, Request, RequestKind};
 use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::PullRequest;
@@ -76,7 +76,7 @@ pub struct Session {
     pub prompts: Vec<Prompt>,
     pub agents: Agents,
     pub agent_types: BTreeSet<String>,
-    pub spend: Spend,
+    pub book: Book,
     pub plan: PlanLog,
     pub has_plan_tool: bool,
     pub compactions: Vec<Compaction>,
@@ -164,7 +164,7 @@ impl Session {
                 let place = self.prompts.partition_point(|prompt| prompt.order <= order);
                 let is_late =
                     place < self.prompts.len() || self.main().timeline().last().is_some_and(|last| last.order > order);
-                self.spend.rewrites += u64::from(is_late);
+                self.book.rewrites += u64::from(is_late);
                 self.prompts.insert(place, Prompt { at, order, text: text.clone(), typed: *typed });
                 self.work(record, MAIN);
             }
@@ -173,11 +173,11 @@ impl Session {
             Event::Reply(reply) => {
                 let thread = self.thread(reply.agent.as_deref());
                 let sighting = Request::of_reply(at, order, reply);
-                if reply.agent.as_deref().is_some_and(|agent| self.spend.is_replayed(agent, &sighting)) {
+                if reply.agent.as_deref().is_some_and(|agent| self.book.is_replayed(agent, &sighting)) {
                     return false;
                 }
-                let Some((owner, index)) = self.spend.count(thread, sighting) else { return false };
-                let counted = &self.spend.thread(owner).timeline()[index];
+                let Some((owner, index)) = self.book.count(thread, sighting) else { return false };
+                let counted = &self.book.thread(owner).timeline()[index];
                 if let (MAIN, tokens @ 1..) = (owner, counted.context) {
                     self.read_context(counted.order, Some(tokens));
                 }
@@ -185,15 +185,15 @@ impl Session {
             }
             Event::TurnTotal(total) => {
                 let thread = self.thread(total.agent.as_deref());
-                self.spend.change(thread, |thread| thread.raise_floor(order, &total.model, total.usage));
+                self.book.change(thread, |thread| thread.raise_floor(order, &total.model, total.usage));
                 self.work(record, thread);
             }
             Event::Summarised(charge) => {
                 let thread = self.thread(charge.agent.as_deref());
-                self.spend.count(thread, Request::of_charge(at, order, RequestKind::Compaction, charge));
+                self.book.count(thread, Request::of_charge(at, order, RequestKind::Compaction, charge));
             }
             Event::Pinged(charge) => {
-                self.spend.count(MAIN, Request::of_charge(at, order, RequestKind::Ping, charge));
+                self.book.count(MAIN, Request::of_charge(at, order, RequestKind::Ping, charge));
                 self.pings.push((at, charge.clone()));
             }
             Event::KeeperStopped => self.keeper_stopped_at = self.keeper_stopped_at.max(Some(order)),
@@ -201,7 +201,7 @@ impl Session {
                 let agent = self.agents.entry(id);
                 let is_news = agent.learn(at, facts);
                 let routed_from = agent.facts.routed_from.clone();
-                self.spend.change(agent.thread, |thread| (thread.is_billed, thread.routed_from) = (true, routed_from));
+                self.book.change(agent.thread, |thread| (thread.is_billed, thread.routed_from) = (true, routed_from));
                 return is_news;
             }
             Event::AgentRan { id } => return self.agents.entry(id).mark(at, Status::Running),
@@ -240,7 +240,7 @@ impl Session {
             Event::Account(account) => return self.account.replace(account.clone()).as_ref() != Some(account),
             Event::Rewound { context, to } => self.rewind(order, *context, *to),
             Event::FileChanged(path) => return self.files_changed.insert(path.clone()),
-            Event::MissExplained { request, cause } => return self.spend.explain_miss(*request, *cause),
+            Event::MissExplained { request, cause } => return self.book.explain_miss(*request, *cause),
             Event::Budget(action) => self.budget.0.push((at, action.clone())),
             Event::PullRequestLinked(pull_request) => {
                 let known = self.pull_requests.clone();

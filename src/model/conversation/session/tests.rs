@@ -132,7 +132,7 @@ fn clearing_hides_what_has_ended_until_it_changes() {
 fn the_saving_is_the_same_tokens_at_the_parents_prices() {
     let facts = AgentFacts { routed_from: Some(OPUS.into()), ..AgentFacts::default() };
     let events = [Event::Agent { id: "a".into(), facts }, reply("m", Some("a"), "sonnet-5-5", [0, 1_000_000, 0, 0])];
-    assert_eq!(session(0, (0..).zip(events)).spend.bill.routing_saving(&Prices::default()), Some(10.0));
+    assert_eq!(session(0, (0..).zip(events)).book.bill.routing_saving(&Prices::default()), Some(10.0));
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A conversation as the ledger takes it.
 
 use super::Session;
+use crate::model::books::book::BookedThread;
 use crate::model::books::read_again::mark_read_again;
-use crate::model::books::spend::ThreadSpend;
 use crate::model::books::timeline::{Request, RequestKind};
 use crate::model::books::usage_log::{ThreadLog, project_folder};
 use crate::model::conversation::event::Charge;
@@ -11,19 +11,19 @@ use crate::model::digest;
 impl Session {
     /// What its journal knows: its replies, and the pings and compactions that no transcript holds.
     pub fn thread_logs(&self) -> Vec<ThreadLog> {
-        let threads = self.spend.threads();
-        let has_replies = threads.iter().any(|spend| spend.replied_at.is_some());
-        let log = |(index, spend): (usize, &ThreadSpend)| {
+        let threads = self.book.threads();
+        let has_replies = threads.iter().any(|booked| booked.replied_at.is_some());
+        let log = |(index, booked): (usize, &BookedThread)| {
             let agent = self.agents.of_thread(index);
             // Format 1 of the journal joined all the replies that had an empty id.
             let has_id = |request: &&Request| request.id != digest("");
-            let mut requests: Vec<Request> = spend.timeline().iter().filter(has_id).cloned().collect();
+            let mut requests: Vec<Request> = booked.timeline().iter().filter(has_id).cloned().collect();
             mark_read_again(&mut requests);
             requests.iter_mut().flat_map(|request| &mut request.lead_up.added).for_each(|added| added.target = None);
             if agent.is_none() {
                 self.add_reasons(&mut requests);
             }
-            let unseen = spend.unseen();
+            let unseen = booked.unseen();
             if !has_replies && !unseen.usage.is_empty() {
                 let id = format!("{} {}", self.id, agent.map_or("", |agent| &agent.id));
                 let total = Charge { id, agent: None, model: unseen.model.to_owned(), usage: unseen.usage };
@@ -49,6 +49,6 @@ impl Session {
                 pull_requests: if agent.is_none() { self.pull_requests.clone() } else { Vec::new() },
             })
         };
-        threads.iter().enumerate().filter(|(_, spend)| spend.is_billed).filter_map(log).collect()
+        threads.iter().enumerate().filter(|(_, booked)| booked.is_billed).filter_map(log).collect()
     }
 }

@@ -1,16 +1,14 @@
-//! `pw advise --json`. Scripts rely on these keys: one may be added, but none may change.
+//! `pw advise --json`.
 
-use chrono::{DateTime, SecondsFormat};
 use serde::Serialize;
 
-use super::applied::{Undone, way_back_from};
-use super::words::{lifetime_key, lifetime_value, notes, sentences};
-use crate::model::Millis;
+use super::instant;
+use super::limit::tidy;
 use crate::model::advice::{Advice, Change, Effect, Levers, Outcome, ProjectStart, Row};
 use crate::model::saving::tools::{Moved, ToolFit};
 use crate::model::settings::Settings;
 use crate::text::Lang;
-use crate::view::json::limit::tidy;
+use crate::view::advice::{Undone, lifetime_key, lifetime_value, notes, sentences, way_back_from};
 
 #[derive(Serialize)]
 pub struct AdviceJson {
@@ -280,10 +278,6 @@ fn tools(fit: &ToolFit) -> ToolsJson {
 fn start(start: &ProjectStart) -> StartJson {
     let parts = start.parts.iter().map(|(name, tokens)| Part { name: name.clone(), tokens: *tokens }).collect();
     StartJson { project: start.project.clone(), tokens: start.tokens, cost_usd: usd(start.usd), parts }
-}
-
-fn instant(at: Millis) -> Option<String> {
-    DateTime::from_timestamp_millis(at).map(|at| at.to_rfc3339_opts(SecondsFormat::Secs, true))
 }
 
 fn usd(usd: f64) -> f64 {

@@ -1,4 +1,4 @@
-//! A session's requests by thread, each counted once however often it is seen.
+//! A conversation's book: its requests by thread, each counted once however often it is seen.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use crate::model::pricing::usage::Usage;
 
 /// What the main thread or one agent has used.
 #[derive(Debug, Default)]
-pub struct ThreadSpend {
+pub struct BookedThread {
     timeline: Vec<Request>,
     /// The timeline added up.
     buckets: Vec<PriceBucket>,
@@ -32,7 +32,7 @@ pub struct ThreadSpend {
     pub replied_at: Option<Millis>,
 }
 
-impl ThreadSpend {
+impl BookedThread {
     pub fn timeline(&self) -> &[Request] {
         &self.timeline
     }
@@ -129,8 +129,8 @@ impl ThreadSpend {
 }
 
 #[derive(Debug)]
-pub struct Spend {
-    threads: Vec<ThreadSpend>,
+pub struct Book {
+    threads: Vec<BookedThread>,
     /// Each request's thread and order.
     locations: HashMap<u64, (usize, Millis)>,
     /// For an id that is not the API's own: its first request, and whether another has had it since.
@@ -142,9 +142,9 @@ pub struct Spend {
 
 pub const MAIN: usize = 0;
 
-impl Default for Spend {
+impl Default for Book {
     fn default() -> Self {
-        let main = ThreadSpend { is_billed: true, ..ThreadSpend::default() };
+        let main = BookedThread { is_billed: true, ..BookedThread::default() };
         Self {
             threads: vec![main],
             locations: HashMap::new(),
@@ -155,19 +155,19 @@ impl Default for Spend {
     }
 }
 
-impl Spend {
-    pub fn thread(&self, index: usize) -> &ThreadSpend {
+impl Book {
+    pub fn thread(&self, index: usize) -> &BookedThread {
         &self.threads[index]
     }
 
-    pub fn threads(&self) -> &[ThreadSpend] {
+    pub fn threads(&self) -> &[BookedThread] {
         &self.threads
     }
 
     /// Changes a thread, which it makes if need be, and keeps the bill in step.
-    pub fn change<R>(&mut self, index: usize, change: impl FnOnce(&mut ThreadSpend) -> R) -> R {
+    pub fn change<R>(&mut self, index: usize, change: impl FnOnce(&mut BookedThread) -> R) -> R {
         if index >= self.threads.len() {
-            self.threads.resize_with(index + 1, ThreadSpend::default);
+            self.threads.resize_with(index + 1, BookedThread::default);
         }
         let thread = &mut self.threads[index];
         for bucket in thread.billed_buckets() {
@@ -189,9 +189,8 @@ impl Spend {
         };
         let old = &self.threads[old_thread].timeline[old_index];
         let mut merged = old.clone();
-        // A forked agent has its parent's reply unfinished, so between equal claims the longer reply wins.
         let claim = |request, thread| Sighting { request, is_of_agent: thread != MAIN }.claim();
-        let is_better = (claim(&sighting, thread), old.usage.output) < (claim(old, old_thread), sighting.usage.output);
+        let is_better = claim(&sighting, thread) < claim(old, old_thread);
         let moves = thread != old_thread && !old.is_only_inherited() && is_better;
         if moves {
             merged = Request { usage: old.usage.merge(sighting.usage), ..sighting };
