@@ -7,6 +7,7 @@ use super::{print, wants_colour, width};
 use crate::control::screen::band::Surroundings;
 use crate::control::screen::subject::Origin;
 use crate::model::live::card::Card;
+use crate::model::sorting::Sorting;
 use crate::os::system;
 use crate::store::context::Context;
 use crate::store::live;
@@ -72,7 +73,7 @@ fn card(context: &Context, pane: Option<String>) -> Result<Option<Card>> {
     let mut here = live::cards(&context.paths);
     here.retain(|card| card.place.as_ref().is_some_and(|place| tmux.is(&place.server)));
     // A session that was suspended in a pane gives way to a later one.
-    here.sort_by_key(|card| card.opened_at);
+    here.sort_on(|card| card.opened_at);
     let is_in_pane = |card: &Card| card.place.as_ref().map(|place| &place.pane) == pane.as_ref();
     if let Some(own) = here.iter().rposition(is_in_pane) {
         return Ok(Some(here.swap_remove(own)));

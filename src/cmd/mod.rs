@@ -25,7 +25,8 @@ mod uninstall;
 use std::env;
 use std::fmt;
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
+use std::panic;
+use std::process::{self, ExitCode};
 
 use anyhow::{Context as _, Result};
 use ratatui::text::Line;
@@ -36,6 +37,9 @@ use crate::store::context::Context;
 use crate::text::one_line;
 use crate::view::ansi;
 use crate::{pane, store};
+
+/// Rust's usual status for a panic.
+const PANICKED: i32 = 101;
 
 /// The error of a command that has named each of its failures itself.
 #[derive(Debug)]
@@ -50,6 +54,7 @@ impl fmt::Display for AlreadySaid {
 impl std::error::Error for AlreadySaid {}
 
 pub fn main() -> ExitCode {
+    end_at_a_panic();
     match Context::from_env().and_then(|context| run(context, help::parse().command)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) => {
@@ -61,6 +66,15 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// A release does not unwind, and would leave a core dump in the user's project.
+fn end_at_a_panic() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        report(info);
+        process::exit(PANICKED);
+    }));
 }
 
 impl Command {

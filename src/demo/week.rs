@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::model::limits::{Reading, Window};
+use crate::model::sorting::Sorting;
 use crate::model::{DAY, HOUR, Millis};
 use crate::store::ledger::ALWAYS;
 use crate::store::paths::Paths;
@@ -17,7 +18,7 @@ const ELSEWHERE: f64 = 6.0;
 pub fn write(paths: &Paths, mut requests: Vec<(Millis, f64)>, now: Millis) -> Result<()> {
     let resets_at = now / HOUR * HOUR + RENEWS_IN;
     requests.retain(|(at, _)| *at > resets_at - 7 * DAY);
-    requests.sort_by_key(|(at, _)| *at);
+    requests.sort_on(|(at, _)| *at);
     let (mut used, mut told) = (0.0, None);
     let (mut last_at, mut elsewhere) = (Millis::MAX, Some(ELSEWHERE));
     for (at, usd) in requests {

@@ -11,6 +11,7 @@ pub mod pricing;
 pub mod report;
 pub mod saving;
 pub mod settings;
+pub mod sorting;
 pub mod time;
 
 /// An instant, in milliseconds since the epoch, or a duration in the same unit.

@@ -5,7 +5,7 @@ use std::io::{self, Stdout};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
-use std::{env, process, thread};
+use std::{env, panic, process, thread};
 
 use anyhow::Result;
 use crossterm::event::{
@@ -45,6 +45,11 @@ pub struct Screen {
 
 impl Screen {
     pub fn take(paths: &Paths) -> Result<Self> {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            give_back();
+            report(info);
+        }));
         terminal::enable_raw_mode()?;
         execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture, EnableBracketedPaste)?;
         let (sender, inputs) = mpsc::channel();
@@ -103,9 +108,13 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        execute!(io::stdout(), DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
-        terminal::disable_raw_mode().ok();
+        give_back();
     }
+}
+
+fn give_back() {
+    execute!(io::stdout(), DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, cursor::Show).ok();
+    terminal::disable_raw_mode().ok();
 }
 
 /// Puts a line on each row, from the top.

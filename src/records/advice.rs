@@ -15,6 +15,7 @@ use crate::model::limits::Window;
 use crate::model::report::limit::LimitReport;
 use crate::model::report::{Scope, Selection};
 use crate::model::saving::tools::ToolFit;
+use crate::model::sorting::Sorting;
 use crate::store::context::Context;
 use crate::store::journal::Journal;
 use crate::store::ledger::Ledger;
@@ -96,7 +97,7 @@ pub fn of_period(context: &Context, period: &Period) -> Advice {
         });
         // A journal that cannot be read leaves the parts unknown.
         read.ok();
-        start.parts.sort_by_key(|(_, tokens)| Reverse(*tokens));
+        start.parts.sort_on(|(_, tokens)| Reverse(*tokens));
     }
     advice
 }

@@ -16,6 +16,7 @@ use crate::model::books::usage_log::cursor::FileStamp;
 use crate::model::conversation::past::{PastConversation, PastCost, Said};
 use crate::model::report::past_search::{PastWork, past_work};
 use crate::model::report::{Scope, past_costs};
+use crate::model::sorting::Sorting;
 use crate::model::time::zone::Zone;
 use crate::model::{digest, parallel};
 use crate::os::system;
@@ -52,7 +53,7 @@ impl Catalog {
             Some(MainFile { path, id, version, modified: (file.mtime(), file.mtime_nsec()) })
         };
         let mut files: Vec<MainFile> = transcript::main_files(&paths.claude).filter_map(described).collect();
-        files.sort_unstable_by_key(|file| Reverse(file.modified));
+        files.sort_on(|file| Reverse(file.modified));
         let mut ids = HashSet::new();
         files.retain(|file| ids.insert(file.id.clone()));
 
@@ -99,7 +100,7 @@ impl Catalog {
             Some(PastConversation { id: file.id.clone(), outline })
         };
         let mut all: Vec<_> = self.files.iter().filter_map(known).collect();
-        all.sort_by_key(|one| Reverse(one.outline.last_activity));
+        all.sort_on(|one| Reverse(one.outline.last_activity));
         all
     }
 }

@@ -12,6 +12,7 @@ use crate::claude::transcript::offer;
 use crate::model::Millis;
 use crate::model::report::Scope;
 use crate::model::saving::tools::{self, CHOICE_LASTS, Offer, PERIOD, Placement, Sighting, ToolFit, ToolUse};
+use crate::model::sorting::Sorting;
 use crate::store::context::Context;
 use crate::store::ledger::Ledger;
 use crate::store::paths::Paths;
@@ -99,7 +100,7 @@ fn survey(context: &Context, ledger: &Ledger, now: Millis) -> Result<Survey> {
         used.add(of_one);
         starts.extend(start);
     }
-    starts.sort();
+    starts.sort_with(Ord::cmp);
 
     let mut offer = tool_notes::choice_at(paths, now)?.map(|choice| choice.offer).unwrap_or_default();
     for sighting in telling(&starts, paths, now).into_iter().filter_map(|start| start.sighting(paths)) {

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use super::files::{self, cannot_write};
 use super::paths::Paths;
 use crate::model::live::card::Card;
+use crate::model::sorting::Sorting;
 
 /// How the names of a session's marks start. Bridges look again whenever a file named `waiting…` changes.
 const WAITING: &str = "waiting-";
@@ -158,7 +159,7 @@ impl LiveSessionDir {
     /// Empties the inbox.
     pub fn take_messages(&self) -> Vec<InboxMessage> {
         let mut files: Vec<PathBuf> = files::entries(&self.inbox()).collect();
-        files.sort();
+        files.sort_with(Ord::cmp);
         let take =
             |path: &PathBuf| InboxMessage::named(path.file_name()?.to_str()?).filter(|_| fs::remove_file(path).is_ok());
         files.iter().filter_map(take).collect()
@@ -168,7 +169,7 @@ impl LiveSessionDir {
 /// Every live session, those that need the user first.
 pub fn cards(paths: &Paths) -> Vec<Card> {
     let mut cards: Vec<Card> = LiveSessionDir::all(paths).filter_map(|live_dir| live_dir.card()).collect();
-    cards.sort_by_key(Card::urgency);
+    cards.sort_on(Card::urgency);
     cards
 }
 

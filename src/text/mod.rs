@@ -4,8 +4,8 @@
 macro_rules! tr {
     ($lang:expr, $es:literal, $en:literal $(, $arg:expr)* $(,)?) => {
         match $lang {
-            $crate::text::Lang::Es => format!($es $(, $arg)*),
-            $crate::text::Lang::En => format!($en $(, $arg)*),
+            $crate::text::Lang::Es => $crate::text::formatted(format_args!($es $(, $arg)*)),
+            $crate::text::Lang::En => $crate::text::formatted(format_args!($en $(, $arg)*)),
         }
     };
 }
@@ -20,6 +20,7 @@ mod foreign;
 mod glyphs;
 pub mod search;
 
+use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use figures::*;
@@ -30,6 +31,12 @@ pub use glyphs::*;
 pub const UNKNOWN: &str = "—";
 
 static PROCESS_SPEAKS_SPANISH: AtomicBool = AtomicBool::new(false);
+
+/// What `format!` does, but compiled once rather than into each of a thousand messages.
+#[inline(never)]
+pub fn formatted(message: fmt::Arguments) -> String {
+    fmt::format(message)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lang {

@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::listing::{Listing, TranscriptFile};
+use super::listing::{Listing, Owner, TranscriptFile};
 use super::{find, lines};
 use crate::claude::AgentSketch;
 use crate::claude::decoder::{Decoder, Item, Json, LineInfo, Wants};
@@ -76,7 +76,7 @@ pub fn update(
                 }
                 // Deleted since it was listed.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                Err(error) => outcome.unreadable.push((transcript.path.clone(), error)),
+                Err(error) => outcome.unreadable.push((transcript.path(), error)),
             }
         }
     }
@@ -90,7 +90,8 @@ fn read(
     cursor: Option<ScanCursor>,
     wants: Wants,
 ) -> io::Result<(ScanCursor, Vec<ThreadLog>)> {
-    let file = File::open(&transcript.path)?;
+    let (path, owner) = (transcript.path(), transcript.owner());
+    let file = File::open(&path)?;
     let old =
         cursor.filter(|cursor| lines::has_only_grown(&file, transcript.stamp, cursor.position)).unwrap_or_default();
     let wants = if old.has_sizes { Wants::Everything } else { wants };
@@ -100,12 +101,11 @@ fn read(
         ending: LineState::Sound,
         ..old
     };
-    let mut decoder =
-        Decoder::new(wants, transcript.agent.clone(), &transcript.session).filed_under(&transcript.folder);
+    let mut decoder = Decoder::new(wants, owner.agent.clone(), &owner.session).filed_under(&owner.folder);
     decoder.resume_at(old.resume.1);
-    let described = transcript.has_meta.then(|| find::described(&transcript.path)).flatten().unwrap_or_default();
+    let described = transcript.has_meta.then(|| find::described(&path)).flatten().unwrap_or_default();
     let mut gathered = Gathered {
-        transcript,
+        owner: &owner,
         agent_type: described.kind,
         parent: described.parent,
         began_at: None,
@@ -116,7 +116,7 @@ fn read(
     let (mut pull_requests, mut moves) = (Vec::new(), Moves::default());
     let position = lines::read(&file, transcript.stamp, old.resume.0, wants, |offset, line, is_finished| {
         let state = line.decode(&mut decoder, is_finished, &mut |line, item| match item {
-            Item::Began if line.agent.is_some() && line.agent == transcript.agent.as_deref() => {
+            Item::Began if line.agent.is_some() && line.agent == owner.agent.as_deref() => {
                 gathered.began_at = Some(line.at)
             }
             Item::ToolCall { name: "Agent" | "Task", input, .. } => gathered.note_launch(input),
@@ -126,7 +126,7 @@ fn read(
                 gathered.add_totals(line, Totals::in_tokens(since, line.order, usd, by_model))
             }
             Item::Request { request, .. } => {
-                let is_resumable = request.is_reply() && is_finished && line.agent == transcript.agent.as_deref();
+                let is_resumable = request.is_reply() && is_finished && line.agent == owner.agent.as_deref();
                 if gathered.add(line, request) && is_resumable {
                     cursor.resume = (offset, line.order);
                 }
@@ -149,7 +149,7 @@ fn read(
 
 /// The threads of one file.
 struct Gathered<'a> {
-    transcript: &'a TranscriptFile,
+    owner: &'a Owner,
     agent_type: Option<String>,
     parent: Option<String>,
     /// The time of an agent's prompt.
@@ -169,7 +169,7 @@ impl Gathered<'_> {
         if line.is_unnamed_agent {
             (request.detail, request.lead_up) = (Detail::Counts, Default::default());
         }
-        if line.agent == self.transcript.agent.as_deref() && !request.lead_up.added.is_empty() {
+        if line.agent == self.owner.agent.as_deref() && !request.lead_up.added.is_empty() {
             self.launched.clear();
         }
         if request.is_inherited
@@ -196,7 +196,7 @@ impl Gathered<'_> {
 
     fn add_to_origin(&mut self, session: String, line: &LineInfo, request: Request) {
         let index = self.origins.iter().position(|origin| origin.session == session).unwrap_or_else(|| {
-            let (folder, cwd) = (self.transcript.folder.clone(), line.cwd.text().map(String::from));
+            let (folder, cwd) = (self.owner.folder.clone(), line.cwd.text().map(String::from));
             // A thread's folder is that of its earliest sighting, which must be its own transcript's if there is one.
             self.origins.push(ThreadLog { session, folder, cwd, first: request.at + 1, ..ThreadLog::default() });
             self.origins.len() - 1
@@ -228,9 +228,9 @@ impl Gathered<'_> {
             return &mut self.threads[latest];
         }
         let named = line.session.text();
-        let session = named.as_deref().unwrap_or(&self.transcript.session);
+        let session = named.as_deref().unwrap_or(&self.owner.session);
         let agent = if line.is_unnamed_agent { Some(session) } else { line.agent };
-        let is_own = agent == self.transcript.agent.as_deref();
+        let is_own = agent == self.owner.agent.as_deref();
         let known =
             self.threads.iter().rposition(|thread| thread.session == session && thread.agent.as_deref() == agent);
         let index = known.unwrap_or_else(|| {
@@ -244,7 +244,7 @@ impl Gathered<'_> {
                     .or_else(|| line.agent_type.text().map(String::from))
                     .or_else(|| self.launched.first().filter(|_| !is_own && self.launched.len() == 1).cloned()),
                 parent: self.parent.clone().filter(|_| is_own),
-                folder: self.transcript.folder.clone(),
+                folder: self.owner.folder.clone(),
                 cwd: line.cwd.text().map(String::from),
                 first: self.began_at.filter(|_| is_own).unwrap_or(line.at),
                 last: line.at,
@@ -265,7 +265,7 @@ fn damage(transcripts: &[TranscriptFile], cursors: &Cursors, now: Millis) -> Vec
             LineState::Damaged => true,
         };
         let lines = cursor.skipped + u64::from(is_torn);
-        (lines > 0).then(|| (transcript.path.clone(), lines))
+        (lines > 0).then(|| (transcript.path(), lines))
     };
     transcripts.iter().filter_map(lost).collect()
 }

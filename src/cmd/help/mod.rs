@@ -11,6 +11,7 @@ use crossterm::style::Stylize;
 
 use super::cli::Cli;
 use super::{wants_colour, width};
+use crate::model::sorting::Sorting;
 use crate::text::Lang;
 
 /// Headings in Spanish and English, with their commands. The last group also takes any that is in none.
@@ -66,7 +67,7 @@ fn overview(command: &Command, columns: usize) -> String {
         found.unwrap_or((GROUPS.len() - 1, usize::MAX))
     };
     let mut listed: Vec<&Command> = command.get_subcommands().filter(|one| !one.is_hide_set()).collect();
-    listed.sort_by_key(|one| place(one));
+    listed.sort_on(|one| place(one));
     let name_width = listed.iter().map(|one| one.get_name().len()).max().unwrap_or_default();
     let indent = " ".repeat(name_width + 4);
     let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::model::live::card::{Card, Server};
+use crate::model::sorting::Sorting;
 use crate::model::{DAY, Millis};
 use crate::os::system;
 use crate::store::live;
@@ -106,7 +107,7 @@ pub fn survey(paths: &Paths, now: Millis) -> Vec<OpenNote> {
     }
     let cutoff = lost.iter().filter_map(|note| note.lost_at).max().map(|latest| latest - SUPERSEDED_AFTER);
     lost.extract_if(.., |note| note.lost_at < cutoff).for_each(|note| note.remove(paths));
-    lost.sort_by_key(|note| (note.tmux_session.clone(), note.window_index, note.opened_at));
+    lost.sort_on(|note| (note.tmux_session.clone(), note.window_index, note.opened_at));
     lost
 }
 

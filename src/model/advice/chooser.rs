@@ -8,6 +8,7 @@ use super::suggestion::{Finding, Suggestion};
 use crate::model::Millis;
 use crate::model::pricing::usage::SHORT_LIFETIME;
 use crate::model::settings::threshold;
+use crate::model::sorting::Sorting;
 
 const LEAST_USD: f64 = 1.0;
 /// A smaller saving is within the replay's own error.
@@ -66,7 +67,7 @@ impl<'c> Chooser<'c> {
     /// Breaks go before the threshold, which was chosen on top of them.
     pub fn combine(&mut self) -> (Vec<Suggestion>, Outcome) {
         let mut candidates = std::mem::take(&mut self.candidates);
-        candidates.sort_by(|a, b| b.saves_usd.total_cmp(&a.saves_usd));
+        candidates.sort_largest_first(|one| one.saves_usd);
         let breaks = candidates.iter().position(|one| matches!(one.change, Change::Breaks(_)));
         let threshold = candidates.iter().position(|one| matches!(one.change, Change::Threshold(_)));
         if let Some((threshold, breaks)) = threshold.zip(breaks).filter(|(threshold, breaks)| threshold < breaks) {

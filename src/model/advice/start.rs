@@ -9,6 +9,7 @@ use super::step::Step;
 use super::thread::ReplayThread;
 use crate::model::parallel;
 use crate::model::pricing::usage::Usage;
+use crate::model::sorting::Sorting;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ProjectStart {
@@ -31,7 +32,7 @@ pub fn by_repo(period: &Period) -> Vec<ProjectStart> {
         repos.entry(&thread.repo).or_default().push(thread);
     }
     let start = |(repo, mut threads): (&str, Vec<&ReplayThread>)| {
-        threads.sort_by_key(|thread| Reverse(thread.began_at));
+        threads.sort_on(|thread| Reverse(thread.began_at));
         let middle = |most| median(threads.iter().take(most).map(|thread| thread.start).collect()).unwrap_or_default();
         let costs = threads.iter().flat_map(|thread| thread.steps.iter().map(|step| carrying(thread, step)));
         ProjectStart {
@@ -44,7 +45,7 @@ pub fn by_repo(period: &Period) -> Vec<ProjectStart> {
         }
     };
     let mut starts = parallel::map(repos, start);
-    starts.sort_by(|a, b| b.usd.total_cmp(&a.usd));
+    starts.sort_largest_first(|one| one.usd);
     starts
 }
 

@@ -13,6 +13,7 @@ use super::totals::Totals;
 use super::usage_log::ThreadLog;
 use crate::model::pricing::prices::{PriceCache, Prices, short_name};
 use crate::model::pricing::usage::Usage;
+use crate::model::sorting::Sorting;
 use crate::model::{HOUR, Millis, digest};
 
 /// The tools that send a request of their own.
@@ -92,7 +93,7 @@ impl SideRequests {
             requests.extend(record.share_out(&reading.model, usage, reading.since, until, reading.at));
         }
         requests.extend(runs.into_iter().flat_map(|run| run.requests));
-        requests.sort_by_key(|request| request.order);
+        requests.sort_on(|request| request.order);
         let is_counted = |order: Millis| counted.iter().any(|(from, until)| (*from..*until).contains(&order));
         let lacks_one = !record.occasions.iter().all(|occasion| is_counted(occasion.order));
         Self { requests, lacks_one }
@@ -169,8 +170,8 @@ impl<'a> OnRecord<'a> {
                 }
             }
         }
-        requests.sort_by_key(|request| request.order);
-        occasions.sort_by_key(|request| request.order);
+        requests.sort_on(|request| request.order);
+        occasions.sort_on(|request| request.order);
         Self { main, requests, occasions }
     }
 

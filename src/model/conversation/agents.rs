@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::model::Millis;
 use crate::model::conversation::event::AgentFacts;
+use crate::model::sorting::Sorting;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -160,7 +161,7 @@ impl Agents {
     /// Every agent by its start, each followed by those that it started, with its depth.
     pub fn tree(&self) -> Vec<(usize, &Agent)> {
         let mut sorted: Vec<&Agent> = self.iter().collect();
-        sorted.sort_by_key(|agent| agent.seniority());
+        sorted.sort_on(|agent| agent.seniority());
         let (mut waiting, mut children) = (Vec::new(), HashMap::<usize, Vec<&Agent>>::new());
         for &agent in sorted.iter().rev() {
             match self.parent_of(agent) {

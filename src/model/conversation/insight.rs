@@ -9,6 +9,7 @@ use crate::model::books::timeline::attribution::{Attribution, Carried, ContextIt
 use crate::model::books::timeline::{Miss, Request, Source, miss_at};
 use crate::model::conversation::session::Session;
 use crate::model::pricing::prices::{Dollars, PriceCache, Prices};
+use crate::model::sorting::Sorting;
 
 /// All that one prompt led to, its agents' work included.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -119,14 +120,14 @@ impl Insight {
             is_estimate: false,
         });
         let mut parts = add_up(self.items().map(|item| ContextItem { target: None, ..item }).chain(unexplained));
-        parts.sort_by_key(|part| std::cmp::Reverse(part.tokens));
+        parts.sort_on(|part| std::cmp::Reverse(part.tokens));
         parts
     }
 
     /// The tools' results that are in the main thread's context, by tool and target, most expensive first.
     pub fn context_items(&self) -> Vec<ContextSum> {
         let mut items = add_up(self.items().filter(|item| matches!(item.source, Source::Tool(_))));
-        items.sort_by(|a, b| b.usd.unwrap_or(0.0).total_cmp(&a.usd.unwrap_or(0.0)).then(b.tokens.cmp(&a.tokens)));
+        items.sort_with(|a, b| b.usd.unwrap_or(0.0).total_cmp(&a.usd.unwrap_or(0.0)).then(b.tokens.cmp(&a.tokens)));
         items
     }
 

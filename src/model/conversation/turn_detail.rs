@@ -6,6 +6,7 @@ use crate::model::books::book::MAIN;
 use crate::model::books::timeline::attribution::{Attribution, ContextItem};
 use crate::model::books::timeline::{OutputPart, Request, Source};
 use crate::model::pricing::prices::{PriceCache, Prices};
+use crate::model::sorting::Sorting;
 
 #[derive(Debug, Default)]
 pub struct TurnDetail {
@@ -55,7 +56,7 @@ impl TurnDetail {
                 detail.agents.push(AgentShare { id: agent.id.clone(), requests, usd: usd.filter(|_| requests > 0) });
             }
         }
-        detail.agents.sort_by(|a, b| b.usd.unwrap_or(0.0).total_cmp(&a.usd.unwrap_or(0.0)));
+        detail.agents.sort_largest_first(|one| one.usd.unwrap_or(0.0));
         detail.results = results_of(session, number);
         detail
     }
@@ -91,6 +92,6 @@ fn results_of(session: &Session, number: usize) -> Vec<ContextItem> {
             }
         }
     }
-    results.sort_by_key(|result| std::cmp::Reverse(result.tokens));
+    results.sort_on(|result| std::cmp::Reverse(result.tokens));
     results
 }

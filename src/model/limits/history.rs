@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Reading, Window};
+use crate::model::sorting::Sorting;
 use crate::model::{HOUR, MINUTE, Millis};
 
 /// Replies in flight together can step back this many points.
@@ -55,7 +56,7 @@ impl History {
             reading.window == *window && reading.is_plausible() && reading.resets_at.is_none_or(|reset| *at < reset)
         };
         let mut readings: Vec<_> = readings.iter().filter(is_sound).collect();
-        readings.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.percent.total_cmp(&a.1.percent)));
+        readings.sort_with(|a, b| a.0.cmp(&b.0).then(b.1.percent.total_cmp(&a.1.percent)));
         readings.dedup_by_key(|(at, _)| *at);
 
         let mut history = Self { window: window.clone(), periods: Vec::new(), steps: Vec::new() };
@@ -92,7 +93,7 @@ impl History {
     /// The periods' indexes, the one that was read last first.
     pub fn latest_first(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.periods.len()).collect();
-        order.sort_by_key(|index| std::cmp::Reverse(self.periods[*index].last_read_at));
+        order.sort_on(|index| std::cmp::Reverse(self.periods[*index].last_read_at));
         order
     }
 

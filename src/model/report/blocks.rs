@@ -8,6 +8,7 @@ use super::tally::{Cost, Sums, Tally};
 use crate::model::books::archive::Depth;
 use crate::model::books::timeline::Request;
 use crate::model::pricing::prices::{PriceCache, Prices};
+use crate::model::sorting::Sorting;
 use crate::model::{DAY, HOUR, MINUTE, Millis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -181,7 +182,7 @@ fn fill(blocks: &mut [Block], selection: &Selection, prices: &Prices) {
     let mut prices = PriceCache::new(prices);
     for (block, whole) in blocks.iter_mut().filter(|block| block.used.is_some()).zip(wholes) {
         block.models = whole.models.keys().cloned().collect();
-        block.models.sort_by_key(|model| whole.models[model]);
+        block.models.sort_on(|model| whole.models[model]);
         block.tally = whole.sums.tally(&mut prices);
     }
 }

@@ -9,6 +9,7 @@ use crate::model::Millis;
 use crate::model::books::archive::Depth;
 use crate::model::books::timeline::{Cause, Miss, Reason, misses};
 use crate::model::pricing::prices::{PriceCache, Prices};
+use crate::model::sorting::Sorting;
 
 #[derive(Clone)]
 pub struct PricedMiss {
@@ -86,7 +87,7 @@ impl CacheReport {
             spent.join(used);
         });
         let spent = spent.tally(&mut PriceCache::new(prices));
-        all.sort_by(|a, b| b.cost.or_zero().total_cmp(&a.cost.or_zero()).then(a.miss.at.cmp(&b.miss.at)));
+        all.sort_with(|a, b| b.cost.or_zero().total_cmp(&a.cost.or_zero()).then(a.miss.at.cmp(&b.miss.at)));
         let (causes, _) = ranked(grouped(&all, |miss| miss.cause), ranking);
         let (reasons, omitted) = ranked(grouped(&all, |miss| miss.reason), ranking);
         let left_out = all.iter().filter(|one| omitted.iter().any(|group| group.key == one.miss.reason));
@@ -129,7 +130,7 @@ fn by_cost<Name: Ord>(misses: &[&PricedMiss], names_in: fn(&Miss) -> Vec<Name>) 
         }
     }
     let mut names = Vec::from_iter(costs);
-    names.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    names.sort_largest_first(|(_, one)| *one);
     names.into_iter().map(|(name, _)| name).collect()
 }
 

@@ -13,6 +13,7 @@ use crate::model::books::archive::Depth;
 use crate::model::books::usage_log::ThreadLog;
 use crate::model::pricing::prices::{PriceCache, Prices, Tariff, short_name};
 use crate::model::pricing::usage::Usage;
+use crate::model::sorting::Sorting;
 use crate::model::{MINUTE, Millis};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -146,7 +147,7 @@ impl DailySums {
                 all.runs.entry(agent).and_modify(|run| run.join(&part)).or_insert(part);
             }
         });
-        all.conversations.sort_unstable_by(|one, other| one.session.cmp(&other.session));
+        all.conversations.sort_with(|one, other| one.session.cmp(&other.session));
         all
     }
 

@@ -12,6 +12,7 @@ use crate::model::limits::history::Period;
 use crate::model::limits::work::Scales;
 use crate::model::pricing::prices::Prices;
 use crate::model::pricing::usage::Usage;
+use crate::model::sorting::Sorting;
 use crate::model::{DAY, HOUR, Millis};
 
 /// Requests with a larger context than this are told apart.
@@ -80,7 +81,7 @@ impl LimitReport {
             parts.long_context += its.long_context;
             parts.scheduled += its.scheduled;
         }
-        conversations.sort_by(|a, b| b.points.total_cmp(&a.points).then_with(|| a.session.cmp(&b.session)));
+        conversations.sort_with(|a, b| b.points.total_cmp(&a.points).then_with(|| a.session.cmp(&b.session)));
 
         let mut levels = vec![Level { at: facts.first_read_at, ..Level::default() }];
         for rise in &shares.rises {

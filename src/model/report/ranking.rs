@@ -1,6 +1,7 @@
 //! The order of a report's rows, and how many it keeps.
 
 use crate::model::Millis;
+use crate::model::sorting::Sorting;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SortKey {
@@ -30,9 +31,9 @@ impl Ranking {
     pub(super) fn apply<T>(self, rows: &mut Vec<T>, usual: Option<SortKey>, of: impl Fn(&T) -> Measures) -> Vec<T> {
         let key = self.by.or(self.top.map(|_| SortKey::Cost)).or(usual);
         match key {
-            Some(SortKey::Cost) => rows.sort_by(|a, b| of(b).usd.total_cmp(&of(a).usd)),
-            Some(SortKey::Tokens) => rows.sort_by_key(|row| std::cmp::Reverse(of(row).tokens)),
-            Some(SortKey::Date) => rows.sort_by_key(|row| of(row).at),
+            Some(SortKey::Cost) => rows.sort_largest_first(|one| of(one).usd),
+            Some(SortKey::Tokens) => rows.sort_on(|row| std::cmp::Reverse(of(row).tokens)),
+            Some(SortKey::Date) => rows.sort_on(|row| of(row).at),
             None => {}
         }
         let is_descending = matches!(key, Some(SortKey::Cost | SortKey::Tokens));

@@ -6,6 +6,7 @@ use std::iter::Sum;
 use crate::model::books::timeline::Request;
 use crate::model::pricing::prices::{Dollars, PriceCache, Tariff};
 use crate::model::pricing::usage::Usage;
+use crate::model::sorting::Sorting;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cost {
@@ -130,7 +131,7 @@ impl Tally {
         let share =
             |(model, parts): (&str, Vec<_>)| Share { model: model.into(), amount: Amount::sum(parts.into_iter()) };
         let mut shares: Vec<Share> = models.into_iter().map(share).collect();
-        shares.sort_by(|a, b| b.amount.cost.or_zero().total_cmp(&a.amount.cost.or_zero()));
+        shares.sort_largest_first(|one| one.amount.cost.or_zero());
         Self { amount: Amount::sum(shares.iter().map(|share| share.amount)), shares }
     }
 

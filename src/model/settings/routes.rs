@@ -1,5 +1,6 @@
 //! The routing table: which model and effort each type of subagent gets.
 
+use crate::model::sorting::Sorting;
 use crate::text::{fold, one_line};
 
 /// The row for every type that has none of its own.
@@ -117,7 +118,7 @@ impl Routes {
     pub fn types(&self, offered: &[String]) -> Vec<String> {
         let mut types: Vec<String> = BUILT_IN.map(str::to_owned).into();
         let mut others: Vec<&String> = offered.iter().chain(self.0.iter().map(|(kind, _)| kind)).collect();
-        others.sort_by_key(|kind| kind.to_lowercase());
+        others.sort_on(|kind| kind.to_lowercase());
         for kind in others {
             if kind != REST && !types.iter().any(|known| is_same_type(known, kind)) {
                 types.push(kind.clone());

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use crate::claude::decoder::{Decoder, Item, Wants, target_of};
 use crate::claude::transcript::agents_file;
 use crate::model::conversation::activity::{Activities, Activity, Call, CallState, Interest};
+use crate::model::sorting::Sorting;
 use crate::model::{Millis, SECOND};
 use crate::os::jsonl::{Line, read_lines};
 
@@ -155,7 +156,7 @@ impl AgentFiles {
 
     /// Reads on in these agents' transcripts. If it says that it did, it is to be called again after the next frame.
     pub fn follow(&mut self, mut interests: Vec<Interest>, now: Millis) -> bool {
-        interests.sort();
+        interests.sort_with(Ord::cmp);
         interests.dedup();
         if self.files.len() > MOST_KEPT + interests.len() {
             self.files.retain(|agent, _| interests.iter().any(|interest| interest.agent == *agent));

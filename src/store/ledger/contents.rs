@@ -12,6 +12,7 @@ use crate::model::books::archive::{Archive, Depth};
 use crate::model::books::timeline::Request;
 use crate::model::books::usage_log::repos::Repos;
 use crate::model::books::usage_log::{ThreadLog, UsageLog};
+use crate::model::sorting::Sorting;
 use crate::model::{Millis, digest, parallel};
 
 /// About this many requests move from one ledger to another at a time.
@@ -167,7 +168,7 @@ impl Archive for Contents {
 
 impl Entry {
     fn of(mut threads: Vec<ThreadLog>) -> Self {
-        threads.sort_by(|one, other| one.agent.cmp(&other.agent));
+        threads.sort_with(|one, other| one.agent.cmp(&other.agent));
         let (mut bytes, fingerprints) = (file::frames_of(&threads), fingerprints_of(&threads));
         bytes.shrink_to_fit();
         // A side request may be dated at the totals that show it.

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 
 use super::accounts;
 use super::damage::{self, Damage, Loss};
+use crate::model::sorting::Sorting;
 use crate::model::{DAY, Millis};
 use crate::store::files::{self, cannot_read, cannot_write};
 use crate::store::paths::Paths;
@@ -88,7 +89,7 @@ fn weeks<N: Note>(paths: &Paths, times: &Range<Millis>) -> Vec<PathBuf> {
     let numbered = |path: PathBuf| Some((path.file_name()?.to_str()?.parse::<i64>().ok()?, path));
     let mut weeks: Vec<_> = files::entries(&folder_of::<N>(paths)).filter_map(numbered).collect();
     weeks.retain(|(week, _)| wanted.contains(week));
-    weeks.sort();
+    weeks.sort_with(Ord::cmp);
     weeks.into_iter().map(|(_, path)| path).collect()
 }
 
@@ -107,7 +108,7 @@ fn read_week<N: Note>(path: &Path, times: &Range<Millis>) -> Result<Vec<(Millis,
             notes.push((at, note));
         }
     }
-    notes.sort_by_key(|(at, _)| *at);
+    notes.sort_on(|(at, _)| *at);
     Ok(notes)
 }
 

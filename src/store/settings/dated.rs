@@ -9,6 +9,7 @@ use crate::model::advice::{History, Levers};
 use crate::model::saving::pause::BreakRule;
 use crate::model::settings::Settings;
 use crate::model::settings::routes::{INHERIT, Route, Routes};
+use crate::model::sorting::Sorting;
 use crate::model::{Millis, SECOND};
 use crate::store::ledger::notes::{self, ALWAYS, Note};
 use crate::store::paths::Paths;
@@ -76,6 +77,6 @@ pub fn note(paths: &Paths, settings: &Settings, saved_at: Option<Millis>, now: M
 
 fn in_order(paths: &Paths) -> Result<Vec<(Millis, StoredLevers)>> {
     let mut all = notes::read::<StoredLevers>(paths, ALWAYS)?;
-    all.sort_by_key(|(_, stored)| stored.number);
+    all.sort_on(|(_, stored)| stored.number);
     Ok(all)
 }

@@ -7,6 +7,7 @@ use super::words::estimate;
 use crate::model::advice::{Advice, Change, Row};
 use crate::model::books::timeline::Source;
 use crate::model::report::last_part;
+use crate::model::sorting::Sorting;
 use crate::text::{Lang, money, number, one_line};
 use crate::view::table::{Column, Table};
 
@@ -40,7 +41,7 @@ pub fn compacting(advice: &Advice, width: usize, lang: Lang) -> Vec<Line<'static
         let is_suggested = |row: &Row| suggested().any(|change| *change == Change::Threshold(row.tokens));
         let is_shown = |row: &&Row| !is_current(row) && (is_suggested(row) || LANDMARKS.contains(&row.tokens));
         let mut rows: Vec<&Row> = advice.thresholds.iter().filter(is_shown).chain(&advice.current_threshold).collect();
-        rows.sort_by_key(|row| row.tokens);
+        rows.sort_on(|row| row.tokens);
         let name = lang.pick("en el umbral de", "at a threshold of");
         ways.extend(rows.into_iter().map(|row| Way {
             name,

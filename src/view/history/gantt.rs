@@ -6,6 +6,7 @@ use super::block::{Bar, Block, section};
 use super::{Page, words};
 use crate::model::conversation::agents::Status;
 use crate::model::conversation::event::StepStatus;
+use crate::model::sorting::Sorting;
 use crate::model::{DAY, MINUTE, Millis, SECOND};
 use crate::text::{excerpt, local};
 
@@ -20,9 +21,9 @@ pub fn timeline(page: &Page) -> Vec<Block> {
     let (lang, all) = (page.lang, bars(page));
     let total = all.len();
     let mut kept: Vec<_> = all.into_iter().enumerate().collect();
-    kept.sort_by_key(|(_, bar)| Reverse(bar.end - bar.start));
+    kept.sort_on(|(_, bar)| Reverse(bar.end - bar.start));
     kept.truncate(MOST_BARS);
-    kept.sort_by_key(|(place, _)| *place);
+    kept.sort_on(|(place, _)| *place);
     let bars: Vec<Bar> = kept.into_iter().map(|(_, bar)| bar).collect();
     let note = tr!(
         lang,

@@ -18,6 +18,7 @@ use crate::model::conversation::session::{Compaction, Group, Session};
 use crate::model::pricing::prices::Prices;
 use crate::model::pricing::usage::Usage;
 use crate::model::settings::Settings;
+use crate::model::sorting::Sorting;
 use crate::view::history::resume_command;
 
 #[derive(Serialize)]
@@ -286,7 +287,7 @@ fn context_parts(insight: &Insight) -> Vec<ContextPartJson> {
     let mut parts: Vec<_> = others.iter().map(context_part).collect();
     if !replies.is_empty() {
         parts.push(replies_as_one(&replies));
-        parts.sort_by_key(|part| std::cmp::Reverse(part.tokens));
+        parts.sort_on(|part| std::cmp::Reverse(part.tokens));
     }
     parts
 }

@@ -8,6 +8,7 @@ use ratatui::text::{Line, Span};
 
 pub use self::column::Column;
 use self::column::Kind;
+use crate::model::sorting::Sorting;
 use crate::text::pad_right;
 
 const GAP: &str = "  ";
@@ -81,7 +82,7 @@ impl Table {
             }
         }
         let mut by_claim: Vec<_> = widths.iter_mut().zip(&self.columns).collect();
-        by_claim.sort_by_key(|(_, column)| (matches!(column.kind, Kind::Bars(_)), column.rank));
+        by_claim.sort_on(|(_, column)| (matches!(column.kind, Kind::Bars(_)), column.rank));
         let mut spare = room.saturating_sub(needed);
         for (width, column) in by_claim {
             let more = (column.most - *width).min(spare);

@@ -14,6 +14,7 @@ use crate::model::conversation::insight::{ContextSum, Insight};
 use crate::model::conversation::session::Session;
 use crate::model::pricing::prices::{Prices, Tariff};
 use crate::model::pricing::usage::Usage;
+use crate::model::sorting::Sorting;
 use crate::text::{Lang, money_or_unknown, number, percent_of};
 
 /// The marks of the largest parts, which differ without colour too. All other parts share the last.
@@ -141,7 +142,7 @@ fn write_part(sheet: &mut Sheet, session: &Session, part: &ContextSum, rank: usi
 /// Claude Code's own itemising of the first request, which it estimates.
 fn write_start(sheet: &mut Sheet, session: &Session, lang: Lang) {
     let mut pieces: Vec<_> = session.starting_context.iter().filter(|(_, tokens)| *tokens > 0).collect();
-    pieces.sort_by_key(|(_, tokens)| std::cmp::Reverse(*tokens));
+    pieces.sort_on(|(_, tokens)| std::cmp::Reverse(*tokens));
     let named = |(id, tokens): &(String, u64)| whole(Source::piece_of_start(id, *tokens, lang));
     let summary = (!session.compactions.is_empty()).then(|| tr!(lang, "con el resumen", "with the summary"));
     let pieces: Vec<String> = pieces.into_iter().map(named).chain(summary.map(whole)).collect();

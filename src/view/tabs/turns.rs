@@ -19,6 +19,7 @@ use crate::model::conversation::insight::{Insight, SessionMiss};
 use crate::model::conversation::session::Session;
 use crate::model::conversation::turn_detail::TurnDetail;
 use crate::model::pricing::prices::Prices;
+use crate::model::sorting::Sorting;
 use crate::text::{
     Lang, UNKNOWN, clock_minutes, cut, duration, local, minutes, money, money_or_unknown, number, one_line, percent,
     short_number,
@@ -95,7 +96,7 @@ impl TurnsTab {
         }
         if self.is_by_cost {
             self.by_cost = (self.first()..turns.len()).rev().collect();
-            self.by_cost.sort_by(|a, b| turns[*b].dollars.total().total_cmp(&turns[*a].dollars.total()));
+            self.by_cost.sort_largest_first(|one| turns[*one].dollars.total());
         }
     }
 

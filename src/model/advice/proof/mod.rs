@@ -13,6 +13,7 @@ use spans::Span;
 
 use super::levers::{Lever, Levers};
 use super::period::Period;
+use crate::model::sorting::Sorting;
 use crate::model::{Millis, SECOND};
 
 /// A change is dated within this time of the command that applied it.
@@ -70,7 +71,7 @@ impl Proof {
         if !period.known.is_one_machine {
             return Self { is_withheld: !all.is_empty(), ..Self::default() };
         }
-        all.sort_by_key(|span| span.changes.end);
+        all.sort_on(|span| span.changes.end);
         let mut groups: Vec<Vec<Span>> = Vec::new();
         for span in &all {
             match groups.iter_mut().find(|group| group[0].coincides_with(span, period)) {
@@ -123,7 +124,7 @@ impl Effect {
             is_applied: foretold.is_some(),
         };
         let mut changes: Vec<MadeChange> = spans.iter().zip(&foretold).map(made).collect();
-        changes.sort_by_key(|change| change.lever);
+        changes.sort_on(|change| change.lever);
         Self {
             changes,
             changed_at: latest.changes.end,

@@ -16,6 +16,7 @@ use crate::model::Millis;
 use crate::model::books::repeats::{self, Sighting};
 use crate::model::books::timeline::{Request, RequestKind};
 use crate::model::books::totals::Totals;
+use crate::model::sorting::Sorting;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UsageLog {
@@ -139,7 +140,7 @@ impl UsageLog {
                 _ => !request.usage.is_empty() || request.is_only_inherited(),
             });
             if !thread.requests.is_sorted_by_key(|request| request.order) {
-                thread.requests.sort_by_key(|request| request.order);
+                thread.requests.sort_on(|request| request.order);
             }
         }
     }
@@ -185,7 +186,7 @@ impl UsageLog {
             return vec![slots];
         }
         let mut by_time = slots;
-        by_time.sort_by_key(|slot| (self.get(*slot).1.at, self.get(*slot).1.is_inherited));
+        by_time.sort_on(|slot| (self.get(*slot).1.at, self.get(*slot).1.is_inherited));
         let is_same = |a: Slot, b: Slot| {
             let ((a_thread, a), (b_thread, b)) = (self.get(a), self.get(b));
             repeats::are_one(a, b, a_thread.session == b_thread.session)
@@ -205,7 +206,7 @@ impl UsageLog {
     /// Gives a request to the thread with the best claim, and among equals to the lowest ids. The main thread of
     /// another conversation keeps it as inherited. The other sightings are left empty.
     fn join_sightings(&mut self, mut slots: Vec<Slot>) {
-        slots.sort_by_key(|slot| {
+        slots.sort_on(|slot| {
             let (thread, request) = self.get(*slot);
             let claim = Sighting { request, is_of_agent: thread.agent.is_some() }.claim();
             (claim, &thread.session, &thread.agent, &request.setup.model)

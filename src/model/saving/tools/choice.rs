@@ -8,6 +8,7 @@ use crate::model::books::cache::CachePrices;
 use crate::model::books::timeline::{Detail, Request, Source};
 use crate::model::books::usage_log::ThreadLog;
 use crate::model::pricing::prices::{Price, PriceCache, Prices};
+use crate::model::sorting::Sorting;
 
 /// The last is how `claude -p` answers to a schema.
 const ALWAYS_STAY: [&str; 11] =
@@ -108,7 +109,7 @@ pub fn choose(used: &ToolUse, offer: &Offer, now: Millis) -> Option<ToolFit> {
             fit.skills.push(ShortSkill { name: skill.name.clone(), tokens: skill.tokens, digest });
         }
     }
-    fit.skills.sort_by(|one, other| one.name.cmp(&other.name));
+    fit.skills.sort_with(|one, other| one.name.cmp(&other.name));
     Some(fit)
 }
 

@@ -10,6 +10,7 @@ use super::parts::{Item, card, table, wide_card};
 use super::{days, long_date, month_name, start_of};
 use crate::model::Millis;
 use crate::model::report::{Cost, Report};
+use crate::model::sorting::Sorting;
 use crate::view::report::Look;
 
 /// Only the latest are drawn. The table has them all.
@@ -24,7 +25,7 @@ pub fn section(days: &Report, months: &Report, times: &Range<Millis>, first_week
     let lang = look.lang;
     let costs: HashMap<NaiveDate, Cost> = days.rows.iter().map(|row| (start_of(row), row.tally.amount.cost)).collect();
     let mut sorted: Vec<f64> = costs.values().filter_map(|cost| cost.exact()).collect();
-    sorted.sort_by(f64::total_cmp);
+    sorted.sort_with(f64::total_cmp);
     // Each colour has as many days, so that one expensive day does not wash out the others.
     let colour = |cost: Cost| match cost.exact() {
         Some(usd) => format!("heat{}", (sorted.partition_point(|other| *other <= usd) * HEATS).div_ceil(sorted.len())),

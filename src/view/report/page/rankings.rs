@@ -7,6 +7,7 @@ use crate::model::report::branches::{BranchReport, BranchRow};
 use crate::model::report::cache::CacheReport;
 use crate::model::report::tools::{Filler, ToolReport};
 use crate::model::report::{Amount, Cost, Report, Row, Subject};
+use crate::model::sorting::Sorting;
 use crate::text::{UNKNOWN, duration, excerpt, number};
 use crate::view::report::agents::not_counted;
 use crate::view::report::fields::{dollars_by_kind, tokens_by_kind};
@@ -63,7 +64,7 @@ pub fn kinds(total: Amount, look: &Look) -> Markup {
         }
     };
     let mut items: Vec<Item> = counts.enumerate().map(item).collect();
-    items.sort_by(|a, b| b.cost.or_zero().total_cmp(&a.cost.or_zero()));
+    items.sort_largest_first(|one| one.cost.or_zero());
     let reads = share(total.cost.part(total.dollars.read), total.cost);
     let lead = match total.cost {
         Cost::Unknown => cost_unknown(look),
@@ -162,7 +163,7 @@ pub fn branches(report: &BranchReport, look: &Look) -> Markup {
 pub fn tools(report: &ToolReport, look: &Look) -> Markup {
     let lang = look.lang;
     let mut rows: Vec<_> = report.tools.iter().chain(&report.others).collect();
-    rows.sort_by(|(_, a), (_, b)| b.cost.or_zero().total_cmp(&a.cost.or_zero()));
+    rows.sort_largest_first(|(_, one)| one.cost.or_zero());
     let items = rows.into_iter().map(|(filler, load)| {
         let is_tool = !matches!(filler, Filler::Other(_));
         Item {
