@@ -65,7 +65,7 @@ target() {
         *) machine=$(uname -m) ;;
     esac
     case $(uname -s) in
-        Linux) echo "$machine-unknown-linux-musl" ;;
+        Linux) echo "$machine-unknown-linux-gnu" ;;
         Darwin) echo "$machine-apple-darwin" ;;
         *) echo "$machine-$(uname -s)" ;;
     esac

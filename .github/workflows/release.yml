@@ -14,17 +14,19 @@ defaults:
 jobs:
   build:
     # Each target builds on its own architecture, because packing runs the binary.
-    # Linux binaries are static, so that they do not depend on the runner's glibc.
+    # Linux binaries are static, so that they do not depend on the runner's glibc. They are not built with musl, whose
+    # allocator makes a report up to four times slower.
     strategy:
       matrix:
         include:
-          - { target: x86_64-unknown-linux-musl, runner: ubuntu-24.04 }
-          - { target: aarch64-unknown-linux-musl, runner: ubuntu-24.04-arm }
+          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-24.04, flags: -Ctarget-feature=+crt-static }
+          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-24.04-arm, flags: -Ctarget-feature=+crt-static }
           - { target: x86_64-apple-darwin, runner: macos-15-intel }
           - { target: aarch64-apple-darwin, runner: macos-15 }
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
+      RUSTFLAGS: ${{ matrix.flags }}
     steps:
       - uses: actions/checkout@v7
       - name: Build

@@ -16,6 +16,8 @@ const MOST_MIB: f64 = 20.0;
 
 pub fn run() -> Vec<Row> {
     let desk = rig::desk();
+    #[cfg(target_os = "linux")]
+    forget_cached_pages(&desk.bin.join("pw"));
     rig::switch_everything_on(&desk);
     let mut terminal = Terminal::attach(&desk);
     let (mut calls, mut host) = (Calls::note(&desk), Host::with_large_transcript(&desk));
@@ -56,4 +58,13 @@ pub fn run() -> Vec<Row> {
         Some(row.target(format!("under {MOST_MIB} MiB"), bridge + pane < MOST_MIB))
     });
     [cpu].into_iter().chain(memory).collect()
+}
+
+/// Linux caches a file that was just written in large pieces, and maps a piece whole where one page of it is used. On any
+/// later day a program is read from the disk, and that is what is measured.
+#[cfg(target_os = "linux")]
+fn forget_cached_pages(program: &std::path::Path) {
+    let file = std::fs::File::open(program).unwrap();
+    file.sync_all().unwrap();
+    rustix::fs::fadvise(&file, 0, None, rustix::fs::Advice::DontNeed).unwrap();
 }

@@ -1,6 +1,6 @@
 //! From the command that opens the pane to its first frame at an attached client.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::rig::host::Host;
 use crate::rig::samples::Samples;
@@ -9,7 +9,7 @@ use crate::rig::terminal::{Area, Terminal};
 use crate::rig::{self, clock, meter};
 
 const ROUNDS: usize = 15;
-const TARGET: Duration = Duration::from_millis(100);
+const MOST_TIMES: u32 = 5;
 
 pub fn run() -> Vec<Row> {
     let desk = rig::desk();
@@ -33,5 +33,5 @@ pub fn run() -> Vec<Row> {
     }
     let [short, long] = times.map(|times| times.median());
     let row = Row::versus("The pane's first frame, 50,000 events", long, "short history", short);
-    vec![row.target(format!("under {TARGET:?}"), long < TARGET)]
+    vec![row.target(format!("ratio at most {MOST_TIMES}"), long <= short * MOST_TIMES)]
 }

@@ -25,7 +25,7 @@ impl Release {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let site = format!("http://{}", listener.local_addr().unwrap());
         let (address, folder) = (format!("{site}{LATEST}"), desk.root.join("release"));
-        let system = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-musl" };
+        let system = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-gnu" };
         let target = format!("{}-{system}", std::env::consts::ARCH);
         let mut pack = desk.command(PACK);
         pack.arg("archive").arg(&folder).args(["v9.0.0", &target]).arg(binary);

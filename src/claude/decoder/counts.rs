@@ -43,6 +43,10 @@ fn pass(usage: &mut ApiUsage, json: &mut Skimmer, is_iteration: bool) -> Option<
 
 #[inline]
 fn count(count: &mut Option<u64>, json: &mut Skimmer) -> Option<()> {
+    *count = json.small_number();
+    if count.is_some() {
+        return Some(());
+    }
     let digits = json.value()?.raw();
     let add = |sum: u64, digit: &u8| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into());
     *count = digits.iter().try_fold(0, add);

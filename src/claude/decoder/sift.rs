@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use memchr::{memchr, memchr_iter};
+use memchr::{memchr, memchr2_iter};
 
 use super::marks::RESUME_HOOK;
 
@@ -72,8 +72,7 @@ fn first_inner_object(line: &[u8]) -> Option<(&[u8], &[u8])> {
 fn ends_as_result(line: &[u8]) -> bool {
     let end = &line[line.len().saturating_sub(TAIL)..];
     let Some(key) = RESULT_KEY.find(end) else { return false };
-    let count = |brace| memchr_iter(brace, &end[key..]).count();
-    count(b'}') == count(b'{') + 1
+    memchr2_iter(b'{', b'}', &end[key..]).map(|at| if end[key + at] == b'}' { 1 } else { -1 }).sum::<i32>() == 1
 }
 
 /// Whether some `type` or `subtype` is one of [`WANTED_KINDS`].

@@ -47,6 +47,7 @@ impl<'a> Skimmer<'a> {
     }
 
     /// What has not been read yet.
+    #[inline]
     pub fn rest(&self) -> &'a [u8] {
         &self.bytes[self.at.min(self.bytes.len())..]
     }
@@ -117,7 +118,25 @@ impl<'a> Skimmer<'a> {
         Some(Json::new(bytes))
     }
 
+    /// Takes the next value if it is a short run of digits, as nearly every count is.
+    #[inline]
+    pub fn small_number(&mut self) -> Option<u64> {
+        let mut number = 0;
+        for (length, byte) in self.rest().iter().take(16).enumerate() {
+            match byte {
+                b'0'..=b'9' => number = number * 10 + u64::from(byte - b'0'),
+                b',' | b'}' if length > 0 => {
+                    self.at += length;
+                    return Some(number);
+                }
+                _ => break,
+            }
+        }
+        None
+    }
+
     /// Notes it if the next value is neither null nor of the kind that starts with this byte.
+    #[inline]
     pub fn expect(&mut self, start: u8) -> Option<&mut Self> {
         self.is_misshapen |= ![start, b'n'].contains(&self.peek()?);
         Some(self)
@@ -180,9 +199,9 @@ impl<'a> Skimmer<'a> {
 fn closing_quote(bytes: &[u8], from: usize) -> usize {
     // Most strings are keys and ids, which are short and have nothing to escape.
     if let Some(chunk) = bytes.get(from..).and_then(<[u8]>::first_chunk) {
-        let (quotes, backslashes) = (places_of(b'"', chunk), places_of(b'\\', chunk));
-        if quotes != 0 && backslashes == 0 {
-            return from + quotes.trailing_zeros() as usize;
+        let at = from + quotes_in(chunk).trailing_zeros() as usize;
+        if at < from + chunk.len() && bytes[at - 1] != b'\\' {
+            return at;
         }
     }
     distant_closing_quote(bytes, from)
@@ -192,10 +211,10 @@ fn closing_quote(bytes: &[u8], from: usize) -> usize {
 fn distant_closing_quote(bytes: &[u8], mut from: usize) -> usize {
     let is_escaped = |at: usize| bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
     while let Some(chunk) = bytes[from..].first_chunk() {
-        let mut quotes = places_of(b'"', chunk);
+        let mut quotes = quotes_in(chunk);
         while quotes != 0 {
             let at = from + quotes.trailing_zeros() as usize;
-            if !is_escaped(at) {
+            if bytes[at - 1] != b'\\' || !is_escaped(at) {
                 return at;
             }
             quotes &= quotes - 1;
@@ -205,10 +224,10 @@ fn distant_closing_quote(bytes: &[u8], mut from: usize) -> usize {
     (from..bytes.len()).find(|at| bytes[*at] == b'"' && !is_escaped(*at)).unwrap_or(bytes.len())
 }
 
-/// A bit for each place that holds the byte.
+/// A bit for each place that holds a quote.
 #[inline(always)]
-fn places_of(byte: u8, chunk: &[u8; 32]) -> u32 {
-    u8x32::from_array(*chunk).simd_eq(u8x32::splat(byte)).to_bitmask()
+fn quotes_in(chunk: &[u8; 32]) -> u32 {
+    u8x32::from_array(*chunk).simd_eq(u8x32::splat(b'"')).to_bitmask()
 }
 
 impl<'a> Json<'a> {
@@ -220,7 +239,7 @@ impl<'a> Json<'a> {
 }
 
 impl<'a> Skim<'a> for Json<'a> {
-    #[inline]
+    #[inline(always)]
     fn skim(&mut self, json: &mut Skimmer<'a>) -> Option<()> {
         json.value().map(|value| *self = value)
     }

@@ -96,18 +96,20 @@ impl BookedThread {
 
     /// The index after all the requests of this order.
     fn end_of(&self, order: Millis) -> usize {
+        if self.timeline.last().is_none_or(|last| last.order <= order) {
+            return self.timeline.len();
+        }
         self.timeline.partition_point(|request| request.order <= order)
     }
 
-    fn insert(&mut self, index: usize, mut request: Request) {
+    fn insert(&mut self, index: usize, request: Request) {
         *self.sum_for(&request) += request.usage;
-        if let Some(last) = self.timeline.last().filter(|last| last.setup == request.setup) {
-            request.setup = last.setup.clone();
-        }
-        if request.is_reply() {
-            self.replies += request.usage;
-        }
+        let (is_reply, usage) = (request.is_reply(), request.usage);
         self.timeline.insert(index, request);
+        if is_reply {
+            self.replies += usage;
+            self.note_latest_reply();
+        }
     }
 
     fn remove(&mut self, index: usize) {
@@ -166,9 +168,7 @@ impl Book {
 
     /// Changes a thread, which it makes if need be, and keeps the bill in step.
     pub fn change<R>(&mut self, index: usize, change: impl FnOnce(&mut BookedThread) -> R) -> R {
-        if index >= self.threads.len() {
-            self.threads.resize_with(index + 1, BookedThread::default);
-        }
+        self.make_thread(index);
         let thread = &mut self.threads[index];
         for bucket in thread.billed_buckets() {
             let sum = self.bill.sum_for(thread.routed_from.as_deref(), bucket);
@@ -179,6 +179,12 @@ impl Book {
             *self.bill.sum_for(thread.routed_from.as_deref(), bucket) += bucket.usage;
         }
         result
+    }
+
+    fn make_thread(&mut self, index: usize) {
+        if index >= self.threads.len() {
+            self.threads.resize_with(index + 1, BookedThread::default);
+        }
     }
 
     /// Counts a sighting of a request. Returns its thread and its index there, unless it told nothing new.
@@ -251,15 +257,20 @@ impl Book {
     /// Puts a request at `index`, or where its order belongs.
     fn place(&mut self, key: u64, thread: usize, index: Option<usize>, request: Request) -> (usize, usize) {
         self.locations.insert(key, (thread, request.order));
-        let (index, is_last) = self.change(thread, |thread| {
-            let (index, is_reply) = (index.unwrap_or_else(|| thread.end_of(request.order)), request.is_reply());
-            thread.insert(index, request);
-            if is_reply {
-                thread.note_latest_reply();
+        self.make_thread(thread);
+        let booked = &mut self.threads[thread];
+        let index = index.unwrap_or_else(|| booked.end_of(request.order));
+        self.rewrites += u64::from(index < booked.timeline.len());
+        if booked.is_billed && booked.unseen().usage.is_empty() {
+            // Nearly every request comes this way. It changes only its own sum, so the others need not be gone through.
+            let bucket = PriceBucket { model: &*request.setup.model, tariff: request.tariff(), usage: request.usage };
+            if !request.usage.is_empty() {
+                *self.bill.sum_for(booked.routed_from.as_deref(), bucket) += request.usage;
             }
-            (index, index + 1 == thread.timeline.len())
-        });
-        self.rewrites += u64::from(!is_last);
+            booked.insert(index, request);
+        } else {
+            self.change(thread, |booked| booked.insert(index, request));
+        }
         (thread, index)
     }
 }

@@ -7,16 +7,26 @@ use crate::model::books::timeline::{Detail, Request, RequestKind, Setup};
 use crate::model::{Millis, digest};
 
 impl Request {
-    pub fn of_reply(at: Millis, order: Millis, reply: &Reply) -> Self {
-        let setup = Setup { model: reply.model.clone(), effort: reply.effort.clone(), version: reply.version.clone() };
+    /// It shares what it can with the thread's request `before` it.
+    pub fn of_reply(at: Millis, order: Millis, reply: &Reply, before: Option<&Self>) -> Self {
+        let Reply { model, effort, version, .. } = reply;
+        let is_same = |setup: &Arc<Setup>| (&setup.model, &setup.effort, &setup.version) == (model, effort, version);
+        let setup = match before.map(|before| &before.setup) {
+            Some(setup) if is_same(setup) => setup.clone(),
+            _ => Arc::new(Setup { model: model.clone(), effort: effort.clone(), version: version.clone() }),
+        };
+        let branch = match before.map(|before| &before.branch) {
+            Some(branch) if branch.as_deref() == reply.branch.as_deref() => branch.clone(),
+            _ => reply.branch.as_deref().map(Arc::from),
+        };
         Self {
             id: digest(&reply.id),
             instance: reply.instance,
             at,
             order,
             kind: if reply.context.is_some() { RequestKind::Reply } else { RequestKind::Aside },
-            setup: Arc::new(setup),
-            branch: reply.branch.as_deref().map(Arc::from),
+            setup,
+            branch,
             usage: reply.usage,
             output_sizes: reply.output_sizes,
             surcharges: reply.surcharges,

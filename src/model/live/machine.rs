@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Millis, SECOND};
 
-pub const SAMPLE_EVERY: Millis = 12 * SECOND;
-const READINGS: usize = 5;
+pub const SAMPLE_EVERY: Millis = 15 * SECOND;
+const READINGS: usize = 4;
 
 /// Percentages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,18 +55,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_mean_is_of_the_last_five_readings_and_never_stale() {
+    fn the_mean_is_of_the_last_four_readings_and_never_stale() {
         let mut machine = Machine::default();
         for (index, cpu) in [99.0, 10.0, 20.0, 30.0, 40.0, 50.0].into_iter().enumerate() {
             machine.read(index as Millis * SAMPLE_EVERY, Load { cpu, ram: 61.0 });
         }
-        assert_eq!(machine.mean(5 * SAMPLE_EVERY), Some(Load { cpu: 30.0, ram: 61.0 }));
+        assert_eq!(machine.mean(5 * SAMPLE_EVERY), Some(Load { cpu: 35.0, ram: 61.0 }));
         assert_eq!(machine.mean(50 * SAMPLE_EVERY), None);
     }
 
     #[test]
     fn one_caller_gets_each_sample() {
         let mut machine = Machine::default();
-        assert_eq!([100_000, 100_001, 111_999, 112_000].map(|now| machine.claim(now)), [true, false, false, true]);
+        assert_eq!([100_000, 100_001, 114_999, 115_000].map(|now| machine.claim(now)), [true, false, false, true]);
     }
 }

@@ -140,7 +140,16 @@ stored_enum! {
 stored_struct! {
     #[derive(Default)]
     #[serde(default)]
-    StoredOutputSizes for OutputSizes { thinking: u32, tool_inputs: u32, text: u32, thinking_tokens: u32 }
+    StoredOutputSizes for OutputSizes {
+        #[serde(skip_serializing_if = "is_default")]
+        thinking: u32,
+        #[serde(skip_serializing_if = "is_default")]
+        tool_inputs: u32,
+        #[serde(skip_serializing_if = "is_default")]
+        text: u32,
+        #[serde(skip_serializing_if = "is_default")]
+        thinking_tokens: u32,
+    }
 }
 
 // What comes before a request

@@ -29,7 +29,7 @@ const FORMAT: u32 = 1;
 /// A backlog is written in pieces of about this size, so that trying again on a full disk costs little.
 const PIECE: usize = 256 << 10;
 /// The bytes that one thread parses at a time.
-const BATCH: usize = 128 << 10;
+const BATCH: usize = 256 << 10;
 const BATCHES_AT_ONCE: usize = 3;
 
 #[derive(Deserialize)]
@@ -165,7 +165,8 @@ fn parse(batch: &[u8]) -> Vec<JournalLine> {
         let header = |_| serde_json::from_str(text).map_or(JournalLine::Unreadable, JournalLine::Header);
         serde_json::from_str(text).map(StoredRecord::into_working).map_or_else(header, JournalLine::Record)
     };
-    memchr::memchr_iter(b'\n', batch).map(parse_to).collect()
+    // Counted first, since a record is large and a growing list would copy each several times.
+    Vec::from_iter(memchr::memchr_iter(b'\n', batch)).into_iter().map(parse_to).collect()
 }
 
 fn folder(paths: &Paths) -> PathBuf {

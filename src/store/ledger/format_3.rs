@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 
 use super::frame;
@@ -19,6 +20,7 @@ use crate::model::pricing::usage::Usage;
 
 /// The most that one place of damage can cost.
 const REQUESTS_IN_A_STRETCH: usize = 64;
+const USUAL_REQUEST_BYTES: usize = 40;
 
 // Each of these is stored as its index.
 const KINDS: [RequestKind; 6] = [
@@ -148,19 +150,39 @@ pub fn encode(thread: &ThreadLog, bytes: &mut Vec<u8>) {
 
 fn encode_stretch(thread: &ThreadLog, requests: &[Request], bytes: &mut Vec<u8>) {
     let (mut setups, mut branches, mut names) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut stored, mut details, mut before) = (Vec::new(), Vec::new(), 0);
+    let room = requests.len() * USUAL_REQUEST_BYTES;
+    let (mut stored, mut details, mut before) = (Vec::with_capacity(room), Vec::with_capacity(room), 0);
     for request in requests {
         let Setup { model, effort, version } = &*request.setup;
         let setup = number(&mut setups, (model.as_str(), effort.as_deref(), version.as_deref())) as u8;
         let branch = request.branch.as_deref().map(|branch| number(&mut branches, branch) as u8);
-        postcard::to_io(&StoredRequest::of(request, before, setup, branch), &mut stored)
-            .and_then(|_| postcard::to_io(&StoredDetail::of(request, &mut names), &mut details))
-            .expect("a vector takes any value");
+        append(&mut stored, &StoredRequest::of(request, before, setup, branch));
+        append(&mut details, &StoredDetail::of(request, &mut names));
         before = request.at;
     }
     let (thread, count) = (StoredThread::of(thread), requests.len());
     let stretch = Stretch { thread, setups, branches, names, count, requests: &stored, details: &details };
     frame::push(bytes, frame::STRETCH, &stretch);
+}
+
+/// Nearly every field here takes a byte or two, and `postcard::to_io` would make a call to copy each.
+fn append(bytes: &mut Vec<u8>, value: &impl Serialize) {
+    struct ByteByByte<'a>(&'a mut Vec<u8>);
+
+    impl Flavor for ByteByByte<'_> {
+        type Output = ();
+
+        #[inline]
+        fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+            self.0.push(byte);
+            Ok(())
+        }
+
+        fn finalize(self) -> postcard::Result<()> {
+            Ok(())
+        }
+    }
+    postcard::serialize_with_flavor(value, ByteByByte(bytes)).expect("a vector takes any value");
 }
 
 /// Adds a stretch's requests to the last of `threads`, if they are that thread's, or else adds their thread.

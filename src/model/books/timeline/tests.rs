@@ -29,7 +29,7 @@ fn reply(id: usize, model: &str, tokens: [u64; 4], added: &[(&str, u32)]) -> Rep
 }
 
 fn request(at: Millis, model: &str, tokens: [u64; 4], added: &[(&str, u32)]) -> Request {
-    Request::of_reply(at, at, &reply(0, model, tokens, added))
+    Request::of_reply(at, at, &reply(0, model, tokens, added), None)
 }
 
 fn attributed(timeline: &[Request]) -> Attribution {

@@ -172,7 +172,8 @@ impl Session {
             Event::Reply(reply) if !reply.usage.is_plausible() => return false,
             Event::Reply(reply) => {
                 let thread = self.thread(reply.agent.as_deref());
-                let sighting = Request::of_reply(at, order, reply);
+                let before = self.book.threads().get(thread).and_then(|thread| thread.timeline().last());
+                let sighting = Request::of_reply(at, order, reply, before);
                 if reply.agent.as_deref().is_some_and(|agent| self.book.is_replayed(agent, &sighting)) {
                     return false;
                 }
@@ -305,7 +306,7 @@ impl Session {
     }
 
     fn read_context(&mut self, order: Millis, tokens: Option<u64>) {
-        let place = self.trail.partition_point(|(then, _)| *then <= order);
+        let place = self.trail.iter().rposition(|(then, _)| *then <= order).map_or(0, |before| before + 1);
         // Each line of a reply tells of the same context, which a compaction or a rewind may have overtaken since.
         let mut same_time = self.trail[..place].iter().rev().take_while(|(then, _)| *then == order);
         if tokens.is_some() && same_time.any(|(_, known)| *known == tokens) {
