@@ -2,6 +2,7 @@
 //! large, so all such work goes through the one here.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -15,9 +16,10 @@ pub fn map<I: Send, O: Send>(items: impl IntoIterator<Item = I>, work: impl Fn(I
     slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect()
 }
 
-/// Items differ widely in size, so each is a task of its own.
+/// Items differ widely in size, so each is a task of its own. They are begun in order.
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
-    (0..count).into_par_iter().with_max_len(1).for_each(work);
+    let next = AtomicUsize::new(0);
+    (0..count).into_par_iter().with_max_len(1).for_each(|_| work(next.fetch_add(1, Ordering::Relaxed)));
 }
 
 #[cfg(test)]

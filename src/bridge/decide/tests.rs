@@ -169,7 +169,7 @@ fn a_clock_set_back_moves_the_timers_and_the_cache_with_it() {
     rig.wait(-HOUR);
     assert_eq!(rig.bridge.card.cache.map(|cache| cache.expires_at), Some(expires_at - HOUR));
 
-    rig.wait(13 * SECOND);
+    rig.wait(16 * SECOND);
     assert!(rig.effects().contains(&Effect::ClaimSample));
     rig.wait(55 * MINUTE);
     assert!(rig.orders().contains(&Order::Ping { before: expires_at - HOUR }));

@@ -1,5 +1,6 @@
 //! Reads what is new in all the transcripts of an account.
 
+use std::cmp::Reverse;
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use crate::model::books::totals::Totals;
 use crate::model::books::usage_log::ThreadLog;
 use crate::model::books::usage_log::cursor::{Cursors, LineState, ScanCursor};
 use crate::model::books::usage_log::moves::Moves;
+use crate::model::sorting::Sorting;
 use crate::model::{MINUTE, Millis, SECOND, parallel};
 
 /// An unfinished last line that has not grown for this long is torn, not being written.
@@ -57,7 +59,7 @@ pub fn update(
         progress(done.fetch_add(transcript.stamp.length, Ordering::Relaxed) + transcript.stamp.length, total);
         result
     };
-    let (mut rest, mut found) = (&stale[..], Vec::new());
+    let (mut rest, mut found) = (&mut stale[..], Vec::new());
     while !rest.is_empty() {
         let (mut count, mut bytes) = (0, 0);
         while count < rest.len() && bytes < BATCH {
@@ -65,9 +67,11 @@ pub fn update(
             count += 1;
         }
         let batch;
-        (batch, rest) = rest.split_at(count);
+        (batch, rest) = rest.split_at_mut(count);
+        // A large file that came last would leave the other cores waiting.
+        batch.sort_on(|(transcript, _)| Reverse(transcript.stamp.length));
         // Much of taking a batch in runs on one core, so the others read the next meanwhile.
-        let ((), results) = rayon::join(|| take(std::mem::take(&mut found)), || parallel::map(batch, read_one));
+        let ((), results) = rayon::join(|| take(std::mem::take(&mut found)), || parallel::map(&*batch, read_one));
         for ((transcript, _), result) in batch.iter().zip(results) {
             match result {
                 Ok((cursor, threads)) => {

@@ -196,7 +196,8 @@ impl Book {
         let old = &self.threads[old_thread].timeline[old_index];
         let mut merged = old.clone();
         let claim = |request, thread| Sighting { request, is_of_agent: thread != MAIN }.claim();
-        let is_better = claim(&sighting, thread) < claim(old, old_thread);
+        // A forked agent has its parent's reply unfinished, so between equal claims the longer reply wins.
+        let is_better = (claim(&sighting, thread), old.usage.output) < (claim(old, old_thread), sighting.usage.output);
         let moves = thread != old_thread && !old.is_only_inherited() && is_better;
         if moves {
             merged = Request { usage: old.usage.merge(sighting.usage), ..sighting };

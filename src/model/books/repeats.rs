@@ -3,8 +3,6 @@
 //! Sightings with one id are one request, unless a gateway is seen to reuse the id. It belongs to the thread with the
 //! best [`Sighting::claim`].
 
-use std::cmp::Reverse;
-
 use super::timeline::{Detail, Request};
 
 /// How Claude Code names the agent that answers `/btw`.
@@ -19,11 +17,11 @@ pub struct Sighting<'a> {
 
 impl Sighting<'_> {
     /// The least wins: where it was seen first. Copies keep their time, so a tie goes to a main thread, then to a line
-    /// that names no other origin, and then to the longer reply: a forked agent has its parent's unfinished.
+    /// that names no other origin.
     pub fn claim(self) -> impl Ord + use<> {
         let Self { request, is_of_agent } = self;
-        let (is_bare, length) = (request.detail == Detail::Counts, Reverse(request.usage.output));
-        (request.is_only_inherited(), request.at, is_of_agent, request.is_inherited, is_bare, length)
+        let is_bare = request.detail == Detail::Counts;
+        (request.is_only_inherited(), request.at, is_of_agent, request.is_inherited, is_bare)
     }
 }
 
