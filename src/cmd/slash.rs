@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     let request = Request::parse(&args.words.join(" ")).map_err(Error::msg)?;
     let origin = match request {
-        Request::Cache(_) | Request::Economy(_) | Request::Subcommand(_) => None,
+        Request::Cache(_) | Request::Economy(_) | Request::Subcommand(_) | Request::Help => None,
         _ => Origin::from_env(None)?,
     };
     let target = origin.map(|origin| Target::seen_from(&origin, &context.paths)).unwrap_or_default();

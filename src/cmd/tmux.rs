@@ -169,11 +169,13 @@ fn slash(
     command: &str,
     typed: &str,
 ) -> Result<Option<String>> {
-    match Request::of_command(command, typed).map_err(Error::msg)? {
-        // A message has room for one line.
-        Request::Subcommand(args) => origin.tmux.show_output(&origin.pane.id, launcher, &args).map(|()| None),
-        request => carry_out(context, launcher, origin, request),
-    }
+    // A message has room for one line, so longer answers cover the pane.
+    let args = match Request::of_command(command, typed).map_err(Error::msg)? {
+        Request::Subcommand(args) => args,
+        Request::Help => vec!["agentes".to_owned(), "help".to_owned()],
+        request => return carry_out(context, launcher, origin, request),
+    };
+    origin.tmux.show_output(&origin.pane.id, launcher, &args).map(|()| None)
 }
 
 /// A pane that opens or closes speaks for itself.

@@ -4,7 +4,9 @@ use anyhow::{Context, Result};
 
 use super::{Launcher, Scope, Script, Tmux, literal};
 use crate::model::{Millis, SECOND};
-use crate::text::{as_drawn, one_line};
+use crate::text::{as_drawn, one_line, width};
+
+const SENDER: &str = "pw: ";
 
 /// A drag in progress, which tmux holds between the calls that its events make.
 pub struct Drag {
@@ -19,7 +21,7 @@ impl Tmux {
         let listed = || self.run(Script::default().words(&["list-clients", "-F", "#{client_name}"]));
         let clients = client.map_or_else(listed, |client| Ok(client.to_owned()))?;
         // Through an option the text is not expanded, but styles are still read in it.
-        let text = format!("pw: {}", literal(&as_drawn(&one_line(text))));
+        let text = format!("{SENDER}{}", literal(&as_drawn(&one_line(text))));
         let show = |flags: &[Vec<&str>]| {
             let mut script = Script::default();
             script.set(Scope::Global, "@pw_message", &text);
@@ -33,6 +35,14 @@ impl Tmux {
         let each: Vec<Vec<&str>> = clients.lines().map(|client| vec!["-c", client]).collect();
         // tmux 3.2a cannot name a client, and takes the one last used.
         show(&each).or_else(|_| show(&[Vec::new()]))
+    }
+
+    /// The clients on which a message with this text is cut short.
+    pub fn clients_too_narrow_for(&self, text: &str) -> Result<Vec<String>> {
+        let is_narrow = format!("#{{e|<:#{{client_width}},{}}}", width(SENDER) + width(text));
+        let format = format!("#{{?{is_narrow},#{{client_name}},}}");
+        let listed = self.run(Script::default().words(&["list-clients", "-F", &format]))?;
+        Ok(listed.split_whitespace().map(str::to_owned).collect())
     }
 
     /// Runs pw with these arguments, and shows what it prints over a pane, where it scrolls and `q` closes it.

@@ -197,7 +197,7 @@ pub fn cap_notice(done: &CapAction, session: &Session, is_interactive: bool, lan
     let CapUse { scope, unit, .. } = done.used;
     let size = if unit == Unit::Points { "N%" } else { "N" };
     let command = if scope == CapScope::Session && session.budget.own_cap().is_some() {
-        format!("`/pw cap {size}`")
+        tr!(lang, "`/pw tope {size}`", "`/pw cap {size}`")
     } else {
         format!("`pw budget {} {size}`", scope_word(scope))
     };
@@ -274,7 +274,7 @@ pub fn conversations_cap(budget: &Budget, spent: &Spent, lang: Lang) -> String {
         Some(caps) => tr!(lang, "Tope: {caps}.", "Cap: {caps}."),
         None => tr!(
             lang,
-            "Esta conversación no tiene tope. `/pw cap 20` le pone uno en dólares, y `/pw cap 5%` en puntos de la semana.",
+            "Esta conversación no tiene tope. `/pw tope 20` le pone uno en dólares, y `/pw tope 5%` en puntos de la semana.",
             "This conversation has no cap. `/pw cap 20` sets one in dollars, and `/pw cap 5%` in points of the week."
         ),
     }
@@ -285,7 +285,7 @@ pub fn own_cap_is_set(cap: Option<Amount>, budget: &Budget, lang: Lang) -> Strin
         (Some(_), _) if budget.stops => tr!(lang, " Al llegar, el trabajo se detiene.", " Work stops there."),
         (Some(_), _) => tr!(
             lang,
-            " Solo avisa; con `/pw budget at_cap stop`, los topes detienen el trabajo.",
+            " Solo avisa; con `/pw presupuesto at_cap stop`, los topes detienen el trabajo.",
             " It only warns; with `/pw budget at_cap stop`, caps stop the work."
         ),
         (None, Some(usual)) => tr!(lang, " Vale el de toda sesión: {usual}.", " That of every session holds: {usual}."),

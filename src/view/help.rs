@@ -1,9 +1,9 @@
-//! pw's key table in tmux, as the help popup and the band list it. `tmux/keys.conf` binds the keys.
+//! The lists of what pw can be asked: the words of `/pw`, and its key table in tmux, which `tmux/keys.conf` binds.
 
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-use crate::model::live::slash::Tab;
+use crate::model::live::slash::{Request, Tab};
 use crate::text::{Lang, pad_right};
 
 /// Texts are in Spanish and in English.
@@ -45,4 +45,13 @@ pub fn keys(key: &str, lang: Lang) -> Vec<Line<'static>> {
     rows.splice(1..1, tabs.chunks(3).map(|tabs| row("", format!("  {}", tabs.join(", ")))));
     let foot = Line::from(lang.pick(" Cualquier tecla cierra esto.", " Any key closes this.")).dim();
     [&[title, Line::default()], &rows[..], &[Line::default(), foot]].concat()
+}
+
+/// The answer to `/pw help`.
+pub fn words(lang: Lang) -> String {
+    let tabs = Tab::ALL.map(|tab| tab.word(lang)).join(", ");
+    let mut lines = vec![tr!(lang, "/pw abre el panel. También en una pestaña:", "/pw opens the pane. Also on a tab:")];
+    lines.push(format!("/pw {tabs}"));
+    lines.extend(Request::described_words(lang).map(|(word, does)| format!("/pw {}{does}", pad_right(&word, 16))));
+    lines.join("\n")
 }

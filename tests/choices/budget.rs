@@ -188,7 +188,7 @@ fn a_conversation_can_have_a_cap_of_its_own() {
     desk.expect(&["Esta conversación tiene un tope de 1,00 $"]);
 
     desk.type_line("run:loop");
-    desk.expect(&["Parado en el tope: esta sesión lleva", "/pw cap N"]);
+    desk.expect(&["Parado en el tope: esta sesión lleva", "/pw tope N"]);
     desk.expect_status(claude, "idle");
     assert!((5..=7).contains(&requests(&desk, "loop")), "{}", requests(&desk, "loop"));
     desk.type_line("/pw budget");

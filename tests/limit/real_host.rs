@@ -102,10 +102,33 @@ fn conversations_side_by_side_get_their_own_points() {
 }
 
 #[test]
+fn a_script_and_a_fork_of_it_each_get_the_points_of_their_one_request() {
+    let desk = desk_with_scripts(ROOMY);
+    desk.api.use_up_limit("7d", [0.0, 1e-6, 0.0, 0.0]);
+    desk.api.script("once", [Step::say("done").usage(0, 30_000, 0, 0)]);
+    let run = |flags: &[&str]| {
+        desk.run(&[&["claude", "-p", "run:once"], flags].concat()).success();
+        desk.api.requests_for("once").pop().unwrap().session
+    };
+
+    // What was used up to the first reading is unseen.
+    run(&[]);
+    let script = run(&[]);
+    let fork = run(&["--resume", &script, "--fork-session"]);
+
+    let week = week_at(&desk, 19.0);
+    for session in [script, fork] {
+        assert_near(points_of(&week, &session), 3.0, 0.1, &week);
+    }
+}
+
+#[test]
 fn the_warning_names_the_largest_user_and_the_next_step() {
     let desk = desk_with_scripts(r#"notify_command = ["sh", "-c", "echo \"$0\" >> ~/told"]"#);
     desk.api.set_limit("7d", 0.70, SystemTime::now() + Duration::from_hours(72));
-    let claude = desk.start(160, &[]);
+    let claude = desk.start(80, &[]);
+    // A message shows for seconds only, so the test reads tmux's log of them.
+    let messages = || desk.tmux(&["show-messages"]);
     run_script(&desk, claude, "writer");
     let told = desk.until("the warning", || {
         let told = std::fs::read_to_string(desk.home.join("told")).ok()?;
@@ -113,6 +136,9 @@ fn the_warning_names_the_largest_user_and_the_next_step() {
     });
     assert!(told.contains("The largest user that pw saw: \"run:writer\" in app, ≈"), "{told}");
     assert!(told.ends_with("/pw economy on stretches the rest"), "{told}");
+    desk.until_true("each sentence by itself, on this narrow screen", || {
+        ["pw: The largest user", "pw: /pw economy on"].iter().all(|start| messages().contains(start))
+    });
 
     // The bridge has the points counted by itself, for its caps and the pane.
     let paths = desk.paths();

@@ -50,6 +50,7 @@ fn pw_answers_every_kind_of_word_and_the_model_reads_none_of_it() {
         ("/pw advise", "nothing to advise"),
         ("/pw economy", "Economy: off."),
         ("/pw nonsense", "valid: agents, tasks"),
+        ("/pw help", "/pw fresh           start again"),
         ("/pw routes", "Agent type"),
     ] {
         desk.type_line(typed);

@@ -12,7 +12,8 @@ pub struct Readings {
     gauges: Gauges,
     taken_at: Millis,
     point_taken_at: Millis,
-    limits: Vec<Reading>,
+    /// `None` until the first reading, which may have none.
+    limits: Option<Vec<Reading>>,
     /// The model that was chosen when the cache's expiry last moved.
     cached_model: Option<String>,
     idle_compaction: Option<IdleCompaction>,
@@ -57,15 +58,15 @@ impl Readings {
         if at < self.taken_at {
             return Vec::new();
         }
-        let known = std::mem::replace(&mut self.limits, measure.limits());
-        let is_change = |reading: &Reading| !known.is_empty() && !known.contains(reading);
-        let date = |reading: &Reading| match is_change(reading) {
-            true => Some(at),
-            false if known.is_empty() => Some(replied_at.min(at)),
+        let limits = measure.limits();
+        let known = self.limits.replace(limits.clone());
+        let date = |reading: &Reading| match &known {
+            None => Some(replied_at.min(at)),
             // A reply that is dated ahead of its reading does not say when it came.
-            false => Some(replied_at).filter(|then| *then <= at),
+            Some(known) if known.contains(reading) => Some(replied_at).filter(|then| *then <= at),
+            Some(_) => Some(at),
         };
-        self.limits.iter().filter_map(|reading| Some((date(reading)?, reading.clone()))).collect()
+        limits.into_iter().filter_map(|reading| Some((date(&reading)?, reading))).collect()
     }
 }
 
@@ -96,5 +97,13 @@ mod tests {
             readings.limits(at, &reading, 5)[0].0
         };
         assert_eq!([date(10, 48), date(20, 48), date(30, 49)], [5, 5, 30]);
+    }
+
+    #[test]
+    fn the_first_limits_of_a_process_are_as_new_as_their_reading_though_the_transcript_lags() {
+        let mut readings = Readings::default();
+        assert_eq!(readings.limits(10, &measure(json!({})), 5), []);
+        let first = measure(json!({"rateLimits": [{"kind": "seven_day", "percentUsed": 48}]}));
+        assert_eq!(readings.limits(20, &first, 5)[0].0, 20);
     }
 }

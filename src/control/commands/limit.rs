@@ -48,7 +48,5 @@ pub fn warn(context: &Context, key: &str, percent: f64) {
     let cards = live::cards(paths);
     let showing = cards.iter().filter(|card| card.account == account && card.attached);
     let servers: BTreeSet<_> = showing.filter_map(|card| Some(&card.place.as_ref()?.server)).collect();
-    if let Some(notify_command) = notice::send(context, servers, &sentences.join(". ")) {
-        notify_command.join().ok();
-    }
+    notice::send_sentences(context, &servers, &sentences);
 }

@@ -15,6 +15,7 @@ use crate::store::live::{self, InboxMessage, LiveSessionDir};
 use crate::store::paths::Paths;
 use crate::store::settings;
 use crate::tmux::Launcher;
+use crate::view::help;
 use crate::view::notice::ways;
 
 #[derive(Default)]
@@ -70,6 +71,7 @@ pub fn run(context: &Context, launcher: &Launcher, target: &Target, request: Req
         Request::Compact => compact(context, target.own_card()?)?,
         Request::Fresh => start_fresh(context, target.own_card()?)?,
         Request::SkipBreak => skip_break(paths, target.card.as_ref().with_context(no_session)?)?,
+        Request::Help => help::words(context.lang),
         Request::Cache(wanted) => {
             wanted.map_or(Ok(()), |keep| settings::edit(paths, |file| file.set("keep_cache", keep)))?;
             if wanted.unwrap_or(context.settings.keep_cache) {

@@ -1,5 +1,6 @@
 //! Telling the user of something that they are not looking at.
 
+use std::collections::BTreeSet;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::thread::{self, JoinHandle};
@@ -38,4 +39,25 @@ pub fn send<'s>(
         Ok(finished) => log::write(&paths, system::now(), &format!("notify_command {program}: {}", finished.text)),
         Err(error) => log::write(&paths, system::now(), &format!("notify_command {program}: {error}")),
     }))
+}
+
+/// As [`send`], and a client with no room for all the sentences is then shown the later ones in turn. It waits for that,
+/// and for `notify_command`, so it is not for a bridge.
+pub fn send_sentences(context: &Context, servers: &BTreeSet<&Server>, sentences: &[String]) {
+    let text = sentences.join(". ");
+    let notify_command = send(context, servers.iter().copied(), &text);
+    let mut narrow = Vec::new();
+    for server in servers.iter().filter(|_| context.settings.notices) {
+        let clients = Tmux::of(server).clients_too_narrow_for(&text).unwrap_or_default();
+        narrow.extend(clients.into_iter().map(|client| (Tmux::of(server), client)));
+    }
+    for sentence in sentences.iter().skip(1).take_while(|_| !narrow.is_empty()) {
+        thread::sleep(Duration::from_millis(SHOWN_FOR.unsigned_abs()));
+        for (tmux, client) in &narrow {
+            tmux.tell(Some(client), sentence, SHOWN_FOR).ok();
+        }
+    }
+    if let Some(notify_command) = notify_command {
+        notify_command.join().ok();
+    }
 }

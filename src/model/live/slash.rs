@@ -91,6 +91,7 @@ pub enum Request {
     Compact,
     Fresh,
     SkipBreak,
+    Help,
     /// What pw prints for these arguments is the answer.
     Subcommand(Vec<String>),
 }
@@ -100,28 +101,44 @@ struct Word {
     names: [&'static str; 2],
     /// What may follow the word, as hints show it.
     value: [&'static str; 2],
+    does: [&'static str; 2],
     /// Reads what did follow it, which is as it was typed.
     read: fn(&str) -> Option<Request>,
 }
 
 const NO_VALUE: [&str; 2] = ["", ""];
+const A_NUMBER: [&str; 2] = [" N", " N"];
 const ON_OR_OFF: [&str; 2] = [" si/no", " on/off"];
 
 /// Every word but the tabs'. Help, hints and messages all come from here.
 #[rustfmt::skip]
 const WORDS: &[Word] = &[
-    Word { names: ["cerrar", "close"], value: NO_VALUE, read: |rest| alone(rest, Request::Close) },
-    Word { names: ["limpiar", "clear"], value: NO_VALUE, read: |rest| alone(rest, Request::Clear) },
-    Word { names: ["cache", "cache"], value: ON_OR_OFF, read: |rest| switch(rest).map(Request::Cache) },
-    Word { names: ["ahorro", "economy"], value: ON_OR_OFF, read: |rest| switch(rest).map(Request::Economy) },
-    Word { names: ["umbral", "threshold"], value: [" N", " N"], read: |rest| Some(Request::Threshold(rest.into())) },
-    Word { names: ["compactar", "compact"], value: NO_VALUE, read: |rest| alone(rest, Request::Compact) },
-    Word { names: ["nueva", "fresh"], value: NO_VALUE, read: |rest| alone(rest, Request::Fresh) },
-    Word { names: ["saltar", "skip"], value: NO_VALUE, read: |rest| alone(rest, Request::SkipBreak) },
-    Word { names: ["consejos", "advise"], value: NO_VALUE, read: |rest| subcommand("advise", rest) },
-    Word { names: ["limite", "limit"], value: NO_VALUE, read: |rest| subcommand("limit", rest) },
-    Word { names: ["tope", "cap"], value: [" N", " N"], read: |rest| Some(Request::Cap(rest.into())) },
-    Word { names: ["presupuesto", "budget"], value: NO_VALUE, read: |rest| subcommand("budget", rest) },
+    Word { names: ["consejos", "advise"], value: NO_VALUE, read: |rest| subcommand("advise", rest),
+        does: ["cómo gastar menos, y qué se ha ahorrado", "how to spend less, and what was saved"] },
+    Word { names: ["limite", "limit"], value: NO_VALUE, read: |rest| subcommand("limit", rest),
+        does: ["en qué se ha ido el límite del plan", "what used up the plan's limit"] },
+    Word { names: ["compactar", "compact"], value: NO_VALUE, read: |rest| alone(rest, Request::Compact),
+        does: ["compactar ahora", "compact now"] },
+    Word { names: ["nueva", "fresh"], value: NO_VALUE, read: |rest| alone(rest, Request::Fresh),
+        does: ["empezar de nuevo, con una nota de dónde estabas", "start again, with a note of where you were"] },
+    Word { names: ["saltar", "skip"], value: NO_VALUE, read: |rest| alone(rest, Request::SkipBreak),
+        does: ["no compactar en este descanso", "do not compact at this break"] },
+    Word { names: ["umbral", "threshold"], value: A_NUMBER, read: |rest| Some(Request::Threshold(rest.into())),
+        does: ["compactar al llegar a N tokens, como 400k", "compact on reaching N tokens, such as 400k"] },
+    Word { names: ["tope", "cap"], value: A_NUMBER, read: |rest| Some(Request::Cap(rest.into())),
+        does: ["un tope para esta conversación: 20 (dólares) o 5%", "cap this conversation: 20 (dollars) or 5%"] },
+    Word { names: ["presupuesto", "budget"], value: NO_VALUE, read: |rest| subcommand("budget", rest),
+        does: ["todos los topes, y lo gastado hoy", "every cap, and today's cost"] },
+    Word { names: ["cache", "cache"], value: ON_OR_OFF, read: |rest| switch(rest).map(Request::Cache),
+        does: ["mantener la caché en las pausas", "keep the cache warm in a pause"] },
+    Word { names: ["ahorro", "economy"], value: ON_OR_OFF, read: |rest| switch(rest).map(Request::Economy),
+        does: ["agentes más baratos, cerca de un límite", "cheaper agents, for when a limit is near"] },
+    Word { names: ["cerrar", "close"], value: NO_VALUE, read: |rest| alone(rest, Request::Close),
+        does: ["cerrar el panel", "close the pane"] },
+    Word { names: ["limpiar", "clear"], value: NO_VALUE, read: |rest| alone(rest, Request::Clear),
+        does: ["quitar de él los agentes terminados y el plan", "take ended agents and the plan off it"] },
+    Word { names: ["ayuda", "help"], value: NO_VALUE, read: |rest| alone(rest, Request::Help),
+        does: ["esta lista", "this list"] },
 ];
 
 fn alone(rest: &str, request: Request) -> Option<Request> {
@@ -154,6 +171,8 @@ impl Request {
         let (first, rest) = (fold(first), rest.trim());
         let request = if first.is_empty() {
             Some(Self::Open(None))
+        } else if ["?", "-h", "--help"].contains(&first.as_str()) {
+            Some(Self::Help)
         } else if let Some(tab) = Tab::of_word(&first) {
             alone(rest, Self::Open(Some(tab)))
         } else {
@@ -167,9 +186,14 @@ impl Request {
 
     /// All that can follow the command, for its help and its hint.
     pub fn words(lang: Lang) -> Vec<String> {
+        let tabs = Tab::ALL.into_iter().map(|tab| tab.word(lang).to_owned());
+        tabs.chain(Self::described_words(lang).map(|(word, _)| word)).collect()
+    }
+
+    /// Those but the tabs', each with what it does.
+    pub fn described_words(lang: Lang) -> impl Iterator<Item = (String, &'static str)> {
         let column = lang.pick(0, 1);
-        let others = WORDS.iter().map(|word| [word.names[column], word.value[column]].concat());
-        Tab::ALL.into_iter().map(|tab| tab.word(lang).to_owned()).chain(others).collect()
+        WORDS.iter().map(move |word| ([word.names[column], word.value[column]].concat(), word.does[column]))
     }
 }
 

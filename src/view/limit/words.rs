@@ -218,7 +218,7 @@ pub fn largest_user(report: &LimitReport, titles: &HashMap<String, String>, lang
 /// What to do near the limit.
 pub fn next_step(is_in_economy: bool, lang: Lang) -> String {
     if is_in_economy {
-        tr!(lang, "/pw limit da el detalle", "/pw limit has the details")
+        tr!(lang, "/pw limite da el detalle", "/pw limit has the details")
     } else {
         tr!(lang, "/pw ahorro si estira lo que queda", "/pw economy on stretches the rest")
     }

@@ -20,7 +20,12 @@ pub fn write(sheet: &mut Sheet, scene: &Scene) {
         );
     };
     let amount = whole(format!("≈{}", saving(usd, lang)));
-    let rest = tr!(lang, " en {USUAL_DAYS} días · {}", " in {USUAL_DAYS} days · {}", whole("/pw advise"));
+    let rest = tr!(
+        lang,
+        " en {USUAL_DAYS} días · {}",
+        " in {USUAL_DAYS} days · {}",
+        whole(lang.pick("/pw consejos", "/pw advise"))
+    );
     match usd {
         ..=-0.005 => sheet.field(lang.pick("Pérdida", "Lost"), [amount.red().bold(), rest.into()]),
         0.01.. => sheet.field(lang.pick("Ahorro", "Saved"), [amount.green().bold(), rest.into()]),
