@@ -167,8 +167,11 @@ impl Actor<'_> {
                 self.screen.add(Voice::User, &format!("! pw {}", words.join(" ")));
                 let argv = [vec![system::own_program().to_string_lossy().into_owned()], words].concat();
                 let own = tmux::own_pane().unwrap_or_default();
+                // tmux tells a pane of its new size late, and a change that was drawn meanwhile would be torn.
+                self.screen.draw()?;
                 self.shown = self.stage.tmux().show_above(&own, self.screen.rows_of_caption(), &argv);
             }
+            Cue::Scroll => self.shown.iter().for_each(|pane| self.stage.tmux().scroll_to_end(pane)),
             Cue::Hide => self.shown.take().iter().for_each(|pane| self.stage.tmux().hide(pane)),
             Cue::Ask(question) => {
                 self.screen.add(Voice::Question, &question);

@@ -1,7 +1,8 @@
 //! What happens in the demo, beat by beat.
 
 use Cue::{
-    Answer, Ask, AwaitBreak, AwaitStop, Caption, Enter, Finish, Hide, Plan, Press, Prompt, Show, Slash, Spawn, Tool,
+    Answer, Ask, AwaitBreak, AwaitStop, Caption, Enter, Finish, Hide, Plan, Press, Prompt, Scroll, Show, Slash, Spawn,
+    Tool,
 };
 
 use super::host::Assignment;
@@ -33,6 +34,8 @@ pub enum Cue {
     Press(&'static [&'static str]),
     /// Runs pw with these arguments, in a pane over the conversation.
     Show(Vec<String>),
+    /// To the end of what is shown, which a low window has cut off.
+    Scroll,
     Hide,
     /// Ends the turn.
     Answer(String),
@@ -126,7 +129,8 @@ fn saving() -> Vec<Beat> {
         (0.0, Caption(say!(
             "`pw limit` dice en qué se ha ido la semana de tu plan, punto por punto.",
             "`pw limit` says what used your plan's week, point by point."))),
-        (6.0, Show(vec!["limit".into()])),
+        (2.5, Show(vec!["limit".into()])),
+        (3.5, Scroll),
         (0.0, Hide),
     ]
 }

@@ -62,6 +62,10 @@ impl Tmux {
         Some(self.run(Script::default().words(&words)).ok()?.trim().to_owned())
     }
 
+    pub fn scroll_to_end(&self, pane: &str) {
+        self.attempt(Script::default().words(&["send-keys", "-t", pane, "-X", "history-bottom"])).ok();
+    }
+
     /// The user may have closed it already.
     pub fn hide(&self, pane: &str) {
         self.attempt(Script::default().words(&["kill-pane", "-t", pane])).ok();

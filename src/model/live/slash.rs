@@ -171,7 +171,7 @@ impl Request {
         let (first, rest) = (fold(first), rest.trim());
         let request = if first.is_empty() {
             Some(Self::Open(None))
-        } else if ["?", "-h", "--help"].contains(&first.as_str()) {
+        } else if first == "?" {
             Some(Self::Help)
         } else if let Some(tab) = Tab::of_word(&first) {
             alone(rest, Self::Open(Some(tab)))
