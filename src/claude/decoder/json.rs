@@ -16,6 +16,12 @@ impl<'a> Json<'a> {
         Self(if bytes == b"null" { &[] } else { bytes })
     }
 
+    /// With its quotes.
+    #[inline]
+    pub(super) fn of_string(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
     pub fn is_present(self) -> bool {
         !self.0.is_empty()
     }

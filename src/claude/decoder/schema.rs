@@ -3,34 +3,37 @@
 use std::borrow::Cow;
 
 use super::json::Json;
-use super::skim::{Skim, Skimmer, skimmed_object};
+use super::skim::{Skim, Skimmer, skimmed_object, take_members};
 use crate::claude::usage::ApiUsage;
 use crate::model::books::timeline::OutputSizes;
 
 skimmed_object! {
     pub struct TranscriptLine {
-        b"type" => kind: Json<'a>,
+        usually {
+            /// Missing is not null: null is the start of a conversation.
+            b"parentUuid" => parent_uuid: Option<Json<'a>>,
+            b"isSidechain" => is_sidechain: Json<'a>,
+            b"agentId" => agent_id: Json<'a>,
+            b"message" => message: Option<Message<'a>>,
+            b"apiBlockIndex" => api_block_index: Json<'a>,
+            b"requestId" => request_id: Json<'a>,
+            b"effort" => effort: Json<'a>,
+            b"type" => kind: Json<'a>,
+            b"uuid" => uuid: Json<'a>,
+            b"timestamp" => timestamp: Json<'a>,
+            b"cwd" => cwd: Json<'a>,
+            b"sessionId" => session_id: Json<'a>,
+            b"version" => version: Json<'a>,
+            b"gitBranch" => git_branch: Json<'a>,
+        }
         b"subtype" => subtype: Json<'a>,
         b"tag" => tag: Json<'a>,
-        b"timestamp" => timestamp: Json<'a>,
-        b"uuid" => uuid: Json<'a>,
-        /// Missing is not null: null is the start of a conversation.
-        b"parentUuid" => parent_uuid: Option<Json<'a>>,
         b"promptId" => prompt_id: Json<'a>,
-        b"requestId" => request_id: Json<'a>,
-        b"apiBlockIndex" => api_block_index: Json<'a>,
-        b"sessionId" => session_id: Json<'a>,
         /// The conversation in which a reply was made. Claude Code 2.1.358 adds it to a fork's copies, and `forkedFrom`
         /// only to those of `/branch`.
         b"requestSessionId" => request_session_id: Json<'a>,
         b"forkedFrom" => forked_from: Json<'a>,
-        b"agentId" => agent_id: Json<'a>,
         b"attributionAgent" => attribution_agent: Json<'a>,
-        b"cwd" => cwd: Json<'a>,
-        b"gitBranch" => git_branch: Json<'a>,
-        b"version" => version: Json<'a>,
-        b"effort" => effort: Json<'a>,
-        b"isSidechain" => is_sidechain: Json<'a>,
         b"isMeta" => is_meta: Json<'a>,
         b"isCompactSummary" => is_compact_summary: Json<'a>,
         b"isApiErrorMessage" => is_api_error_message: Json<'a>,
@@ -39,7 +42,6 @@ skimmed_object! {
         b"totalCostUSD" => total_cost_usd: Json<'a>,
         b"startTime" => start_time: Json<'a>,
         b"modelUsage" => model_usage: Json<'a>,
-        b"message" => message: Option<Message<'a>>,
         b"toolUseResult" => tool_use_result: Json<'a>,
         b"attachment" => attachment: Json<'a>,
         b"rendered" => rendered: Json<'a>,
@@ -77,18 +79,20 @@ pub struct Content<'a> {
 
 skimmed_object! {
     pub struct Block {
-        b"type" => kind: Json<'a>,
-        b"text" => text: Json<'a>,
-        b"thinking" => thinking: Json<'a>,
-        /// The whole thinking, encrypted. Recent models show none of it, or a summary.
-        b"signature" => signature: Json<'a>,
+        usually {
+            b"type" => kind: Json<'a>,
+            b"text" => text: Json<'a>,
+            b"thinking" => thinking: Json<'a>,
+            /// The whole thinking, encrypted. Recent models show none of it, or a summary.
+            b"signature" => signature: Json<'a>,
+            b"id" => id: Json<'a>,
+            b"name" => name: Json<'a>,
+            b"input" => input: Json<'a>,
+        }
         /// Of `redacted_thinking`: the same.
         b"data" => data: Json<'a>,
         /// Of a `tool_reference`.
         b"tool_name" => tool_name: Json<'a>,
-        b"id" => id: Json<'a>,
-        b"name" => name: Json<'a>,
-        b"input" => input: Json<'a>,
         b"tool_use_id" => tool_use_id: Json<'a>,
         b"is_error" => is_error: Json<'a>,
         b"content" => content: Json<'a>,
@@ -135,15 +139,22 @@ skimmed_object! {
 
 impl<'a> Skim<'a> for Message<'a> {
     fn skim(&mut self, json: &mut Skimmer<'a>) -> Option<()> {
-        json.expect(b'{')?.object(|json, key| match key {
-            b"id" => self.id.skim(json),
-            b"model" => self.model.skim(json),
-            b"stop_reason" => self.stop_reason.skim(json),
-            b"diagnostics" => self.diagnostics.skim(json),
-            b"usage" => self.usage.skim(json),
-            b"content" => self.content.skim(json),
-            _ => json.value().map(drop),
-        })
+        json.expect(b'{')?;
+        take_members!(json,
+            usually {
+                b"model" => self.model.skim(json),
+                b"id" => self.id.skim(json),
+                b"type" => json.pass_over(),
+                b"role" => json.pass_over(),
+                b"content" => self.content.skim(json),
+                b"stop_reason" => self.stop_reason.skim(json),
+                b"stop_sequence" => json.pass_over(),
+                b"stop_details" => json.pass_over(),
+                b"usage" => self.usage.skim(json),
+                b"diagnostics" => self.diagnostics.skim(json),
+            }
+            rarely {}
+        )
     }
 }
 

@@ -20,26 +20,55 @@ pub trait Skim<'a>: Default {
     fn skim(&mut self, json: &mut Skimmer<'a>) -> Option<()>;
 }
 
-/// Declares a struct with the key of each field.
+/// The body of a function that takes an object: what to do for each key, while any other is passed over.
+///
+/// The usual keys are given in the order in which Claude Code writes them. Expecting the next one is much quicker than
+/// reading a key and looking it up, which is left for the rare ones and for any other order.
+macro_rules! take_members {
+    ($json:ident, usually { $($key:literal => $take:expr,)* } rarely { $($rare:literal => $take_rare:expr,)* }) => {{
+        let mut has_more = $json.open_object()?;
+        while has_more {
+            $(if $json.take_key($key) {
+                $take?;
+                if !$json.has_more_members()? {
+                    break;
+                }
+            })*
+            match $json.key()? {
+                $($key => $take,)*
+                $($rare => $take_rare,)*
+                _ => $json.pass_over(),
+            }?;
+            has_more = $json.has_more_members()?;
+        }
+        Some(())
+    }};
+}
+
+/// Declares a struct with the key of each field. See [`take_members`] for their order.
 macro_rules! skimmed_object {
-    ($(#[$doc:meta])* pub struct $name:ident { $($(#[$about:meta])* $key:literal => $field:ident: $kind:ty,)* }) => {
+    ($(#[$doc:meta])* pub struct $name:ident {
+        $(usually { $($(#[$about_usual:meta])* $usual_key:literal => $usual:ident: $usual_kind:ty,)* })?
+        $($(#[$about:meta])* $key:literal => $field:ident: $kind:ty,)*
+    }) => {
         $(#[$doc])*
         #[derive(Default)]
         pub struct $name<'a> {
+            $($($(#[$about_usual])* pub $usual: $usual_kind,)*)?
             $($(#[$about])* pub $field: $kind,)*
         }
 
         impl<'a> Skim<'a> for $name<'a> {
             fn skim(&mut self, json: &mut Skimmer<'a>) -> Option<()> {
-                json.object(|json, key| match key {
-                    $($key => self.$field.skim(json),)*
-                    _ => json.value().map(drop),
-                })
+                take_members!(json,
+                    usually { $($($usual_key => self.$usual.skim(json),)*)? }
+                    rarely { $($key => self.$field.skim(json),)* }
+                )
             }
         }
     };
 }
-pub(super) use skimmed_object;
+pub(super) use {skimmed_object, take_members};
 
 impl<'a> Skimmer<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
@@ -68,25 +97,57 @@ impl<'a> Skimmer<'a> {
         self.bytes.get(self.at).copied()
     }
 
-    /// Calls `field` with each key, which must then take its value.
+    /// Says whether members follow. A value that is no object is passed over, and has none.
     #[inline(always)]
-    pub fn object(&mut self, mut field: impl FnMut(&mut Self, &'a [u8]) -> Option<()>) -> Option<()> {
-        self.each(
-            b'{',
-            b'}',
-            #[inline(always)]
-            |json| {
-                (json.peek()? == b'"').then_some(())?;
-                let [_, key @ .., _] = json.string()? else { return None };
-                json.take(b':')?;
-                field(json, key)
-            },
-        )
+    pub fn open_object(&mut self) -> Option<bool> {
+        if self.take(b'{').is_none() {
+            return self.pass_over().map(|()| false);
+        }
+        Some(self.take(b'}').is_none())
+    }
+
+    /// Takes what follows a member: a comma, or the end of its object.
+    #[inline(always)]
+    pub fn has_more_members(&mut self) -> Option<bool> {
+        self.take(b',').map(|()| true).or_else(|| self.take(b'}').map(|()| false))
+    }
+
+    /// Takes a key and its colon.
+    #[inline(always)]
+    pub fn key(&mut self) -> Option<&'a [u8]> {
+        (self.peek()? == b'"').then_some(())?;
+        let [_, key @ .., _] = self.string()? else { return None };
+        self.take(b':').map(|()| key)
+    }
+
+    /// The same, only if this very key comes next with no spaces.
+    #[inline(always)]
+    pub fn take_key<const LENGTH: usize>(&mut self, key: &[u8; LENGTH]) -> bool {
+        let next = self.bytes.get(self.at..self.at + LENGTH + 3);
+        let is_next = matches!(next, Some([b'"', name @ .., b'"', b':']) if name == key);
+        if is_next {
+            self.at += LENGTH + 3;
+        }
+        is_next
     }
 
     /// Calls `item` for each value of a list, which must then take it.
-    pub fn list(&mut self, item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
-        self.each(b'[', b']', item)
+    pub fn list(&mut self, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+        if self.take(b'[').is_none() {
+            return self.pass_over();
+        }
+        if self.peek()? != b']' {
+            item(self)?;
+            while self.take(b',').is_some() {
+                item(self)?;
+            }
+        }
+        self.take(b']')
+    }
+
+    #[inline(always)]
+    pub fn pass_over(&mut self) -> Option<()> {
+        self.value().map(drop)
     }
 
     #[inline(always)]
@@ -99,7 +160,7 @@ impl<'a> Skimmer<'a> {
 
     #[inline(never)]
     fn string_value(&mut self) -> Option<Json<'a>> {
-        self.string().map(Json::new)
+        self.string().map(Json::of_string)
     }
 
     #[inline(never)]
@@ -147,22 +208,6 @@ impl<'a> Skimmer<'a> {
         (self.peek()? == byte).then(|| self.at += 1)
     }
 
-    #[inline(always)]
-    fn each(&mut self, open: u8, close: u8, mut member: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
-        if self.take(open).is_none() {
-            return self.value().map(drop);
-        }
-        if self.peek()? != close {
-            loop {
-                member(self)?;
-                if self.take(b',').is_none() {
-                    break;
-                }
-            }
-        }
-        self.take(close)
-    }
-
     /// With its quotes.
     #[inline(always)]
     fn string(&mut self) -> Option<&'a [u8]> {
@@ -196,32 +241,24 @@ impl<'a> Skimmer<'a> {
 
 /// The index of the first `"` from `from` on that is not escaped, or the length.
 #[inline(always)]
-fn closing_quote(bytes: &[u8], from: usize) -> usize {
-    // Most strings are keys and ids, which are short and have nothing to escape.
-    if let Some(chunk) = bytes.get(from..).and_then(<[u8]>::first_chunk) {
-        let at = from + quotes_in(chunk).trailing_zeros() as usize;
-        if at < from + chunk.len() && bytes[at - 1] != b'\\' {
-            return at;
-        }
-    }
-    distant_closing_quote(bytes, from)
-}
-
-#[inline(never)]
-fn distant_closing_quote(bytes: &[u8], mut from: usize) -> usize {
-    let is_escaped = |at: usize| bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
-    while let Some(chunk) = bytes[from..].first_chunk() {
+fn closing_quote(bytes: &[u8], mut from: usize) -> usize {
+    while let Some(chunk) = bytes.get(from..).and_then(<[u8]>::first_chunk) {
         let mut quotes = quotes_in(chunk);
         while quotes != 0 {
             let at = from + quotes.trailing_zeros() as usize;
-            if bytes[at - 1] != b'\\' || !is_escaped(at) {
+            if bytes[at - 1] != b'\\' || !is_escaped(bytes, at) {
                 return at;
             }
             quotes &= quotes - 1;
         }
         from += chunk.len();
     }
-    (from..bytes.len()).find(|at| bytes[*at] == b'"' && !is_escaped(*at)).unwrap_or(bytes.len())
+    (from..bytes.len()).find(|at| bytes[*at] == b'"' && !is_escaped(bytes, *at)).unwrap_or(bytes.len())
+}
+
+#[inline]
+fn is_escaped(bytes: &[u8], at: usize) -> bool {
+    bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
 }
 
 /// A bit for each place that holds a quote.
@@ -275,15 +312,36 @@ mod tests {
 
     fn fields(text: &[u8]) -> Option<Map<String, Value>> {
         let (mut json, mut found) = (Skimmer::new(text), Map::new());
-        json.object(|json, key| {
-            found.insert(String::from_utf8_lossy(key).into(), json.value()?.parse().unwrap_or_default());
-            Some(())
-        })?;
+        let mut has_more = json.open_object()?;
+        while has_more {
+            found.insert(String::from_utf8_lossy(json.key()?).into(), json.value()?.parse().unwrap_or_default());
+            has_more = json.has_more_members()?;
+        }
         json.rest().is_empty().then_some(found)
+    }
+
+    skimmed_object! {
+        pub struct Three {
+            usually {
+                b"a" => a: Json<'a>,
+                b"ab" => ab: Json<'a>,
+            }
+            b"b" => b: Json<'a>,
+        }
     }
 
     proptest! {
         #![proptest_config(seeded(300))]
+
+        #[test]
+        fn keys_are_found_in_any_order_and_spacing(members in prop::collection::vec(("[ab]{1,2}", " ?", 0..99), 0..6)) {
+            let written = members.iter().map(|(key, space, value)| format!("{space}\"{key}\"{space}:{value}"));
+            let text = format!("{{{}}}", Vec::from_iter(written).join(","));
+            let (found, expected) = (Json::new(text.as_bytes()).view::<Three>().unwrap(), text.parse::<Value>().unwrap());
+            for (key, value) in [("a", found.a), ("ab", found.ab), ("b", found.b)] {
+                prop_assert_eq!(&value.parse::<Value>().unwrap_or_default(), &expected[key]);
+            }
+        }
 
         #[test]
         fn it_finds_what_serde_json_does_and_takes_no_torn_line(object in any_object(), cut in any::<prop::sample::Index>()) {

@@ -23,6 +23,8 @@ const LONGEST_BRANCH: usize = 255;
 #[derive(Default)]
 struct OpenReply {
     id: String,
+    /// The digest of that.
+    key: u64,
     request_id: u32,
     context: u64,
     instance: Option<Instance>,
@@ -159,7 +161,7 @@ impl ThreadState {
             blocks.iter().for_each(|block| block.add_to(&mut open.output_sizes));
         }
         let own = Request {
-            id: digest(&open.id),
+            id: open.key,
             instance: open.instance,
             at: open.at,
             order: open.order,
@@ -223,20 +225,24 @@ impl ThreadState {
             Instance { shape: shape as u32, moment: digest(&format!("{shape} {at}")) as u32, line: own as u32 }
         });
         let id = given.or_else(|| line.uuid.text()).or_else(|| line.timestamp.text())?.into_owned();
-        self.open = Some(OpenReply { id, request_id, context, instance, at, order, ..OpenReply::default() });
+        self.open =
+            Some(OpenReply { key: digest(&id), id, request_id, context, instance, at, order, ..OpenReply::default() });
         Some(true)
     }
 
     fn take_lead_up(&mut self, detail: Detail) -> LeadUp {
-        let calls = std::mem::take(&mut self.calls);
+        let mut calls = std::mem::take(&mut self.calls);
         self.searches.clear();
         // Where results are not read, each call stands for one, and with no call there was a prompt.
         if detail < Detail::Sizes && self.lead_up.added.is_empty() {
             if calls.is_empty() && self.replied.is_some() {
                 self.add(Source::Prompts, None, 1);
             }
-            calls.into_iter().for_each(|call| self.add(Source::Tool(call.tool), call.target, 1));
+            calls.drain(..).for_each(|call| self.add(Source::Tool(call.tool), call.target, 1));
         }
+        // The list is kept for its room.
+        calls.clear();
+        self.calls = calls;
         std::mem::take(&mut self.lead_up)
     }
 }
