@@ -13,7 +13,8 @@ use crate::rig::{self, clock, meter, wire};
 
 const ROUNDS: u32 = 9;
 /// Long enough for all that follows either: the band's push, the bridge's question, and the start of a count.
-const REST_MILLIS: u64 = 2500;
+/// Rounds must not keep step with the samples of the load, or those would all fall on one side.
+const REST_MILLIS: u64 = 2250;
 
 pub fn run() -> Vec<Row> {
     let desk = rig::desk();

@@ -26,7 +26,9 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Each run builds only its own command's flags. To see the others', call `clap::Command::build`.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     #[command(about = say!(
         "Enseña pw en un minuto, con una sesión de guion; no necesita Claude Code",

@@ -17,13 +17,13 @@ const SPANISH_HEADINGS: [(&str, &str); 4] =
 pub fn completions(shell: Shell) -> Result<()> {
     // The generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut public(), "pw", &mut script);
+    clap_complete::generate(shell, &mut help::in_own_language(public()), "pw", &mut script);
     Ok(io::stdout().write_all(&script)?)
 }
 
 /// One page, with a section for each command.
 pub fn man() -> Result<()> {
-    let (mut command, out) = (public().disable_help_subcommand(true), &mut Vec::new());
+    let (mut command, out) = (help::in_own_language(public().disable_help_subcommand(true)), &mut Vec::new());
     command.build();
     let page = Man::new(command.clone());
     for section in
@@ -59,5 +59,5 @@ fn public() -> Command {
     let bare = Command::new("pw").version(env!("CARGO_PKG_VERSION")).subcommand_required(true);
     let described = bare.about(all.get_about().cloned().unwrap_or_default());
     let listed = all.get_subcommands().filter(|one| !one.is_hide_set()).cloned();
-    help::in_own_language(described.after_help(all.get_after_help().cloned().unwrap_or_default()).subcommands(listed))
+    described.after_help(all.get_after_help().cloned().unwrap_or_default()).subcommands(listed)
 }

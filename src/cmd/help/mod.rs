@@ -31,9 +31,9 @@ pub fn parse() -> Cli {
         Ok(cli) => return cli,
         Err(error) => error,
     };
-    let command = in_own_language(Cli::command());
+    let command = Cli::command();
     let template = overview(&command, width().unwrap_or(WIDEST).min(WIDEST));
-    let error = command.help_template(template).try_get_matches().err().unwrap_or(plain);
+    let error = in_own_language(command.help_template(template)).try_get_matches().err().unwrap_or(plain);
     let is_help = matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand);
     if Lang::current() == Lang::En || error.kind() == ErrorKind::DisplayVersion {
         error.exit();

@@ -5,8 +5,8 @@ use clap::{Arg, ArgAction, Command, Error};
 
 use crate::text::one_line;
 
-/// What clap has no setting for. The last three are only in `pw help help`.
-const FIXED_WORDS: [(&str, &str); 8] = [
+/// What clap has no setting for. The last two are only in `pw help help`.
+const FIXED_WORDS: [(&str, &str); 7] = [
     ("Usage:", "Uso:"),
     ("[OPTIONS]", "[OPCIONES]"),
     ("Options:", "Opciones:"),
@@ -14,30 +14,31 @@ const FIXED_WORDS: [(&str, &str); 8] = [
     ("[aliases:", "[alias:"),
     ("[COMMAND]", "[ORDEN]"),
     ("Print this message or the help of the given subcommand(s)", "Muestra la ayuda general, o la de una orden"),
-    ("Print help for the subcommand(s)", "La orden"),
 ];
 
 pub fn fixed_words(help: &str) -> String {
     FIXED_WORDS.iter().fold(help.to_owned(), |text, (english, spanish)| text.replace(english, spanish))
 }
 
-pub fn command(command: Command) -> Command {
-    let flag = |name, short, action, help| Arg::new(name).short(short).long(name).action(action).help(help);
-    let version = command.get_version().map(|_| flag("version", 'V', ArgAction::Version, "Muestra la versión"));
+pub fn command(mut command: Command) -> Command {
+    command.build();
+    translated(command)
+}
+
+fn translated(command: Command) -> Command {
     command
         .mut_args(argument)
-        .mut_subcommands(self::command)
-        .disable_help_flag(true)
-        .disable_version_flag(true)
-        .arg(flag("help", 'h', ArgAction::Help, "Muestra la ayuda"))
-        .args(version)
+        .mut_subcommands(translated)
         .subcommand_value_name("ORDEN")
         .subcommand_help_heading("Órdenes")
 }
 
 fn argument(arg: Arg) -> Arg {
-    if !arg.get_action().takes_values() {
-        return arg;
+    match arg.get_action() {
+        ArgAction::Help => return arg.help("Muestra la ayuda").long_help(None),
+        ArgAction::Version => return arg.help("Muestra la versión"),
+        action if !action.takes_values() => return arg,
+        _ => {}
     }
     let mut help = arg.get_help().map(ToString::to_string).unwrap_or_default();
     let defaults: Vec<_> = arg.get_default_values().iter().map(|value| value.to_string_lossy()).collect();

@@ -160,7 +160,12 @@ impl Session {
                     || side::may_follow_one(&reply.lead_up)
             }
             Event::Totals(_) | Event::TurnTotal(_) | Event::Summarised(_) | Event::Pinged(_) => true,
-            Event::Agent { .. } | Event::AgentRan { .. } | Event::AgentEnded { .. } | Event::Opened { .. } => true,
+            Event::Agent { .. } | Event::Opened { .. } => true,
+            // Its start and end only tell whether an agent with no tokens lacks some.
+            Event::AgentRan { id } | Event::AgentEnded { id, .. } => {
+                let thread = self.agents.get(id).and_then(|agent| self.book.threads().get(agent.thread));
+                thread.is_none_or(|thread| thread.usage().is_empty())
+            }
             _ => false,
         };
         if may_change_them {
