@@ -1,9 +1,13 @@
 //! A terminal window: what the user sees, types and clicks.
 
+use std::time::{Duration, Instant};
+
 use unicode_width::UnicodeWidthStr;
 
 use super::desk::Desk;
 use super::tmux::{ROWS, Server};
+
+const ECHO_COMES_IN: Duration = Duration::from_secs(10);
 
 /// What the left button or the wheel does.
 #[derive(Clone, Copy, Debug)]
@@ -92,7 +96,16 @@ impl<'a> Client<'a> {
         let (server, pane) = self.focus();
         let cursor = || Cursor::read(self.desk, server, &pane);
         self.type_text(line);
-        let typed = self.desk.until(&format!("the echo of {line:?}"), || cursor().filter(|at| at.follows(line)));
+        let mut retype_at = Some(Instant::now() + ECHO_COMES_IN);
+        let typed = self.desk.until(&format!("the echo of {line:?}"), || {
+            let echoed = cursor().filter(|at| at.follows(line));
+            // A dialog of Claude Code's that is closing swallows keys, and nothing shows when it has stopped.
+            if echoed.is_none() && retype_at.take_if(|at| *at < Instant::now()).is_some() {
+                self.keys(&["C-u"]);
+                self.type_text(line);
+            }
+            echoed
+        });
         self.keys(&["Enter"]);
         self.desk.until_true(&format!("{line:?} to be taken"), || cursor().is_none_or(|at| at.moved_from(&typed)));
     }

@@ -47,6 +47,7 @@ fn after_a_change_of_model_the_cache_is_cold_and_the_miss_gets_one_notice() {
         }
         desk.sessions()[0]["cache_seconds_left"] == 0
     });
+    desk.expect(&["Set model to"]);
     desk.turn(claude, "run:two", "second done");
 
     let screen = desk.expect(&["cambio de modelo", "399.900", "1,56 $"]);
