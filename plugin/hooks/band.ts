@@ -11,6 +11,11 @@ export function bandColumns(): number | undefined {
   return columns
 }
 
+/** The prompt may first be drawn while the bridge starts, which is too late for the hello and too early to be heard. */
+export function tellColumnsAgain($: EngineInterface): void {
+  if (columns !== undefined) tell($, { type: 'columns', columns })
+}
+
 export function setBand($: EngineInterface, drawn: typeof rows): void {
   if (drawn.length === 0 && rows.length === 0) return
   rows = drawn

@@ -3,7 +3,7 @@
 
 import type { EngineInterface, Register } from 'claude-code'
 import { routeFor } from './agents.ts'
-import { bandFor, setBand } from './band.ts'
+import { bandFor, setBand, tellColumnsAgain } from './band.ts'
 import { holdSummary, report, withKeepInstruction } from './compaction.ts'
 import { watchDraft } from './draft.ts'
 import { hello, measure } from './facts.ts'
@@ -57,6 +57,7 @@ async function start($: EngineInterface): Promise<Ack | undefined> {
     },
   }
   const welcome = await connect($, peer, HELLO_MS)
+  tellColumnsAgain($)
   await Promise.all([ensureCommands($), offerPlan($, welcome?.offerPlan === true)])
   await fitTools($, welcome)
   if (welcome?.hasCaps === true) await checkCaps($, isInteractive)

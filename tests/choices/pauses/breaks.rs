@@ -43,9 +43,11 @@ fn compactions(desk: &Desk) -> usize {
 /// Moves the clock, and returns once the bridge and the plugin have both run since then.
 fn let_pass(desk: &Desk, minutes: u64) {
     desk.skip_time(Duration::from_mins(minutes));
-    let threshold = desk.sessions()[0]["compacts_at"].as_u64().unwrap() + 1_000;
+    let threshold = desk.until("the threshold", || desk.sessions().first()?["compacts_at"].as_u64()) + 1_000;
     desk.pw(&["tokens-compact", &threshold.to_string()]).success();
-    desk.until_true("Claude Code to take the threshold", || desk.sessions()[0]["compacts_at"] == threshold);
+    desk.until_true("Claude Code to take the threshold", || {
+        desk.sessions().first().is_some_and(|one| one["compacts_at"] == threshold)
+    });
 }
 
 #[track_caller]
