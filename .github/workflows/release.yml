@@ -32,9 +32,9 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install stable --profile minimal --target "$TARGET"
-          cargo +stable build --release --locked --target "$TARGET"
+          cargo +stable build --profile shipped --locked --target "$TARGET"
       - name: Pack
-        run: scripts/pack-release archive dist "$GITHUB_REF_NAME" "$TARGET" "target/$TARGET/release/pw"
+        run: scripts/pack-release archive dist "$GITHUB_REF_NAME" "$TARGET" "target/$TARGET/shipped/pw"
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
