@@ -1,5 +1,6 @@
 // pw's hooks. They forward facts and apply orders: every decision and figure is `pw bridge`'s.
 // None is on the path of each request (`turn.step`, `session.append`), where even an empty one slows Claude Code.
+// Only where caps stop work does one guard a turn's first request.
 
 import type { EngineInterface, Register } from 'claude-code'
 import { routeFor } from './agents.ts'

@@ -1,5 +1,5 @@
 //! Work on every core. rayon's iterators are compiled anew for each closure that they are given, and each copy is
-//! large, so all such work goes through the one here.
+//! large, so work on a list goes through the one here.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -1,5 +1,5 @@
 //! Stable sorts that are compiled once. The standard library's are compiled anew at each call, where they were a tenth of
-//! pw's code and of the time that a build took. Long lists of plain numbers are still quicker with its `sort_unstable`.
+//! pw's code. Long lists of plain numbers are still quicker with its `sort_unstable`.
 
 use std::cmp::Ordering;
 

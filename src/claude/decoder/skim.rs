@@ -198,9 +198,9 @@ impl<'a> Skimmer<'a> {
 
     /// Notes it if the next value is neither null nor of the kind that starts with this byte.
     #[inline]
-    pub fn expect(&mut self, start: u8) -> Option<&mut Self> {
+    pub fn expect(&mut self, start: u8) -> Option<()> {
         self.is_misshapen |= ![start, b'n'].contains(&self.peek()?);
-        Some(self)
+        Some(())
     }
 
     #[inline(always)]
