@@ -22,7 +22,7 @@ impl Bridge {
                 Timer::History => self.emit(Effect::WriteHistories),
                 Timer::Summary => self.on_summary_timer(seen),
                 Timer::Command => self.on_command_timer(seen),
-                Timer::Points => self.emit(Effect::CountPoints),
+                Timer::Points => self.count_points(seen),
                 Timer::Sample => self.emit(Effect::Sample),
                 Timer::Tick => self.tick(seen),
                 Timer::Wake => {}
@@ -33,6 +33,7 @@ impl Bridge {
     pub(super) fn on_work(&mut self, seen: &Snapshot) {
         self.timers.set_by(Timer::Measure, seen.now + MEASURE_AFTER);
         self.look_for_misses(seen);
+        self.count_again_after_a_late_reply(seen);
     }
 
     pub(super) fn sample_again(&mut self, seen: &Snapshot) {

@@ -81,7 +81,9 @@ impl Bridge {
                 if is_typed && self.card.interactive && !self.budget.tells_of_typing {
                     self.budget.on_typed(at);
                 }
-                self.card.is_in_turn |= agent_id.is_none();
+                if agent_id.is_none() {
+                    (self.card.is_in_turn, self.card.is_break_skipped) = (true, false);
+                }
                 self.budget.on_turn_start(agent_id.is_none());
             }
             Fact::Denied { variable, reason } => {

@@ -68,6 +68,7 @@ pub struct Bridge {
     budget: CapWatch,
     day: DayWatch,
     meter: Meter,
+    last_count: Option<points::Count>,
     misses: MissWatch,
     /// A summary from the transcript that waits for the plugin's word: its conversation, time and message.
     read_summary: Option<(String, Millis, String)>,
@@ -86,8 +87,8 @@ impl Bridge {
     /// `last` is the card that an earlier bridge left under the same process id.
     pub fn new(mut card: Card, last: Option<Card>, host_started_at: Option<Millis>) -> Self {
         if let Some(last) = last.filter(|last| Some(last.opened_at) >= host_started_at) {
-            let Card { opened_at, state, since, unseen, permissions, break_skipped_after, .. } = last;
-            card = Card { opened_at, state, since, unseen, permissions, break_skipped_after, ..card };
+            let Card { opened_at, state, since, unseen, permissions, is_break_skipped, .. } = last;
+            card = Card { opened_at, state, since, unseen, permissions, is_break_skipped, ..card };
         }
         Self { card, host_started_at, ..Self::default() }
     }
@@ -156,7 +157,7 @@ impl Bridge {
             InboxMessage::Compact(id) => self.compact_by_hand(&id, seen),
             InboxMessage::Fresh(id) => self.start_fresh(&id, seen),
             InboxMessage::Cap(typed) => self.set_own_cap(&typed, seen),
-            InboxMessage::SkipBreak => self.skip_break(seen),
+            InboxMessage::SkipBreak => self.card.is_break_skipped = true,
             InboxMessage::StandDown => {
                 self.shutdown = Some(Shutdown::StoodDown);
                 self.timers = Timers::default();

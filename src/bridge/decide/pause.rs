@@ -70,10 +70,9 @@ impl Bridge {
     fn pause_open_to_a_break(&self, session: &Session, rules: &Rules, seen: &Snapshot) -> Option<Pause> {
         let card = &self.card;
         let is_at_rest = card.state == State::Idle && !card.is_in_turn && !card.is_compacting;
-        let is_skipped = card.break_skipped_after.is_some() && card.break_skipped_after == session.main().replied_at;
         // An older plugin cannot tell whether the user is typing.
         let is_able = rules.breaks.is_some() && card.interactive && card.has_pw_command;
-        if !is_able || !is_at_rest || is_skipped || card.is_stopped || self.budget.is_exhausted {
+        if !is_able || !is_at_rest || card.is_break_skipped || card.is_stopped || self.budget.is_exhausted {
             return None;
         }
         let prices = &seen.context.settings.prices;
@@ -83,11 +82,6 @@ impl Bridge {
 
     fn quiet_since(&self) -> Millis {
         self.card.since.max(self.typing.last_at)
-    }
-
-    /// It holds until the main thread's next reply.
-    pub(super) fn skip_break(&mut self, seen: &Snapshot) {
-        self.card.break_skipped_after = seen.current.and_then(|current| current.main().replied_at);
     }
 
     /// Two processes on one conversation would each pay to keep it, or compact it under the other.
@@ -120,9 +114,7 @@ impl Bridge {
         }
         if is_by_hand {
             self.is_compacting_by_hand = false;
-            if kept.failure.is_some() {
-                self.skip_break(seen);
-            }
+            self.card.is_break_skipped |= kept.failure.is_some();
         } else if kept.is_put_off {
             self.keeper.put_off(seen.now);
         } else {
@@ -155,6 +147,7 @@ mod tests {
     use crate::model::settings::Settings;
     use crate::model::settings::saving::Saving;
     use crate::model::{HOUR, MINUTE};
+    use crate::store::live::InboxMessage;
     use crate::testing::reply;
 
     /// Idle, after a first request and a last one of these sizes.
@@ -185,6 +178,20 @@ mod tests {
         assert!(!is_coming(hello(true, true), [100_000, 220_000]));
         assert!(!is_coming(hello(false, true), [30_000, 220_000]));
         assert!(!is_coming(hello(true, false), [30_000, 220_000]));
+    }
+
+    #[test]
+    fn a_skip_outlasts_a_reply_that_reaches_the_transcript_late_and_ends_with_the_next_turn() {
+        let mut rig = paused(hello(true, true), [30_000, 220_000]);
+        rig.feed(Input::Inbox(InboxMessage::SkipBreak));
+        rig.session.apply(&reply("late", None, "claude-opus-5-5", [0, 5, 221_000, 0]).at(rig.now + 1));
+        rig.now += 100;
+        rig.feed(Input::Time);
+        assert_eq!(rig.bridge.card.break_due, None);
+
+        rig.tell(json!({"type": "turn_start", "turnId": "next"}));
+        rig.tell(json!({"type": "turn_end", "turnId": "next", "reason": "completed"}));
+        assert!(rig.bridge.card.break_due.is_some());
     }
 
     #[test]

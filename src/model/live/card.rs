@@ -98,8 +98,8 @@ pub struct Card {
     pub idle_compaction_at: Option<Millis>,
     /// When pw compacts, if this break lasts until then.
     pub break_due: Option<Millis>,
-    /// The time of the reply after which the user wants no break.
-    pub break_skipped_after: Option<Millis>,
+    /// The user wants no break before the next turn.
+    pub is_break_skipped: bool,
     /// A compaction that pw ordered is running.
     pub is_compacting: bool,
     /// The main thread's turn is running. Unlike `state`, a slash command does not change it.
