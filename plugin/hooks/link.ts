@@ -17,6 +17,8 @@ export const NO_BRIDGE =
 /** What the link needs from the rest of the plugin. */
 export type Peer = {
   readonly hello: () => Promise<Fact>
+  /** Tells what may have changed since the hello was put together, when there was nobody to hear it. */
+  readonly onOpen: () => void
   readonly obey: (order: Order) => Promise<void>
   /** Undoes what makes sense only with a bridge. */
   readonly onLost: () => Promise<void>
@@ -87,6 +89,7 @@ export async function connect($: EngineInterface, peer: Peer, patienceMs: number
   isSilent = false
   const welcome = ask($, hello, patienceMs)
   for (const line of unacknowledged.values()) write($, line)
+  peer.onOpen()
   void listen($, token, peer)
     .catch(ignore)
     .then(() => lost($, peer))

@@ -49,6 +49,7 @@ async function start($: EngineInterface): Promise<Ack | undefined> {
   await holdIdleCompaction($, false).catch(ignore)
   const peer: Peer = {
     hello: () => hello($, isInteractive),
+    onOpen: () => tellColumnsAgain($),
     obey: order => obey($, order),
     onLost: () => {
       goOn()
@@ -58,7 +59,6 @@ async function start($: EngineInterface): Promise<Ack | undefined> {
     },
   }
   const welcome = await connect($, peer, HELLO_MS)
-  tellColumnsAgain($)
   await Promise.all([ensureCommands($), offerPlan($, welcome?.offerPlan === true)])
   await fitTools($, welcome)
   if (welcome?.hasCaps === true) await checkCaps($, isInteractive)
@@ -209,9 +209,12 @@ export const register: Register = on => {
 
   on('command.run', { command: PARTING_COMMAND }, () => ({ text: partingText(), isTextDisplayOnly: true }))
 
-  on('command.run', (_$, e, next) => {
+  on('command.run', async ($, e, next) => {
     noteCommand(e.command, e.origin)
-    return next(e)
+    const result = await next(e)
+    // `/btw` spends outside any turn.
+    void measure($, false)
+    return result
   })
 
   on('tool.describe', { provider: { plugin: 'engine' } }, async (_$, e, next) => placed(e, await next(e)))
