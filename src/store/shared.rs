@@ -26,10 +26,10 @@ impl<T: Serialize + DeserializeOwned + Default + Clone + PartialEq> Shared<T> {
         Self { value: files::read_json(&path).unwrap_or_default(), path }
     }
 
-    pub fn reload(&mut self) {
-        if let Some(value) = files::read_json(&self.path) {
-            self.value = value;
-        }
+    /// Says whether the value has changed.
+    pub fn reload(&mut self) -> bool {
+        let read = files::read_json(&self.path).filter(|value| *value != self.value);
+        read.map(|value| self.value = value).is_some()
     }
 
     pub fn update<R>(&mut self, change: impl Fn(&mut T) -> R) -> R {

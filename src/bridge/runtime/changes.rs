@@ -26,6 +26,13 @@ impl Runtime {
     /// of a transcript are none, and the project's other sessions write theirs in the same folder.
     pub(super) fn on_change(&mut self, path: Option<&Path>) -> bool {
         let is_in = |folder: &Path| path.is_none_or(|path| path.starts_with(folder));
+        // Each reading of a limit changes these two, and mostly the band has nothing new to show for either.
+        if path == Some(&self.surroundings.limits.path) {
+            return self.surroundings.limits.reload();
+        }
+        if path == Some(&self.points.path) {
+            return self.points.reload() && self.context.settings.budget.has_caps_in_points(self.bridge.card.own_cap);
+        }
         if is_in(&self.context.paths.shared()) {
             self.read_shared(path);
         }
@@ -52,14 +59,12 @@ impl Runtime {
                 path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(start.as_bytes()))
             })
         };
-        if is_named("limits") {
+        if path.is_none() {
             self.surroundings.limits.reload();
+            self.points.reload();
         }
         if is_named("recent") {
             self.day.reload();
-        }
-        if is_named("points") {
-            self.points.reload();
         }
         if is_named("machine") {
             self.surroundings.machine.reload();
