@@ -73,6 +73,7 @@ impl ApiUsage {
         }
     }
 
+    #[inline]
     pub fn tokens(&self) -> Usage {
         let split = self.cache_creation.as_ref().and_then(|split| split.ephemeral_1h_input_tokens);
         let write = self.cache_creation_input_tokens.unwrap_or_default();
@@ -95,11 +96,19 @@ impl ApiUsage {
     }
 
     pub fn is_plausible(&self) -> bool {
-        self.iterations.iter().flatten().chain([self]).all(|pass| pass.tokens().is_plausible())
+        let is_plausible = |pass: &Self| pass.tokens().is_plausible();
+        is_plausible(self) && self.iterations.as_ref().is_none_or(|passes| passes.iter().all(is_plausible))
+    }
+
+    pub fn has_passes(&self) -> bool {
+        self.iterations.is_some()
     }
 
     /// What the model that answered read in its last pass. The counts are the sum of its passes.
     pub fn context(&self) -> u64 {
+        if !self.has_passes() {
+            return self.tokens().context();
+        }
         let last_pass = self.passes("fallback_message").next_back().or_else(|| self.passes("message").next_back());
         last_pass
             .map(|pass| pass.tokens().context())

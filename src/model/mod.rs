@@ -24,7 +24,12 @@ pub const DAY: Millis = 24 * HOUR;
 
 /// A short stand-in for an id, the same in every release (64-bit FNV-1a), since file names are made from it.
 pub fn digest(text: &str) -> u64 {
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+    digest_after(0xcbf2_9ce4_8422_2325, text)
+}
+
+/// The digest of two texts together, from that of the first.
+pub fn digest_after(first: u64, text: &str) -> u64 {
+    text.bytes().fold(first, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }
 
 /// For fields that the journal leaves out while they say nothing.

@@ -19,8 +19,8 @@ use crate::model::conversation::session::Session;
 use crate::model::{Millis, digest, parallel};
 use crate::store::journal::{self, Journal};
 use crate::store::ledger::{self, ALWAYS, Ledger};
-use crate::store::log;
 use crate::store::paths::Paths;
+use crate::store::{listings, log};
 
 const LOOKS_FOR_TOTALS: u32 = 20;
 const LOOK_EVERY: Duration = Duration::from_millis(150);
@@ -58,13 +58,13 @@ pub fn count_with_progress(
     let (accounts, mut scan, mut unsaved) = (accounts::of_reports(paths), Unread::default(), Vec::new());
     let mut all: Option<Ledger> = None;
     for paths in &accounts {
-        let (ledger, listing) = rayon::join(|| Ledger::open(paths, times), || list_transcripts(paths));
+        let (ledger, listing) = rayon::join(|| Ledger::open(paths, times), || list_transcripts(paths, now));
         let mut ledger = ledger?;
         let was_mended = ledger.is_mended();
         let mut outcome = take_changes(&mut ledger, paths, listing, wants, now, progress);
         if ledger.is_mended() && !was_mended {
             // Damage came to light halfway, so files that had been passed over may be needed after all.
-            outcome = take_changes(&mut ledger, paths, list_transcripts(paths), wants, now, progress);
+            outcome = take_changes(&mut ledger, paths, list_transcripts(paths, now), wants, now, progress);
         }
         let failure = ledger.save(paths).err();
         // Only a report shows these, and this may be a background job.
@@ -84,11 +84,17 @@ pub fn count_with_progress(
 
 /// Takes in the transcripts and the journals that have changed.
 pub fn update(ledger: &mut Ledger, paths: &Paths, now: Millis) {
-    take_changes(ledger, paths, list_transcripts(paths), Wants::Requests, now, &|_, _| {});
+    take_changes(ledger, paths, list_transcripts(paths, now), Wants::Requests, now, &|_, _| {});
 }
 
-fn list_transcripts(paths: &Paths) -> Listing {
-    listing::transcripts(&paths.claude.join("projects"))
+fn list_transcripts(paths: &Paths, now: Millis) -> Listing {
+    let mut known = listings::load(paths);
+    let listing = listing::transcripts(&paths.claude.join("projects"), &mut known, now);
+    if listing.has_changed_what_is_known {
+        // Unsaved, those folders are only read again.
+        listings::save(paths, &known).ok();
+    }
+    listing
 }
 
 fn take_changes(
@@ -99,9 +105,9 @@ fn take_changes(
     now: Millis,
     progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Unread {
-    let (before, was_mended) = (ledger.progress.cursors.clone(), ledger.is_mended());
+    let (mut cursors, was_mended) = (std::mem::take(&mut ledger.progress.cursors), ledger.is_mended());
     let mut take = |threads| ledger.take_in(UsageLog { threads, ..UsageLog::default() });
-    let (cursors, outcome) = scan::update(&before, listing, wants, now, progress, &mut take);
+    let outcome = scan::update(&mut cursors, listing, wants, now, progress, &mut take);
     let journals = take_journals(ledger, paths);
     if ledger.is_mended() == was_mended {
         (ledger.progress.cursors, ledger.progress.journals) = (cursors, journals);

@@ -94,6 +94,18 @@ where
     Ok(result)
 }
 
+/// A large value that can be made again, and is read often. One that does not start with `format` is of another release.
+pub fn read_index<T: DeserializeOwned>(path: &Path, format: &[u8]) -> Option<T> {
+    let bytes = fs::read(path).ok()?;
+    let (checksum, body) = bytes.strip_prefix(format)?.split_first_chunk()?;
+    postcard::from_bytes(body).ok().filter(|_| u32::from_le_bytes(*checksum) == crc32fast::hash(body))
+}
+
+pub fn write_index(path: &Path, format: &[u8], value: &impl Serialize) -> Result<()> {
+    let body = postcard::to_stdvec(value)?;
+    replace(path, &[format, &crc32fast::hash(&body).to_le_bytes(), &body].concat())
+}
+
 /// What a folder holds; nothing if it cannot be read.
 pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())

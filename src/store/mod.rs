@@ -6,6 +6,7 @@ pub mod documents;
 pub mod files;
 pub mod journal;
 pub mod ledger;
+pub mod listings;
 pub mod live;
 pub mod log;
 pub mod pane_state;

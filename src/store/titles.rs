@@ -11,7 +11,6 @@ use super::files;
 use super::paths::Paths;
 use crate::model::conversation::past::Outline;
 
-/// An index that starts otherwise is of another release, and is made again.
 const FORMAT: &[u8] = b"pw titles 2\n";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,16 +28,11 @@ fn path(paths: &Paths) -> PathBuf {
 }
 
 pub fn load(paths: &Paths) -> TitleIndex {
-    let decode = |bytes: Vec<u8>| {
-        let (checksum, body) = bytes.strip_prefix(FORMAT)?.split_first_chunk()?;
-        postcard::from_bytes(body).ok().filter(|_| u32::from_le_bytes(*checksum) == crc32fast::hash(body))
-    };
-    fs::read(path(paths)).ok().and_then(decode).unwrap_or_default()
+    files::read_index(&path(paths), FORMAT).unwrap_or_default()
 }
 
 pub fn save(paths: &Paths, index: &TitleIndex) -> Result<()> {
-    let body = postcard::to_stdvec(index)?;
-    files::replace(&path(paths), &[FORMAT, &crc32fast::hash(&body).to_le_bytes(), &body].concat())
+    files::write_index(&path(paths), FORMAT, index)
 }
 
 /// A title holds the user's words, so it goes when its transcript does.

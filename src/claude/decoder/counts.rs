@@ -71,12 +71,14 @@ fn writes_for_an_hour(tokens: &mut Option<u64>, json: &mut Skimmer) -> Option<()
     )
 }
 
-#[inline]
+#[inline(always)]
 fn count(count: &mut Option<u64>, json: &mut Skimmer) -> Option<()> {
     *count = json.small_number();
-    if count.is_some() {
-        return Some(());
-    }
+    if count.is_some() { Some(()) } else { any_count(count, json) }
+}
+
+#[cold]
+fn any_count(count: &mut Option<u64>, json: &mut Skimmer) -> Option<()> {
     let digits = json.value()?.raw();
     let add = |sum: u64, digit: &u8| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into());
     *count = digits.iter().try_fold(0, add);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr;
 use serde::de::DeserializeOwned;
 
 use crate::os::jsonl::mend;
@@ -31,7 +32,7 @@ impl<'a> Json<'a> {
     }
 
     /// Whether it is this string, which has nothing to escape.
-    #[inline]
+    #[inline(always)]
     pub fn is(self, word: &str) -> bool {
         self.inside_quotes() == Some(word.as_bytes())
     }
@@ -39,11 +40,12 @@ impl<'a> Json<'a> {
     /// The string, unless it is empty or none.
     pub fn text(self) -> Option<Cow<'a, str>> {
         match self.inside_quotes().filter(|inside| !inside.is_empty()).map(str::from_utf8)? {
-            Ok(plain) if !plain.contains('\\') => Some(Cow::Borrowed(plain)),
+            Ok(plain) if memchr(b'\\', plain.as_bytes()).is_none() => Some(Cow::Borrowed(plain)),
             _ => self.parse().map(Cow::Owned),
         }
     }
 
+    #[inline]
     pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
         self.is_present().then(|| serde_json::from_str(&mend(self.0)).ok())?
     }
@@ -59,6 +61,6 @@ impl<'a> Json<'a> {
 
     #[inline]
     fn inside_quotes(self) -> Option<&'a [u8]> {
-        self.0.strip_prefix(b"\"")?.strip_suffix(b"\"")
+        if let [b'"', inside @ .., b'"'] = self.0 { Some(inside) } else { None }
     }
 }

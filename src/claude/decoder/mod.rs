@@ -73,7 +73,8 @@ pub fn session_of(line: &[u8]) -> Option<String> {
 }
 
 fn trimmed(line: &[u8]) -> &[u8] {
-    line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii()
+    let ([0xef, 0xbb, 0xbf, line @ ..] | line) = line;
+    line.trim_ascii()
 }
 
 impl Decoder {

@@ -17,10 +17,13 @@ skimmed_object! {
             b"message" => message: Option<Message<'a>>,
             b"apiBlockIndex" => api_block_index: Json<'a>,
             b"requestId" => request_id: Json<'a>,
+            b"requestedModel" => _requested_model: (),
             b"effort" => effort: Json<'a>,
             b"type" => kind: Json<'a>,
             b"uuid" => uuid: Json<'a>,
             b"timestamp" => timestamp: Json<'a>,
+            b"userType" => _user_type: (),
+            b"entrypoint" => _entrypoint: (),
             b"cwd" => cwd: Json<'a>,
             b"sessionId" => session_id: Json<'a>,
             b"version" => version: Json<'a>,
@@ -172,6 +175,7 @@ impl<'a> Skim<'a> for Content<'a> {
 
 impl TranscriptLine<'_> {
     /// Other kinds of line quote usage that is counted elsewhere.
+    #[inline]
     pub fn is_reply(&self) -> bool {
         self.kind.is("assistant") || !self.kind.is_present()
     }

@@ -256,9 +256,13 @@ fn closing_quote(bytes: &[u8], mut from: usize) -> usize {
     (from..bytes.len()).find(|at| bytes[*at] == b'"' && !is_escaped(bytes, *at)).unwrap_or(bytes.len())
 }
 
-#[inline]
+#[inline(always)]
 fn is_escaped(bytes: &[u8], at: usize) -> bool {
-    bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
+    let (mut before, mut is_escaped) = (&bytes[..at], false);
+    while let [earlier @ .., b'\\'] = before {
+        (before, is_escaped) = (earlier, !is_escaped);
+    }
+    is_escaped
 }
 
 /// A bit for each place that holds a quote.
@@ -279,6 +283,14 @@ impl<'a> Skim<'a> for Json<'a> {
     #[inline(always)]
     fn skim(&mut self, json: &mut Skimmer<'a>) -> Option<()> {
         json.value().map(|value| *self = value)
+    }
+}
+
+/// For a usual key whose value is of no use.
+impl Skim<'_> for () {
+    #[inline(always)]
+    fn skim(&mut self, json: &mut Skimmer) -> Option<()> {
+        json.pass_over()
     }
 }
 

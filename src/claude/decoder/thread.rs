@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::json::Json;
 use super::schema::{Block, Message, TranscriptLine};
-use crate::claude::usage::{ApiUsage, is_billed_refusal};
+use crate::claude::usage::{ApiUsage, Aside, is_billed_refusal};
 use crate::model::books::timeline::{
     Added, Cause, Detail, Instance, LeadUp, OutputSizes, Request, RequestKind, Setup, Source,
 };
@@ -15,6 +15,7 @@ use crate::text::excerpt;
 
 /// Past this many things between two replies, the rest join the last, so that a request stays small.
 const MOST_ADDED: usize = 200;
+const MOST_SHARED_NAMES: usize = 32;
 const LONGEST_NAME: usize = 120;
 /// Git keeps a branch in a file of its name, and no file system takes a longer one.
 const LONGEST_BRANCH: usize = 255;
@@ -40,7 +41,7 @@ struct OpenReply {
 
 struct Call {
     id: u64,
-    tool: String,
+    tool: Arc<str>,
     target: Option<String>,
 }
 
@@ -57,6 +58,8 @@ pub struct ThreadState {
     calls: Vec<Call>,
     /// The calls of `ToolSearch` among them that have no result yet, each by the digest of its id.
     searches: Vec<u64>,
+    /// The names of the tools that were called, which the requests share.
+    tools: Vec<Arc<str>>,
     setup: Arc<Setup>,
     branch: Option<Arc<str>>,
 }
@@ -89,7 +92,19 @@ impl ThreadState {
         if tool == "ToolSearch" {
             self.searches.push(digest(id));
         }
-        self.calls.push(Call { id: digest(id), tool: plain_name(tool), target });
+        let tool = self.shared_name(tool);
+        self.calls.push(Call { id: digest(id), tool, target });
+    }
+
+    fn shared_name(&mut self, tool: &str) -> Arc<str> {
+        if let Some(known) = self.tools.iter().find(|known| ***known == *tool) {
+            return known.clone();
+        }
+        let name: Arc<str> = plain_name(tool).into();
+        if self.tools.len() < MOST_SHARED_NAMES {
+            self.tools.push(name.clone());
+        }
+        name
     }
 
     pub fn awaits_search(&self) -> bool {
@@ -155,7 +170,9 @@ impl ThreadState {
         }
         (self.replied, self.is_interrupted) = (Some((reply.at, reply.order)), false);
         let (open, blocks) = (self.open.as_mut()?, &message.content.blocks);
-        open.refusals.extend(blocks.iter().filter(|block| block.kind.is("fallback")).map(is_billed));
+        for block in blocks.iter().filter(|block| block.kind.is("fallback")) {
+            open.refusals.push(is_billed(block));
+        }
         let uuid = line.uuid.is_present().then(|| crc32fast::hash(line.uuid.raw()));
         if uuid.is_none() || std::mem::replace(&mut open.latest_line, uuid) != uuid {
             blocks.iter().for_each(|block| block.add_to(&mut open.output_sizes));
@@ -179,26 +196,16 @@ impl ThreadState {
             branch: self.branch.clone(),
             output_sizes: OutputSizes { thinking_tokens: usage.thinking_tokens, ..open.output_sizes },
         };
-        let asides = usage.asides(&open.refusals).map(|aside| {
-            let id = format!("{}/{}", open.id, aside.name);
-            let model = excerpt(aside.model.unwrap_or(&own.setup.model), 2 * LONGEST_NAME);
-            let request = Request {
-                id: digest(&id),
-                kind: RequestKind::Aside,
-                setup: Arc::new(Setup { model, ..Setup::default() }),
-                usage: aside.usage,
-                context: 0,
-                output_sizes: OutputSizes::default(),
-                lead_up: LeadUp::default(),
-                ..own.clone()
-            };
-            (id, request)
-        });
-        let asides: Vec<_> = asides.collect();
+        let mut asides = Vec::new();
+        if usage.has_passes() {
+            asides.extend(usage.asides(&open.refusals).map(|aside| aside_request(&open.id, &own, aside)));
+        }
         if !own.usage.is_empty() {
             take(&open.id, own, is_first_line);
         }
-        asides.into_iter().for_each(|(id, aside)| take(&id, aside, false));
+        for (id, aside) in asides {
+            take(&id, aside, false);
+        }
         Some(())
     }
 
@@ -245,6 +252,23 @@ impl ThreadState {
         self.calls = calls;
         std::mem::take(&mut self.lead_up)
     }
+}
+
+/// With its id, which is made from its reply's.
+fn aside_request(reply_id: &str, reply: &Request, aside: Aside) -> (String, Request) {
+    let id = format!("{reply_id}/{}", aside.name);
+    let model = excerpt(aside.model.unwrap_or(&reply.setup.model), 2 * LONGEST_NAME);
+    let request = Request {
+        id: digest(&id),
+        kind: RequestKind::Aside,
+        setup: Arc::new(Setup { model, ..Setup::default() }),
+        usage: aside.usage,
+        context: 0,
+        output_sizes: OutputSizes::default(),
+        lead_up: LeadUp::default(),
+        ..reply.clone()
+    };
+    (id, request)
 }
 
 /// The name of a tool, a skill or a repository, on one line and of a bounded length.

@@ -1,6 +1,7 @@
 //! Reads what is new in all the transcripts of an account.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
@@ -30,26 +31,30 @@ pub struct Unread {
     pub unreadable: Vec<(PathBuf, io::Error)>,
 }
 
-/// Hands what is new since these cursors to `take`, a batch at a time, and returns the cursors moved on. `progress` is
-/// told the bytes read so far and the bytes to read, from any thread.
+/// Hands what is new since these cursors to `take`, a batch at a time, and moves the cursors on. `progress` is told the
+/// bytes read so far and the bytes to read, from any thread.
 pub fn update(
-    before: &Cursors,
-    Listing { transcripts, unreadable }: Listing,
+    cursors: &mut Cursors,
+    Listing { transcripts, unreadable, .. }: Listing,
     wants: Wants,
     now: Millis,
     progress: &(dyn Fn(u64, u64) + Sync),
     take: &mut (dyn FnMut(Vec<ThreadLog>) + Send),
-) -> (Cursors, Unread) {
-    let (mut cursors, mut outcome) = (Cursors::new(), Unread { unreadable, ..Unread::default() });
-    let mut stale = Vec::new();
+) -> Unread {
+    let (mut outcome, mut stale) = (Unread { unreadable, ..Unread::default() }, Vec::new());
     for transcript in &transcripts {
-        let is_enough = |cursor: &&ScanCursor| {
+        let is_enough = |cursor: &ScanCursor| {
             cursor.has_meta == transcript.has_meta && (cursor.has_sizes || wants == Wants::Requests)
         };
-        match before.get(&transcript.key).filter(is_enough) {
-            Some(cursor) if cursor.position.stamp == transcript.stamp => _ = cursors.insert(transcript.key, *cursor),
-            cursor => stale.push((transcript, cursor.copied())),
+        let cursor = cursors.get(&transcript.key).copied().filter(is_enough);
+        if cursor.is_none_or(|cursor| cursor.position.stamp != transcript.stamp) {
+            cursors.remove(&transcript.key);
+            stale.push((transcript, cursor));
         }
+    }
+    if cursors.len() + stale.len() > transcripts.len() {
+        let listed: BTreeSet<u64> = transcripts.iter().map(|transcript| transcript.key).collect();
+        cursors.retain(|key, _| listed.contains(key));
     }
 
     let total = stale.iter().map(|(transcript, _)| transcript.stamp.length).sum();
@@ -85,8 +90,8 @@ pub fn update(
         }
     }
     take(found);
-    outcome.damaged = damage(&transcripts, &cursors, now);
-    (cursors, outcome)
+    outcome.damaged = damage(&transcripts, cursors, now);
+    outcome
 }
 
 fn read(
@@ -261,6 +266,9 @@ impl Gathered<'_> {
 }
 
 fn damage(transcripts: &[TranscriptFile], cursors: &Cursors, now: Millis) -> Vec<(PathBuf, u64)> {
+    if cursors.values().all(|cursor| cursor.skipped == 0 && cursor.ending == LineState::Sound) {
+        return Vec::new();
+    }
     let lost = |transcript: &TranscriptFile| {
         let cursor = cursors.get(&transcript.key)?;
         let is_torn = match cursor.ending {

@@ -57,8 +57,9 @@ impl Account {
     }
 
     fn scan(&self, before: &Cursors, wants: Wants, log: &mut UsageLog) -> Cursors {
-        let listing = listing::transcripts(&self.path(""));
-        scan::update(before, listing, wants, 0, &|_, _| {}, &mut |found| log.absorb(found)).0
+        let (listing, mut cursors) = (listing::transcripts(&self.path(""), &mut Default::default(), 0), before.clone());
+        scan::update(&mut cursors, listing, wants, 0, &|_, _| {}, &mut |found| log.absorb(found));
+        cursors
     }
 
     fn rows(&self) -> Vec<(Option<&str>, Status, u64)> {

@@ -124,11 +124,18 @@ impl Step {
     }
 
     /// Its usage without what the earlier passes of the same reply read, and without web searches, which no setting changes.
+    #[inline]
     pub fn last_pass(&self) -> Usage {
         let Tokens { input, output, write, read, for_an_hour, .. } = self.tokens;
-        let [input, output, write, read] = [input, output, write, read].map(u64::from);
-        let write_1h = write * u64::from(for_an_hour) / 255;
-        Usage { input, output, write, write_1h, read, ..Usage::default() }
+        let write_1h = u64::from(write) * u64::from(for_an_hour) / 255;
+        Usage {
+            input: input.into(),
+            output: output.into(),
+            write: write.into(),
+            write_1h,
+            read: read.into(),
+            ..Usage::default()
+        }
     }
 
     pub fn read_earlier(&self) -> u64 {

@@ -64,7 +64,7 @@ impl<'t> ToolTally<'t> {
         let request = &timeline[index];
         let loaded = |tool: &Moved| request.lead_up.tools_loaded().contains(&tool.name);
         let called = |tool: &Moved| {
-            request.lead_up.added.iter().any(|added| matches!(&added.source, Source::Tool(name) if *name == tool.name))
+            request.lead_up.added.iter().any(|added| matches!(&added.source, Source::Tool(name) if **name == tool.name))
         };
         // The record shows a load where the tool was behind the search, and only a call where it was not.
         let (hidden, fronted) = if self.is_fitted {

@@ -35,6 +35,7 @@ impl CachePrices {
     }
 
     /// Dollars for one request.
+    #[inline(always)]
     pub fn cost(self, usage: Usage) -> f64 {
         self.price.dollars(usage, Tariff::of(usage, self.surcharges)).total()
     }

@@ -19,9 +19,9 @@ pub fn mark_read_again(timeline: &mut [Request]) {
         for added in &request.lead_up.added {
             all += u64::from(added.size);
             let (Source::Tool(tool), Some(target)) = (&added.source, &added.target) else { continue };
-            if matches!(tool.as_str(), "Edit" | "Write" | "NotebookEdit") {
+            if matches!(&**tool, "Edit" | "Write" | "NotebookEdit") {
                 forgotten.remove(target);
-            } else if matches!(tool.as_str(), "Read" | "WebFetch") {
+            } else if matches!(&**tool, "Read" | "WebFetch") {
                 *since_compaction.entry(target.clone()).or_default() += 1;
                 if let Some(reads) = forgotten.get_mut(target).filter(|reads| **reads > 0) {
                     *reads -= 1;

@@ -62,7 +62,7 @@ pub fn may_follow_one(lead_up: &LeadUp) -> bool {
 }
 
 fn follows_an_asking_tool(lead_up: &LeadUp) -> bool {
-    let asks = |source: &Source| matches!(source, Source::Tool(name) if ASKING_TOOLS.contains(&name.as_str()));
+    let asks = |source: &Source| matches!(source, Source::Tool(name) if ASKING_TOOLS.contains(&&**name));
     lead_up.added.iter().any(|added| asks(&added.source))
 }
 

@@ -107,6 +107,7 @@ pub struct Dollars {
 
 impl Tariff {
     /// Of one request.
+    #[inline]
     pub fn of(request: Usage, surcharges: Surcharges) -> Self {
         let length = match request.context() {
             ..=LONG_CONTEXT => Length::Short,
@@ -138,13 +139,12 @@ impl Price {
         self.dollars(request, Tariff::of(request, Surcharges::default())).total()
     }
 
+    #[inline(always)]
     pub fn dollars(self, usage: Usage, Tariff { length, surcharges }: Tariff) -> Dollars {
-        let factors = [
-            (length >= Length::Long, self.long_factor),
-            (surcharges.is_fast, self.fast_factor),
-            (surcharges.is_us, US_FACTOR),
-        ];
-        let factor: f64 = factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
+        let times = |applies: bool, factor: f64| if applies { factor } else { 1.0 };
+        let factor = times(length >= Length::Long, self.long_factor)
+            * times(surcharges.is_fast, self.fast_factor)
+            * times(surcharges.is_us, US_FACTOR);
         let is_very_long = length == Length::VeryLong && self.has_very_long_price;
         let (input_factor, output_factor) = if is_very_long { VERY_LONG_FACTORS } else { (1.0, 1.0) };
         let usd = |tokens: f64, per_million: f64| tokens * per_million * factor / 1e6;

@@ -45,6 +45,7 @@ impl Usage {
         self.input.saturating_add(self.write).saturating_add(self.read)
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self == Self::default()
     }
@@ -55,6 +56,7 @@ impl Usage {
     }
 
     /// Two sightings of one request as one. Counts only grow while a reply streams, so the larger is the later.
+    #[inline]
     pub fn merge(self, other: Self) -> Self {
         self.zip(other, u64::max)
     }
@@ -69,6 +71,7 @@ impl Usage {
         self.zip(self, |count, _| count / parts)
     }
 
+    #[inline]
     fn zip(self, other: Self, join: impl Fn(u64, u64) -> u64) -> Self {
         Self {
             input: join(self.input, other.input),
@@ -85,12 +88,14 @@ impl Usage {
 impl Add for Usage {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         self.zip(other, u64::saturating_add)
     }
 }
 
 impl AddAssign for Usage {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }

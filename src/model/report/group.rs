@@ -198,8 +198,12 @@ impl DailySums {
     }
 
     fn row<'a>(&self, subject: Subject<'a>, sums: &[PlacedSum<'a>], prices: &mut PriceCache) -> Row<'a> {
-        let distinct =
-            |name: fn(&PlacedSum<'a>) -> Option<&'a str>| sums.iter().filter_map(name).collect::<BTreeSet<_>>();
+        let distinct = |name: fn(&PlacedSum<'a>) -> Option<&'a str>| {
+            let mut names: Vec<_> = sums.iter().filter_map(name).collect();
+            // A conversation's sums lie together, so this leaves little to sort.
+            names.dedup();
+            BTreeSet::from_iter(names)
+        };
         let agents = distinct(|placed| placed.agent);
         let earliest = sums.iter().min_by_key(|placed| placed.sum.first).expect("a group has a sum");
         Row {
@@ -247,20 +251,26 @@ impl Run {
 fn sums_of(thread: &PlacedThread, selection: &Selection, day_of: impl Fn(Millis) -> NaiveDate) -> Vec<DailySum> {
     let mut sums: Vec<DailySum> = Vec::new();
     // A zone is slow to ask, and its days begin on quarters of an hour.
-    let quarter = |at: Millis| at.div_euclid(15 * MINUTE);
-    for together in thread.log.requests.chunk_by(|a, b| quarter(a.at) == quarter(b.at)) {
-        let day = day_of(together[0].at);
-        for request in together.iter().filter(|request| selection.counts(request)) {
-            let (at, model, tariff, usage) = (request.at, &request.setup.model, request.tariff(), request.usage);
-            let stay = thread.stay_of(request);
-            let mut of_day = sums.iter_mut().rev().take_while(|sum| sum.day == day);
-            match of_day.find(|sum| sum.stay == stay && sum.tariff == tariff && sum.model == *model) {
-                Some(sum) => {
-                    (sum.usage, sum.first, sum.last) = (sum.usage + usage, sum.first.min(at), sum.last.max(at))
-                }
-                None => sums.push(DailySum { day, stay, model: model.clone(), tariff, usage, first: at, last: at }),
+    let (mut quarter, mut day) = (None, NaiveDate::default());
+    'requests: for request in &thread.log.requests {
+        if !selection.counts(request) {
+            continue;
+        }
+        let (at, model, tariff, usage) = (request.at, &request.setup.model, request.tariff(), request.usage);
+        if quarter.replace(at.div_euclid(15 * MINUTE)) != quarter {
+            day = day_of(at);
+        }
+        let stay = thread.stay_of(request);
+        for sum in sums.iter_mut().rev() {
+            if sum.day != day {
+                break;
+            }
+            if sum.stay == stay && sum.tariff == tariff && sum.model == *model {
+                (sum.usage, sum.first, sum.last) = (sum.usage + usage, sum.first.min(at), sum.last.max(at));
+                continue 'requests;
             }
         }
+        sums.push(DailySum { day, stay, model: model.clone(), tariff, usage, first: at, last: at });
     }
     sums.shrink_to_fit();
     sums

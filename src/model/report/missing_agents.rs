@@ -20,6 +20,6 @@ fn missing_in(threads: &[PlacedThread], selection: &Selection) -> usize {
 }
 
 fn launches_before(request: &Request) -> usize {
-    let is_launch = |source: &Source| matches!(source, Source::Tool(name) if name == "Agent" || name == "Task");
+    let is_launch = |source: &Source| matches!(source, Source::Tool(name) if matches!(&**name, "Agent" | "Task"));
     request.lead_up.added.iter().filter(|added| is_launch(&added.source)).count()
 }

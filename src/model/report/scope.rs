@@ -51,6 +51,7 @@ pub struct PlacedThread<'a> {
 
 impl<'a> PlacedThread<'a> {
     /// The index of the conversation's stay in which a request counts. An agent's all count where it started.
+    #[inline]
     pub fn stay_of(&self, request: &Request) -> usize {
         self.whereabouts.stay_at(self.launched_at.unwrap_or(request.order))
     }
@@ -118,6 +119,7 @@ impl Selection<'_> {
         is_named(&self.repo, &[repo, last_part(repo)])
     }
 
+    #[inline]
     pub fn counts(&self, request: &Request) -> bool {
         self.times.contains(&request.at) && !request.is_filtered_out && !request.usage.is_empty()
     }

@@ -111,9 +111,9 @@ pub struct Tally {
 impl Tally {
     /// From tokens that each have a model's id and a tariff.
     pub(super) fn new<'a>(used: impl Iterator<Item = (&'a str, Tariff, Usage)>, prices: &mut PriceCache) -> Self {
-        let mut sums: BTreeMap<(&str, Tariff), Usage> = BTreeMap::new();
-        used.for_each(|(model, tariff, usage)| *sums.entry((model, tariff)).or_default() += usage);
-        Self::by_model(sums.into_iter().map(|((model, tariff), usage)| {
+        let mut sums: BTreeMap<(Tariff, &str), Usage> = BTreeMap::new();
+        used.for_each(|(model, tariff, usage)| *sums.entry((tariff, model)).or_default() += usage);
+        Self::by_model(sums.into_iter().map(|((tariff, model), usage)| {
             let dollars = prices.of(model).map(|price| price.dollars(usage, tariff));
             let cost = dollars.map_or(Cost::Unknown, |dollars| Cost::Exact(dollars.total()));
             (model, Amount { usage, cost, dollars: dollars.unwrap_or_default() })

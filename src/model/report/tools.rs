@@ -83,7 +83,7 @@ impl Filler {
         let Source::Tool(name) = source else { return Self::Other(source) };
         match name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
             Some((server, _)) if !options.splits_servers => Self::Server(server.to_owned()),
-            _ => Self::Tool(name),
+            _ => Self::Tool(name.to_string()),
         }
     }
 }

@@ -37,6 +37,7 @@ impl Whereabouts {
     }
 
     /// The index in [`Self::stays`] of what has this order.
+    #[inline]
     pub fn stay_at(&self, order: Millis) -> usize {
         self.stays[1..].partition_point(|stay| stay.after < order)
     }

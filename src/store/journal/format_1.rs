@@ -3,6 +3,8 @@
 //!
 //! To add an event, give it a line in `StoredEvent` and one in `every-event.jsonl`. A new field needs a default.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::stored::{Stored, stored_enum, stored_struct};
@@ -200,7 +202,7 @@ stored_struct! {
 
 stored_enum! {
     StoredSource for Source {
-        Start, Prompts, Replies, Output(part: StoredOutputPart), Reminders, Tool(name: String), Unknown,
+        Start, Prompts, Replies, Output(part: StoredOutputPart), Reminders, Tool(name: Arc<str>), Unknown,
     }
 }
 

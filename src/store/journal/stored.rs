@@ -3,6 +3,8 @@
 //! The two macros write the conversions both ways, field by field. So a working type cannot gain, lose or rename a
 //! field or a variant until its stored type says what that means for the files that users have.
 
+use std::sync::Arc;
+
 pub trait Stored {
     type Working;
 
@@ -27,7 +29,7 @@ macro_rules! stored_as_they_are {
     )*};
 }
 
-stored_as_they_are!(bool, u8, u32, u64, i64, f64, String);
+stored_as_they_are!(bool, u8, u32, u64, i64, f64, String, Arc<str>);
 
 impl<T: Stored> Stored for Option<T> {
     type Working = Option<T::Working>;

@@ -187,8 +187,8 @@ impl Entry {
 
 fn decode(frames: &[u8], depth: Depth) -> Vec<ThreadLog> {
     let mut threads = Vec::new();
-    for frame in frame::all(frames) {
-        format_3::decode(frame.body, depth, &mut threads);
+    for body in frame::bodies(frames) {
+        format_3::decode(body, depth, &mut threads);
     }
     threads
 }

@@ -93,7 +93,8 @@ impl Body {
     pub fn migrate(self) -> Option<UsageLog> {
         let setups: Vec<_> =
             self.setups.into_iter().map(|(model, effort, version)| Setup { model, effort, version }).collect();
-        let sources: Vec<_> = SOURCES.into_iter().chain(self.tools.into_iter().map(Source::Tool)).collect();
+        let sources: Vec<_> =
+            SOURCES.into_iter().chain(self.tools.into_iter().map(|name| Source::Tool(name.into()))).collect();
         let threads = parallel::map(self.threads, |thread| thread.into_log(&setups, &sources));
         Some(UsageLog { threads: threads.into_iter().collect::<Option<_>>()?, repos: Repos(self.repos) })
     }

@@ -99,6 +99,15 @@ pub fn all(mut bytes: &[u8]) -> impl Iterator<Item = Frame<'_>> {
     })
 }
 
+/// The bodies of frames that one checksum over all of them has shown to be sound.
+pub fn bodies(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let whole;
+        (whole, bytes) = bytes.split_at_checked(length(bytes)?)?;
+        Some(&whole[HEADER..])
+    })
+}
+
 /// Whether a file has a title, nothing but sound frames, and its end.
 pub fn is_whole(file: &[u8]) -> bool {
     let Some((VERSION, mut rest)) = after_title(file) else { return false };

@@ -114,7 +114,7 @@ pub enum Source {
     /// What Claude Code adds by itself: reminders, notifications and attached files.
     Reminders,
     /// The results of the tool of this name.
-    Tool(String),
+    Tool(Arc<str>),
     Unknown,
 }
 
@@ -145,6 +145,7 @@ impl Request {
         }
     }
 
+    #[inline]
     pub fn tariff(&self) -> Tariff {
         let is_a_sum = matches!(self.kind, RequestKind::Total | RequestKind::Side);
         Tariff::of(if is_a_sum { Usage::default() } else { self.usage }, self.surcharges)

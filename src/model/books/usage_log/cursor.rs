@@ -1,4 +1,5 @@
-//! How far a file has been read. The ledger's index keeps these, so a change to a field needs a new edition of it.
+//! How far a file or a folder has been read. These are stored, so a change to a field needs a new edition of the
+//! ledger's index, or of the listings.
 
 use std::collections::BTreeMap;
 use std::fs::Metadata;
@@ -58,4 +59,17 @@ pub enum LineState {
     Sound,
     Unfinished,
     Damaged,
+}
+
+/// By the digest of a folder's path.
+pub type KnownFolders = BTreeMap<u64, FolderContents>;
+
+/// What a folder holds that matters to a report.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FolderContents {
+    /// The folder's own. It changes when a name in it does, and not when a file grows.
+    pub stamp: FileStamp,
+    /// Each with whether an agent's `.meta.json` is beside it.
+    pub transcripts: Vec<(String, bool)>,
+    pub folders: Vec<String>,
 }

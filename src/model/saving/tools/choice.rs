@@ -131,10 +131,10 @@ fn usd_per_first_token(request: &Request, price: Price) -> f64 {
 /// The tools that were loaded or called since the request before.
 fn tools_before(request: &Request) -> impl Iterator<Item = &str> {
     let called = request.lead_up.added.iter().filter_map(|added| match &added.source {
-        Source::Tool(name) => Some(name),
+        Source::Tool(name) => Some(&**name),
         _ => None,
     });
-    request.lead_up.tools_loaded().iter().chain(called).map(String::as_str)
+    request.lead_up.tools_loaded().iter().map(String::as_str).chain(called)
 }
 
 fn may_move(tool: &str) -> bool {

@@ -22,7 +22,7 @@ fn conversation(at: Millis, tools: &[&str]) -> ToolUse {
         ..Request::default()
     };
     let mut requests = vec![request; 50];
-    let call = |tool: &&str| Added { source: Source::Tool(tool.to_string()), target: None, size: 1 };
+    let call = |tool: &&str| Added { source: Source::Tool((*tool).into()), target: None, size: 1 };
     requests[1].lead_up.added = tools.iter().map(call).collect();
     let thread = ThreadLog { requests, ..ThreadLog::default() };
     ToolUse::of_conversation([&thread].into_iter(), &Prices::default(), NOW - PERIOD)
