@@ -10,6 +10,7 @@ mod dice;
 mod harness;
 
 mod band;
+mod caps;
 mod cpu;
 mod detail;
 mod frames;
@@ -34,6 +35,7 @@ use rig::table::{self, Row};
 enum Benchmark {
     Latency,
     Turn,
+    Caps,
     Cpu,
     Reading,
     Stream,
@@ -53,6 +55,7 @@ impl Benchmark {
         match self {
             Self::Latency => latency::run(),
             Self::Turn => turn::run(),
+            Self::Caps => caps::run(),
             Self::Cpu => cpu::run(),
             Self::Reading => reading::run(),
             Self::Stream => stream::run(),

@@ -22,16 +22,9 @@ fn metered(desk: Desk, settings: &str) -> Desk {
 #[track_caller]
 fn turn(desk: &Desk, claude: u32, name: &str, steps: impl IntoIterator<Item = Step>) {
     let end = format!("{name} done");
-    let (steps, before) = (Vec::from_iter(steps.into_iter().chain([Step::say(&end)])), desk.api.requests().len());
-    desk.api.script(name, steps.clone());
+    desk.api.script(name, steps.into_iter().chain([Step::say(&end)]));
     desk.api.script(AFTER_COMPACTION, [Step::say(&end)]);
-    desk.type_line(&format!("run:{name}"));
-    // On a busy machine a long turn outlasts one wait.
-    for count in 1..=steps.len() {
-        desk.until_true("the turn's next request", || desk.api.requests().len() >= before + count);
-    }
-    desk.expect(&[&end]);
-    desk.expect_status(claude, "idle");
+    desk.turn(claude, &format!("run:{name}"), &end);
 }
 
 fn small_steps(desk: &Desk, count: usize) -> Vec<Step> {
@@ -120,9 +113,7 @@ fn a_route_saves_what_is_claimed() {
         let claude = desk.start(160, &[]);
         desk.api.script("helper", (0..20).map(|_| desk.filling(1000)).chain([Step::say("helped")]));
         turn(&desk, claude, "main", [Step::default().agent("general-purpose", "help", "helper")]);
-        for count in 1..=21 {
-            desk.expect_requests("helper", count);
-        }
+        desk.expect_in_transcript("helped");
         desk.expect_requests("main", 3);
         desk.expect_status(claude, "idle");
         desk
@@ -139,11 +130,6 @@ fn fitted_tools_save_what_is_claimed_with_a_load_counted() {
         let claude = desk.start(160, &[]);
         let session = desk.session_id(claude);
         turn(&desk, claude, "earlier", []);
-        desk.until_true("the reply to be on record", || {
-            desk.transcripts()
-                .iter()
-                .any(|path| fs::read_to_string(path).is_ok_and(|text| text.contains("earlier done")))
-        });
         desk.copy_to_earlier_days(&session, 12);
         // Both find the cache cold, as the first conversation of a day does.
         desk.skip_time(std::time::Duration::from_hours(2));

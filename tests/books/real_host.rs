@@ -89,6 +89,21 @@ fn a_web_search_costs_the_same_live_afterwards_and_from_the_transcript_alone() {
 }
 
 #[test]
+fn a_side_question_is_in_the_cost_without_another_turn() {
+    let desk = desk("");
+    desk.api.script("main", [expensive("spent")]);
+    desk.api.script("aside", [Step::say("aside done").usage(0, 10_000, 0, 0)]);
+    let claude = desk.start(160, &[]);
+    desk.turn(claude, "run:main", "spent");
+
+    desk.type_line("/btw run:aside");
+    desk.expect(&["aside done"]);
+    desk.keys(&["Escape"]);
+
+    expect_one_cost(&desk, claude, 3.50);
+}
+
+#[test]
 fn a_fork_pays_for_its_own_requests_and_has_its_miss_in_the_report_too() {
     let desk = desk("");
     script_a_search(&desk);

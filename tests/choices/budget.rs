@@ -1,7 +1,6 @@
 //! The budget's caps, with the real host. On Opus 5.5, 10,000 tokens of output cost twenty cents.
 
 use std::fs;
-use std::time::Duration;
 
 use chrono::{Timelike, Utc};
 use serde_json::json;
@@ -22,23 +21,42 @@ pub fn notices(desk: &Desk, text: &str) -> usize {
     fs::read_to_string(desk.home.join("notices")).unwrap_or_default().matches(text).count()
 }
 
-/// Requests of twenty cents each, and then an end. The real API takes longer over each than a transcript lags.
-pub fn looping(requests: usize, end: &str) -> Vec<Step> {
-    let step = Step::default().usage(0, 10_000, 0, 0).tool("Bash", json!({"command": "true"}));
-    let mut steps = vec![step.delay(Duration::from_millis(300)); requests];
-    steps.push(Step::say(end));
-    steps
+/// A reply of twenty cents, after which the turn goes on.
+pub fn working() -> Step {
+    Step::default().usage(0, 10_000, 0, 0).tool("Bash", json!({"command": "true"}))
+}
+
+/// So many of those, and then an end.
+pub fn looping(replies: usize, end: &str) -> Vec<Step> {
+    [vec![working().paced(); replies], vec![Step::say(end)]].concat()
+}
+
+/// So many of those, and then a request that is never answered: only a stop ends it. So no test depends on how quickly
+/// a stop comes, which the benchmark `caps` measures.
+pub fn until_stopped(replies: usize) -> Vec<Step> {
+    [vec![working().paced(); replies], vec![never_answered()]].concat()
+}
+
+pub fn never_answered() -> Step {
+    Step::say("never").held(&Gate::new())
+}
+
+/// The script had all these replies, and at most the request after them had started.
+#[track_caller]
+pub fn assert_stopped_after(desk: &Desk, script: &str, replies: usize) {
+    let made = requests(desk, script);
+    assert!((replies..=replies + 1).contains(&made), "{made} requests for {replies} replies");
 }
 
 pub fn requests(desk: &Desk, script: &str) -> usize {
     desk.api.requests_for(script).len()
 }
 
-fn launch_looper_and_sibling(desk: &Desk, requests: usize, sibling: &Gate) -> u32 {
+fn launch_looper_and_sibling(desk: &Desk, looper: Vec<Step>, sibling: &Gate) -> u32 {
     let launch =
         Step::default().agent("general-purpose", "the looper", "loop").agent("Explore", "the sibling", "sibling");
     desk.api.script("main", [launch, Step::say("launched")]);
-    desk.api.script("loop", looping(requests, "the loop is over"));
+    desk.api.script("loop", looper);
     desk.api.script("sibling", [ending_at(9_000, "the sibling's answer").held(sibling)]);
     let claude = desk.start(200, &[]);
     desk.type_line("run:main");
@@ -54,7 +72,7 @@ fn expect_parent_to_read(desk: &Desk, text: &str) {
 #[test]
 fn an_agent_past_its_cap_is_stopped_its_parent_is_told_why_and_its_sibling_finishes() {
     let (desk, sibling) = (with_budget("agent_usd = 1\nat_cap = 'stop'"), Gate::new());
-    let claude = launch_looper_and_sibling(&desk, 40, &sibling);
+    let claude = launch_looper_and_sibling(&desk, until_stopped(5), &sibling);
 
     desk.expect(&["Parado en el tope: el agente «the looper»"]);
     expect_parent_to_read(&desk, "agent budget cap");
@@ -62,7 +80,7 @@ fn an_agent_past_its_cap_is_stopped_its_parent_is_told_why_and_its_sibling_finis
     expect_parent_to_read(&desk, "the sibling's answer");
     desk.expect_status(claude, "idle");
 
-    assert!((5..=7).contains(&requests(&desk, "loop")), "{}", requests(&desk, "loop"));
+    assert_stopped_after(&desk, "loop", 5);
     desk.until_true("the notice", || notices(&desk, "Parado en el tope") == 1);
     desk.until_true("the stop in the history", || {
         histories(&desk).pop().is_some_and(|path| fs::read_to_string(path).unwrap().contains("Parado en el tope"))
@@ -73,8 +91,13 @@ fn an_agent_past_its_cap_is_stopped_its_parent_is_told_why_and_its_sibling_finis
 fn with_warn_the_agent_goes_on_and_the_user_is_told_twice() {
     let (desk, sibling) = (with_budget("agent_usd = '$1'"), Gate::new());
     sibling.open();
-    let claude = launch_looper_and_sibling(&desk, 11, &sibling);
+    let (mut looper, fifth) = (looping(11, "the loop is over"), Gate::new());
+    looper[4] = working().held(&fifth);
+    let claude = launch_looper_and_sibling(&desk, looper, &sibling);
 
+    desk.until_true("the first warning", || notices(&desk, "Cerca del tope") > 0);
+    fifth.open();
+    desk.until_true("the second", || notices(&desk, "Tope alcanzado") > 0);
     expect_parent_to_read(&desk, "the loop is over");
     desk.expect_status(claude, "idle");
 
@@ -88,7 +111,7 @@ fn sessions_share_the_days_cap_and_a_typed_prompt_goes_through() {
     let costing = |usd: u64, text| Step::say(text).usage(0, usd * 50_000, 0, 0);
     desk.api.script("morning", [costing(2, "morning done")]);
     desk.api.script("first", [costing(2, "first done")]);
-    desk.api.script("loop", looping(40, "never"));
+    desk.api.script("loop", until_stopped(5));
     desk.api.script("more", looping(2, "more done"));
     // No plugin sees it, so only its transcript tells of it.
     desk.run(&["claude", "-p", "run:morning", "--safe-mode"]).success();
@@ -100,22 +123,21 @@ fn sessions_share_the_days_cap_and_a_typed_prompt_goes_through() {
     desk.type_line("run:loop");
     desk.expect(&["Parado en el tope: hoy la cuenta lleva", "Escribe un mensaje para seguir hasta 10,00 $"]);
     desk.expect_status(second, "idle");
-    let made = requests(&desk, "loop");
-    assert!((5..=7).contains(&made), "{made}");
+    assert_stopped_after(&desk, "loop", 5);
 
     desk.turn(second, "run:more", "more done");
     assert!(desk.api.requests_for("more")[0].body.contains("day budget cap"));
-    assert_eq!(notices(&desk, "Parado en el tope"), 1);
+    desk.until_true("one notice", || notices(&desk, "Parado en el tope") == 1);
 }
 
 #[test]
 fn a_session_cap_stops_the_turn_and_its_agents_once_whatever_happens_to_the_bridge() {
     let (desk, held) = (with_budget("session_usd = 1\nat_cap = 'stop'"), Gate::new());
-    let mut main = looping(40, "never");
+    let mut main = until_stopped(5);
     main[0] = main[0].clone().agent("Explore", "the waiter", "waiter");
     main[3] = main[3].clone().held(&held);
     desk.api.script("main", main);
-    desk.api.script("waiter", [Step::say("never").held(&Gate::new())]);
+    desk.api.script("waiter", [never_answered()]);
     desk.api.script("more", looping(2, "more done"));
     let claude = desk.start(200, &[]);
     let kill_the_bridge = || {
@@ -135,7 +157,7 @@ fn a_session_cap_stops_the_turn_and_its_agents_once_whatever_happens_to_the_brid
     kill_the_bridge();
     desk.turn(claude, "run:more", "more done");
 
-    assert!((5..=7).contains(&requests(&desk, "main")), "{}", requests(&desk, "main"));
+    assert_stopped_after(&desk, "main", 5);
     assert_eq!((requests(&desk, "waiter"), notices(&desk, "Parado en el tope")), (1, 1));
     let pane = open_tab(&desk, "sesion");
     expect_in_pane(&desk, &pane, &["Presupuesto", "de 1,00 $", "Seguiste con un mensaje."]);
@@ -180,7 +202,7 @@ fn the_command_edits_the_budget_and_refuses_what_it_cannot_read() {
 #[test]
 fn a_conversation_can_have_a_cap_of_its_own() {
     let desk = with_budget("session_usd = 50\nat_cap = 'stop'");
-    desk.api.script("loop", looping(40, "never"));
+    desk.api.script("loop", until_stopped(5));
     let claude = desk.start(200, &[]);
     desk.type_line("/pw cap five");
     desk.expect(&["«five» no vale"]);
@@ -190,7 +212,7 @@ fn a_conversation_can_have_a_cap_of_its_own() {
     desk.type_line("run:loop");
     desk.expect(&["Parado en el tope: esta sesión lleva", "/pw tope N"]);
     desk.expect_status(claude, "idle");
-    assert!((5..=7).contains(&requests(&desk, "loop")), "{}", requests(&desk, "loop"));
+    assert_stopped_after(&desk, "loop", 5);
     desk.type_line("/pw budget");
     desk.expect(&["de 1,00 $ · solo en esta conversación", "está parada en un tope"]);
     assert_eq!(desk.pw_json(&["budget", "--json"])["session_usd"], 50.0);

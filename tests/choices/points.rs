@@ -2,20 +2,21 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::budget::{looping, requests, with_budget};
+use super::budget::{looping, requests, until_stopped, with_budget};
 use crate::harness::{Desk, Step};
 
 fn desk() -> Desk {
     let desk = with_budget("at_cap = 'stop'");
     desk.api.set_limit("7d", 0.10, SystemTime::now() + Duration::from_hours(72));
     desk.api.use_up_limit("7d", [0.0, 1e-6, 0.0, 0.0]);
-    desk.api.script("loop", looping(40, "never"));
     desk
 }
 
 #[test]
 fn a_days_cap_in_points_stops_and_says_so_in_points() {
     let desk = desk();
+    // The first request comes before the first reading.
+    desk.api.script("loop", until_stopped(17));
     assert!(desk.pw(&["budget", "day", "15%"]).success().contains("15 puntos"));
     let claude = desk.start(200, &[]);
 
@@ -23,7 +24,6 @@ fn a_days_cap_in_points_stops_and_says_so_in_points() {
     desk.expect(&["Parado en el tope: hoy la cuenta lleva ≈1", "de 15 puntos de la semana", "seguir hasta 30 puntos"]);
     desk.expect_status(claude, "idle");
 
-    // The first request comes before the first reading.
     let made = requests(&desk, "loop");
     assert!((15..=18).contains(&made), "{made}");
     assert_eq!(desk.pw(&["budget", "--check"]).status.code(), Some(1));
@@ -56,6 +56,7 @@ fn use_elsewhere_counts_towards_no_cap() {
 fn an_agent_and_a_conversation_take_caps_in_points() {
     let desk = desk();
     desk.pw(&["budget", "agent", "8%"]).success();
+    desk.api.script("loop", until_stopped(10));
     desk.api.script("main", [Step::default().agent("general-purpose", "the looper", "loop"), Step::say("launched")]);
     let claude = desk.start(200, &[]);
     desk.type_line("run:main");

@@ -1,11 +1,13 @@
 //! What a stop does to each way of starting work: the table in `docs/budget.md`, with the real host.
 
-use std::fs;
 use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-use super::budget::{looping, notices, requests, with_budget};
+use super::budget::{
+    assert_stopped_after, looping, never_answered, notices, requests, until_stopped, with_budget, working,
+};
 use super::quit;
 use crate::harness::{COMPACTION, Desk, Gate, SIDE, Step};
 
@@ -39,7 +41,7 @@ fn stopped_after(desk: &Desk, steps: impl IntoIterator<Item = Step>, flags: &[&s
     desk.api.script("main", steps.into_iter().chain([costing(120, "main done")]));
     let claude = desk.start(200, flags);
     desk.type_line("run:main");
-    desk.expect(&["main done"]);
+    desk.expect_in_transcript("main done");
     expect_stopped(desk, true);
     claude
 }
@@ -55,18 +57,17 @@ fn expect_only_a_typed_prompt_to_run(desk: &Desk, before: usize) -> String {
     desk.api.requests_for("typed")[0].body.clone()
 }
 
-/// Five requests of twenty cents reach a cap of a dollar, and two more may have started.
 #[track_caller]
-fn expect_loop_to_stop(desk: &Desk, after: usize) {
+fn expect_loop_to_stop(desk: &Desk, replies: usize) {
     desk.expect(&[STOPPED]);
     expect_stopped(desk, true);
-    assert!((after..=after + 2).contains(&requests(desk, "loop")), "{}", requests(desk, "loop"));
+    assert_stopped_after(desk, "loop", replies);
 }
 
 #[test]
 fn a_typed_prompt_goes_on_to_the_next_multiple_which_every_screen_shows() {
     let desk = with_budget(SESSION_CAP);
-    desk.api.script("loop", looping(40, "never"));
+    desk.api.script("loop", until_stopped(4));
     stopped_after(&desk, [], &[]);
     desk.expect(&["parada en el tope de sesión: 1,20 $ de 1,00 $"]);
     assert!(desk.pw(&["sessions"]).success().contains("parada en un tope"));
@@ -88,7 +89,7 @@ fn a_prompt_that_was_queued_before_the_stop_does_not_lift_it() {
     let (desk, held) = (with_budget(SESSION_CAP), Gate::new());
     let bash = costing(120, "").tool("Bash", json!({"command": "sleep 60"}));
     desk.api.script("main", [bash.held(&held)]);
-    desk.api.script("queued", looping(40, "never"));
+    desk.api.script("queued", [never_answered()]);
     desk.start(200, &["--allowedTools", "Bash"]);
     desk.type_line("run:main");
     desk.expect_held(&held);
@@ -162,7 +163,7 @@ fn a_teammates_message_starts_nothing() {
 fn the_model_cannot_resume_an_agent_that_was_stopped_at_its_cap() {
     let (desk, held) = (with_budget("agent_usd = 1\nat_cap = 'stop'"), Gate::new());
     desk.api.script("main", [Step::default().agent("general-purpose", "the looper", "loop"), Step::say("launched")]);
-    desk.api.script("loop", looping(40, "never"));
+    desk.api.script("loop", until_stopped(5));
     desk.api.script("again", [costing(10, "again done")]);
     let claude = desk.start(200, &[]);
     desk.type_line("run:main");
@@ -188,7 +189,7 @@ fn a_workflows_agents_are_stopped_and_it_starts_no_more() {
     let script = "export const meta = {name: 'two', description: 'two agents', phases: []}\n\
                   await agent('run:loop')\nawait agent('run:second')";
     desk.api.script("main", [calling("Workflow", json!({"script": script})), Step::say("launched")]);
-    desk.api.script("loop", looping(40, "never"));
+    desk.api.script("loop", until_stopped(5));
     desk.start(200, &["--allowedTools", "Workflow"]);
 
     desk.type_line("run:main");
@@ -203,15 +204,26 @@ fn a_hook_that_continues_the_turn_is_stopped_with_it() {
     let desk = with_budget(SESSION_CAP);
     let hook = json!({"type": "command", "command": r#"echo '{"decision": "block", "reason": "go on"}'"#});
     desk.write(desk.project.join(".claude/settings.json"), json!({"hooks": {"Stop": [{"hooks": [hook]}]}}).to_string());
-    desk.api.script("loop", vec![costing(40, "not yet").delay(Duration::from_millis(300)); 40]);
-    desk.start(200, &[]);
+    let past_the_cap = vec![costing(40, "not yet"); 3];
+    desk.api.script("loop", past_the_cap.iter().cloned().chain([never_answered()]));
+    let claude = desk.start(200, &[]);
 
     desk.type_line("run:loop");
     expect_loop_to_stop(&desk, 3);
+    quit(&desk, claude);
 
-    let before = work(&desk);
-    assert!(desk.run(&["claude", "-p", "run:loop"]).stdout.contains(STOPPED));
-    assert!((3..=5).contains(&(work(&desk) - before)), "{}", work(&desk) - before);
+    // A script that has its answer is left to end, so it takes one more reply to show that the hook has continued it.
+    let next = Gate::new();
+    desk.api.script("script", past_the_cap.into_iter().chain([costing(40, "nor now").held(&next), never_answered()]));
+    thread::scope(|threads| {
+        let run = threads.spawn(|| desk.run(&["claude", "-p", "run:script"]));
+        desk.until_true("the script's stop", || {
+            pw::store::live::cards(&desk.paths()).iter().any(|card| card.is_stopped)
+        });
+        next.open();
+        assert!(run.join().unwrap().stdout.contains(STOPPED));
+    });
+    assert!((3..=5).contains(&requests(&desk, "script")));
 }
 
 #[test]
@@ -246,7 +258,7 @@ fn a_typed_command_does_its_own_work_and_only_one_that_is_a_prompt_lifts_the_sto
 fn a_resumed_conversation_keeps_what_it_spent_and_its_stop() {
     let desk = with_budget(SESSION_CAP);
     desk.api.script("main", [costing(90, "main done")]);
-    desk.api.script("loop", looping(40, "never"));
+    desk.api.script("loop", until_stopped(1));
     let claude = desk.start(200, &[]);
     desk.turn(claude, "run:main", "main done");
     quit(&desk, claude);
@@ -259,7 +271,7 @@ fn a_resumed_conversation_keeps_what_it_spent_and_its_stop() {
     desk.claude_with_band(&["--continue"]);
     expect_stopped(&desk, true);
     expect_only_a_typed_prompt_to_run(&desk, work(&desk));
-    assert_eq!(notices(&desk, STOPPED), 1);
+    desk.until_true("one notice", || notices(&desk, STOPPED) == 1);
 }
 
 #[test]
@@ -297,7 +309,7 @@ fn a_first_prompt_on_the_command_line_is_typed_though_the_day_is_spent() {
 fn claude_p_sends_nothing_once_a_cap_is_spent_and_fails() {
     let desk = with_budget(DAY_CAP);
     desk.api.script("morning", [costing(120, "morning done")]);
-    desk.api.script("loop", looping(40, "never"));
+    desk.api.script("loop", [never_answered()]);
     assert_eq!(desk.pw(&["budget", "--check"]).success(), "");
     // No plugin sees it, so only its transcript tells of it.
     desk.run(&["claude", "-p", "run:morning", "--safe-mode"]).success();
@@ -317,12 +329,12 @@ fn claude_p_is_stopped_in_mid_run_and_says_why_with_or_without_a_transcript() {
     let unsaved = &["--no-session-persistence"][..];
     for (cap, flags) in [(SESSION_CAP, &[][..]), (SESSION_CAP, unsaved), (DAY_CAP, unsaved)] {
         let desk = with_budget(cap);
-        desk.api.script("loop", looping(40, "never"));
+        desk.api.script("loop", [vec![working(); 5], vec![never_answered()]].concat());
 
         let run = desk.run(&[&["claude", "-p", "run:loop"], flags].concat());
 
         assert!(run.stdout.contains(STOPPED), "{cap} {flags:?}: {run:?}");
-        assert!((5..=7).contains(&work(&desk)), "{cap} {flags:?}: {}", work(&desk));
+        assert!((5..=6).contains(&work(&desk)), "{cap} {flags:?}: {}", work(&desk));
     }
 }
 
@@ -337,8 +349,8 @@ fn claude_p_whose_last_reply_passes_the_cap_has_finished() {
 #[test]
 fn the_sdks_next_prompt_does_not_lift_a_stop() {
     let desk = with_budget(SESSION_CAP);
-    desk.api.script("loop", looping(40, "never"));
-    desk.api.script("next", looping(40, "never"));
+    desk.api.script("loop", until_stopped(5));
+    desk.api.script("next", [never_answered()]);
     let send = |text| format!("echo '{}'", json!({"type": "user", "message": {"role": "user", "content": text}}));
     let host = format!(
         ": >out; ({}; until grep -q '\"result\"' out; do sleep 0.1; done; {}) | \
@@ -350,7 +362,7 @@ fn the_sdks_next_prompt_does_not_lift_a_stop() {
     desk.run(&["sh", "-c", &host]);
 
     assert!(fs::read_to_string(&desk.transcripts()[0]).unwrap().contains("run:next"));
-    assert!((5..=7).contains(&work(&desk)) && requests(&desk, "next") == 0, "{}", work(&desk));
+    assert!((5..=6).contains(&work(&desk)) && requests(&desk, "next") == 0, "{}", work(&desk));
 }
 
 #[cfg(target_os = "linux")]

@@ -97,7 +97,7 @@ fn on_team_the_tools_move_and_the_skills_stay_whole() {
 fn a_tool_that_is_often_loaded_comes_to_the_front_and_a_used_skill_stays_whole() {
     let desk = account("max", "true");
     live_a_month(&desk, vec![load("WebFetch"), Step::default().tool("Skill", json!({"skill": "tidy"}))], 12);
-    desk.configure(ON);
+    switch_on(&desk);
     let fitted = turn(&desk, desk.claude_with_band(&[]), Vec::new());
     assert!(has(&fitted, "WebFetch") && !has(&fitted, RARE) && fitted.body.contains(SKILL));
 }

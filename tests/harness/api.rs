@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::path::PathBuf;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -17,6 +18,7 @@ use super::message;
 use super::meter::Meter;
 use super::request::{Purpose, Request};
 use super::script::{Failure, Step, Usage};
+use super::transcripts;
 
 /// Compaction requests. See [`Api::on_compaction`].
 pub const COMPACTION: &str = "compaction";
@@ -38,9 +40,11 @@ pub struct Api {
 
 impl Api {
     /// Starts with 34% of the five-hour limit used, which renews in two hours, and 80% of the week, in three days.
-    pub fn start() -> Self {
+    /// `projects` is where Claude Code keeps its transcripts.
+    pub fn start(projects: PathBuf) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").expect("cannot listen on loopback");
         let api = Self { address: listener.local_addr().unwrap(), state: Shared::default() };
+        api.state.lock().projects = projects;
         api.on_compaction(Step::summary(SUMMARY).usage(3, 900, 0, 0));
         api.script(AFTER_COMPACTION, [Step::say("after compaction").usage(5, 5, 40_000, 0)]);
         api.set_limit("5h", 0.34, SystemTime::now() + Duration::from_hours(2));
@@ -169,6 +173,9 @@ struct State {
     /// By session and agent: how many old replies Claude Code kept after the last summary. They are not steps of
     /// `AFTER_COMPACTION`.
     kept_replies: HashMap<(String, Option<String>), usize>,
+    /// By session and agent: the id of the last reply to a paced step.
+    paced_replies: HashMap<(String, Option<String>), String>,
+    projects: PathBuf,
     meter: Option<Meter>,
     stopped: bool,
 }
@@ -263,6 +270,17 @@ fn answer(exchange: Exchange, body: &Value, state: &Shared) -> io::Result<()> {
 
     while step.gate.as_ref().is_some_and(|gate| !gate.try_pass()) {
         exchange.linger()?;
+    }
+    let thread = (request.session.clone(), request.agent.clone());
+    if step.is_paced {
+        let (projects, last) = {
+            let state = state.lock();
+            (state.projects.clone(), state.paced_replies.get(&thread).map(|id| format!("\"msg_{id}\"")))
+        };
+        while last.as_ref().is_some_and(|id| !transcripts::have(&projects, id)) {
+            exchange.linger()?;
+        }
+        state.lock().paced_replies.insert(thread, id.clone());
     }
     thread::sleep(step.delay);
 

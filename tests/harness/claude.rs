@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::client::{Client, Cursor};
 use super::desk::Desk;
-use super::programs;
+use super::{programs, transcripts};
 
 impl Client<'_> {
     /// Starts Claude Code from the shell in the active pane, waits until it takes input, and returns its pid.
@@ -60,6 +60,15 @@ impl Desk {
     /// The main threads' transcripts. Claude Code writes a reply a moment after it shows it.
     pub fn transcripts(&self) -> Vec<PathBuf> {
         self.all_transcripts().into_iter().filter(|path| !path.iter().any(|part| part == "subagents")).collect()
+    }
+
+    /// Waits for a reply that starts with this text to reach a transcript.
+    #[track_caller]
+    pub fn expect_in_transcript(&self, reply: &str) {
+        let text = format!(r#""text":{}"#, Value::from(reply));
+        self.until_true(&format!("{reply:?} in a transcript"), || {
+            transcripts::have(&self.home.join(".claude/projects"), text.strip_suffix('"').unwrap())
+        });
     }
 
     /// Copies the only conversation to every third day before today, as if it had been lived again and again.

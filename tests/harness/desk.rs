@@ -3,10 +3,10 @@
 //! The other files add to `Desk` what it takes to run commands, tmux and Claude Code. None of those starts until a
 //! test asks for it.
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::{env, fs, thread};
 
 use serde_json::json;
 use tempfile::TempDir;
@@ -27,7 +27,9 @@ pub struct Desk {
     pub(super) tmux_conf: String,
     /// The outer tmux's pane for each client, oldest first.
     pub(super) terminals: Mutex<Vec<String>>,
-    _folder: TempDir,
+    /// The id and the start of each process that has been seen to be this desk's.
+    pub(super) known_processes: Mutex<BTreeSet<(u32, u64)>>,
+    folder: TempDir,
 }
 
 pub struct DeskBuilder {
@@ -83,6 +85,10 @@ impl Desk {
 impl Drop for Desk {
     fn drop(&mut self) {
         self.kill_processes();
+        if thread::panicking() && env::var_os("PW_TEST_KEEP").is_some() {
+            self.folder.disable_cleanup(true);
+            eprintln!("The desk is kept in {}", self.root.display());
+        }
     }
 }
 
@@ -122,7 +128,7 @@ impl DeskBuilder {
             fs::create_dir_all(folder).unwrap();
         }
 
-        let api = Api::start();
+        let api = Api::start(home.join(".claude/projects"));
         let text = |path: &Path| path.to_str().unwrap().to_owned();
         let defaults = [
             ("HOME", text(&home)),
@@ -156,8 +162,8 @@ impl DeskBuilder {
             "theme": "dark",
             "projects": {text(&project): {"hasTrustDialogAccepted": true}},
         });
-        let terminals = Mutex::default();
-        let desk = Desk { api, root, home, project, bin, env, tmux_conf: self.tmux_conf, terminals, _folder: folder };
+        let (tmux_conf, terminals, known_processes) = (self.tmux_conf, Mutex::default(), Mutex::default());
+        let desk = Desk { api, root, home, project, bin, env, tmux_conf, terminals, known_processes, folder };
         desk.write(".claude.json", onboarded.to_string());
         desk.stand_in_for_missing_claude();
         desk

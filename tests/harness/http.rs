@@ -36,7 +36,7 @@ impl Exchange {
 
     /// Waits a moment, and fails if the client has hung up.
     pub fn linger(&self) -> io::Result<()> {
-        self.stream.set_read_timeout(Some(Duration::from_millis(5)))?;
+        self.stream.set_read_timeout(Some(Duration::from_millis(10)))?;
         match (&self.stream).read(&mut [0]) {
             Ok(0) => Err(ErrorKind::ConnectionAborted.into()),
             Err(error) if error.kind() == ErrorKind::ConnectionReset => Err(error),

@@ -23,6 +23,7 @@ mod run;
 mod script;
 mod stand_in;
 mod tmux;
+mod transcripts;
 mod wait;
 
 pub use api::{AFTER_COMPACTION, Api, COMPACTION, PING, SIDE, SUMMARY};

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::iter::successors;
-use std::thread;
+use std::{fs, thread};
 
 pub use rustix::process::Signal;
 use rustix::process::{Pid, kill_process};
@@ -79,9 +79,15 @@ impl Desk {
         let marks = [format!("HOME={}", self.home.display()), format!("TMUX_TMPDIR={}", self.root.display())];
         let marks = marks.map(OsString::from);
         let marked = |process: &Process| process.environ().iter().any(|entry| marks.contains(entry));
-        let owned = |process| successors(Some(process), |child: &&Process| system.process(child.parent()?)).any(marked);
-        let live = system.processes().values().filter(|process| process.status() != ProcessStatus::Zombie);
-        live.filter(|process| owned(*process))
+        let is_below_marked =
+            |process| successors(Some(process), |child: &&Process| system.process(child.parent()?)).any(marked);
+        // A process that is ending has lost its environment, and for a while still has its id and its locks.
+        let mut known = self.known_processes.lock().unwrap();
+        let identity = |process: &Process| (process.pid().as_u32(), process.start_time());
+        known.extend(system.processes().values().filter(|process| is_below_marked(*process)).map(identity));
+        let owned = system.processes().values().filter(|process| known.contains(&identity(process)));
+        owned
+            .filter(|process| !has_ended(process))
             .map(|process| Running {
                 pid: process.pid().as_u32(),
                 name: process.name().to_owned(),
@@ -93,4 +99,10 @@ impl Desk {
 
 fn send(pid: u32, signal: Signal) -> rustix::io::Result<()> {
     kill_process(Pid::from_raw(pid.cast_signed()).expect("no process has id 0"), signal)
+}
+
+/// On Linux a process shows as a zombie once its first thread has ended, while the others still hold its files.
+fn has_ended(process: &Process) -> bool {
+    let threads = || fs::read_dir(format!("/proc/{}/task", process.pid())).map_or(0, Iterator::count);
+    process.status() == ProcessStatus::Zombie && threads() <= 1
 }

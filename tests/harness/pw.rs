@@ -36,11 +36,18 @@ impl Desk {
         pid
     }
 
-    /// Types a prompt, and waits until its last reply is on the screen and Claude Code is idle.
+    /// Types a prompt, and waits out its turn.
     #[track_caller]
     pub fn turn(&self, pid: u32, prompt: &str, last_reply: &str) {
         self.type_line(prompt);
+        self.expect_turn_to_end(pid, last_reply);
+    }
+
+    /// Waits until the reply is on the screen and in the transcript, and Claude Code is idle.
+    #[track_caller]
+    pub fn expect_turn_to_end(&self, pid: u32, last_reply: &str) {
         self.expect(&[last_reply]);
+        self.expect_in_transcript(last_reply.trim_start_matches("● "));
         self.expect_status(pid, "idle");
     }
 
@@ -49,8 +56,7 @@ impl Desk {
     pub fn finish_agent_after(&self, pid: u32, last_reply: &str, gate: &Gate) {
         self.expect(&[last_reply]);
         gate.open();
-        self.expect(&["● ok"]);
-        self.expect_status(pid, "idle");
+        self.expect_turn_to_end(pid, "● ok");
     }
 
     /// Waits for `pw show --json` of a conversation to satisfy `check`, and returns it.

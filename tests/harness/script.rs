@@ -94,6 +94,7 @@ pub struct Step {
     pub(super) usage_fields: Vec<(String, Value)>,
     pub(super) model: Option<String>,
     pub(super) gate: Option<Gate>,
+    pub(super) is_paced: bool,
     pub(super) delay: Duration,
     pub(super) failure: Option<Failure>,
 }
@@ -148,7 +149,12 @@ impl Step {
         Self { gate: Some(gate.clone()), ..self }
     }
 
-    /// For benchmarks. A test uses [`Step::held`], which does not depend on the machine's speed.
+    /// Waits until the thread's last paced reply is in its transcript. The real API always takes longer than that.
+    pub fn paced(self) -> Self {
+        Self { is_paced: true, ..self }
+    }
+
+    /// For benchmarks. A test uses [`Step::held`] or [`Step::paced`], which do not depend on the machine's speed.
     pub fn delay(self, delay: Duration) -> Self {
         Self { delay, ..self }
     }

@@ -18,8 +18,8 @@ fn desk_with_scripts(settings: &str) -> Desk {
     desk.api.set_limit("7d", 0.10, SystemTime::now() + Duration::from_hours(72));
     desk.api.use_up_limit("7d", WEIGHTS);
     for (name, output, read) in [("writer", 10_000, 50_000), ("reader", 2_000, 850_000)] {
-        let working = Step::default().usage(0, output, 0, read).tool("Bash", json!({"command": "true"}));
-        let last = Step::say(&format!("{name} done")).usage(0, output, 0, read);
+        let working = Step::default().usage(0, output, 0, read).tool("Bash", json!({"command": "true"})).paced();
+        let last = Step::say(&format!("{name} done")).usage(0, output, 0, read).paced();
         desk.api.script(name, std::iter::repeat_n(working, REQUESTS - 1).chain([last]));
     }
     desk
@@ -28,14 +28,8 @@ fn desk_with_scripts(settings: &str) -> Desk {
 /// A threshold that the reader's context stays under.
 const ROOMY: &str = "threshold = 950000";
 
-/// Each request has its own deadline, since a busy machine takes longer than one for a whole script.
 fn run_script(desk: &Desk, claude: u32, name: &str) {
-    desk.type_line(&format!("run:{name}"));
-    for count in 1..=REQUESTS {
-        desk.until_true("the next request", || desk.api.requests_for(name).len() >= count);
-    }
-    desk.expect(&[&format!("{name} done")]);
-    desk.expect_status(claude, "idle");
+    desk.turn(claude, &format!("run:{name}"), &format!("{name} done"));
 }
 
 fn week_at(desk: &Desk, percent: f64) -> Value {
@@ -94,6 +88,7 @@ fn conversations_side_by_side_get_their_own_points() {
     desk.tmux(&["send-keys", "-t", &window, "Enter"]);
     desk.expect_requests("writer", 4);
     run_script(&desk, second, "reader");
+    desk.expect_in_transcript("writer done");
 
     let week = week_at(&desk, 38.8);
     assert_near(points_of(&week, &desk.session_id(first)), 23.0, 2.0, &week);
@@ -157,7 +152,7 @@ fn the_warning_names_the_largest_user_and_the_next_step() {
 fn a_run_with_no_terminal_gets_its_points_of_both_limits_and_its_agent_and_its_miss_are_told_apart() {
     let desk = desk_with_scripts("");
     desk.api.use_up_limit("5h", WEIGHTS.map(|weight| 2.0 * weight));
-    let step = |write, read| Step::default().usage(0, 10_000, write, read);
+    let step = |write, read| Step::default().usage(0, 10_000, write, read).paced();
     let working = |write, read| step(write, read).tool("Bash", json!({"command": "true"}));
     desk.api.script("helper", [working(0, 0), working(0, 0), Step::say("helped").usage(0, 10_000, 0, 0)]);
     let mut main = vec![working(0, 5_000); 6];

@@ -35,8 +35,9 @@ fn the_transcript_alone_gives_what_the_live_record_does_once_claude_code_has_wri
     let session = desk.session_id(claude);
     desk.type_line("run:main");
     desk.finish_agent_after(claude, "● off", &gate);
-    desk.turn(claude, "/compact", "Compacted");
-    desk.expect(&["Contexto: —"]);
+    desk.type_line("/compact");
+    desk.expect(&["Compacted", "Contexto: —"]);
+    desk.expect_status(claude, "idle");
     desk.type_line("/exit");
     desk.until_true("Claude Code to end", || desk.claude_pids().is_empty());
     let claude = desk.claude_with_band(&["--resume", &session]);

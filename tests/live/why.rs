@@ -27,8 +27,8 @@ fn a_rewind_takes_the_context_back_at_once_and_what_was_spent_stays() {
     desk.keys(&["Enter"]);
 
     desk.expect(&["Contexto: 31.000"]);
-    let shown = desk.shown(&desk.session_id(claude), |shown| shown["context"] == 31_000);
-    assert_eq!((&shown["turns"], &shown["spent"]["total"]), (&json!(1), &json!(desk.api.served().new_tokens())));
+    let shown = desk.shown(&desk.session_id(claude), |shown| shown["context"] == 31_000 && shown["turns"] == 1);
+    assert_eq!(shown["spent"]["total"], desk.api.served().new_tokens());
 }
 
 #[test]

@@ -32,7 +32,9 @@ pub fn desk_with_large_work(account: &str, settings: &str) -> Desk {
 pub fn work(desk: &Desk) -> u32 {
     let claude = desk.start(160, &[]);
     desk.turn(claude, "run:main", ANSWER);
-    desk.until_true("the context", || desk.sessions()[0]["context"].as_u64() > Some(200_000));
+    let context = desk.api.requests_for("main").pop().unwrap().usage.context();
+    desk.until_true("the last reply's context", || desk.sessions()[0]["context"] == context);
+    assert!(context > 200_000);
     claude
 }
 
@@ -108,7 +110,8 @@ fn a_break_compacts_once_and_the_draft_survives(account: &str) {
     let_pass(&desk, 51);
     let_pass(&desk, 6);
     desk.keys(&["Enter"]);
-    let next = desk.expect_requests(AFTER_COMPACTION, 1).remove(0);
+    desk.expect_turn_to_end(claude, "after compaction");
+    let next = desk.api.requests_for(AFTER_COMPACTION).remove(0);
     assert!(next.prompt().contains("a draft") && next.usage.context() < 60_000, "{:?}", next.usage);
     assert_eq!((compactions(&desk), desk.api.requests_for(PING).len(), summaries(&desk).len()), (1, 0, 1));
     let shown = expect_exact_tokens(&desk, &session);
@@ -153,7 +156,8 @@ fn no_break_comes_under_an_agent_or_a_question_or_after_the_key(account: &str) {
         }
         desk.api.requests_for("ask").len() > 1
     });
-    desk.expect(&["noted", COUNTDOWN]);
+    desk.expect_turn_to_end(claude, "noted");
+    desk.expect(&[COUNTDOWN]);
 
     desk.type_line("run:launch");
     desk.expect(&["launched"]);

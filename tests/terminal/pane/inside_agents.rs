@@ -1,8 +1,5 @@
 //! Looking inside an agent and stopping it, beside the real Claude Code.
 
-use std::thread;
-use std::time::Duration;
-
 use serde_json::json;
 
 use crate::harness::{Gate, Step};
@@ -24,9 +21,14 @@ fn a_row_names_the_latest_call_enter_shows_the_answer_and_the_stop_key_ends_one_
     desk.expect(&["both are off", "Read notas.txt · 1 llamada · hace ", "Bash echo uno · 1 llamada"]);
     let side = expect_side_panes(&desk, 1).remove(0);
     let send = |key: &str| _ = desk.tmux(&["send-keys", "-t", &side, key]);
+    let click_on = |text: &str| {
+        let shown = desk.pane_text(&side);
+        let cell = |(row, y): (&str, usize)| Some((row.split_once(text)?.0.chars().count() + 1, y));
+        let (x, y) = shown.lines().zip(1..).find_map(cell).unwrap();
+        desk.tmux(&["send-keys", "-t", &side, "-l", &format!("\x1b[<0;{x};{y}M\x1b[<0;{x};{y}m")]);
+    };
     let open = |description: &str| {
-        let row = desk.pane_text(&side).lines().position(|row| row.contains(description)).unwrap() + 1;
-        desk.tmux(&["send-keys", "-t", &side, "-l", &format!("\x1b[<0;5;{row}M\x1b[<0;5;{row}m")]);
+        click_on(description);
         desk.expect(&["Volver"]);
     };
     let status = |shown: &serde_json::Value, description: &str| {
@@ -36,10 +38,8 @@ fn a_row_names_the_latest_call_enter_shows_the_answer_and_the_stop_key_ends_one_
 
     open("el lento");
     send("d");
-    desk.expect(&["¿Detener a general-purpose · el lento?"]);
-    // A yes that comes before the question could be read is taken for text.
-    thread::sleep(Duration::from_millis(500));
-    send("s");
+    desk.expect(&["¿Detener a general-purpose · el lento?", "[ Sí ]"]);
+    click_on("[ Sí ]");
     let shown = desk.shown(&session, |shown| status(shown, "el lento") == "failed");
     assert_eq!(status(&shown, "el lector"), "running");
 
