@@ -13,10 +13,12 @@ use crate::os::jsonl::LONGEST_LINE;
 
 /// Small enough to stay in a core's cache between the read and the search.
 const BUFFER_BYTES: usize = 256 << 10;
+/// A large allocation starts 16 bytes into a page, and AMD's processors take four times as long to copy a file to there.
+const ALIGNMENT: usize = 64;
 const TAIL_BYTES: u64 = 4096;
 
 thread_local! {
-    static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; BUFFER_BYTES]);
+    static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; BUFFER_BYTES + ALIGNMENT]);
 }
 
 pub enum RawLine<'a> {
@@ -44,8 +46,11 @@ pub fn read(
     wants: Wants,
     mut each: impl FnMut(u64, RawLine, bool),
 ) -> io::Result<FilePosition> {
-    let offset = BUFFER
-        .with_borrow_mut(|buffer| LineReader { file, length: stamp.length, wants, buffer }.read(from, &mut each))?;
+    let offset = BUFFER.with_borrow_mut(|room| {
+        let start = room.as_ptr().align_offset(ALIGNMENT);
+        let buffer = &mut room[start..start + BUFFER_BYTES];
+        LineReader { file, length: stamp.length, wants, buffer }.read(from, &mut each)
+    })?;
     Ok(FilePosition { stamp, offset, tail_crc: tail_crc(file, offset)? })
 }
 
