@@ -93,26 +93,22 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         now,
     };
     let tool_options = ToolOptions { splits_servers: args.breakdown, splits_cost: args.dollars || is_for_programs };
-    let sums;
+    // Freeing them would take a twentieth of a warm report, and the process is about to end.
+    let sums = || &*Box::leak(Box::new(DailySums::new(&selection, |at| zone.day(at))));
     let report: Box<dyn ReportView> = match kind {
         ReportKind::Groups(Grouping::Agent) => {
-            sums = DailySums::new(&selection, |at| zone.day(at));
             let missing = missing_agents(&selection);
             warnings.extend(view::not_counted(missing, lang).filter(|_| args.csv));
-            Box::new(view::AgentReport { rows: sums.report(Grouping::Agent, ranking, prices), missing })
+            Box::new(view::AgentReport { rows: sums().report(Grouping::Agent, ranking, prices), missing })
         }
         ReportKind::Groups(Grouping::Session) if !is_page && args.export.is_none() => {
-            sums = DailySums::new(&selection, |at| zone.day(at));
-            let mut report = sums.report(Grouping::Session, ranking, prices);
+            let mut report = sums().report(Grouping::Session, ranking, prices);
             if let Some(points) = points(context, &scope.times, now, &mut warnings) {
                 report.add_points(&points, &selection, prices);
             }
             Box::new(report)
         }
-        ReportKind::Groups(by) => {
-            sums = DailySums::new(&selection, |at| zone.day(at));
-            Box::new(sums.report(by, ranking, prices))
-        }
+        ReportKind::Groups(by) => Box::new(sums().report(by, ranking, prices)),
         ReportKind::Branches => {
             let points = points(context, &scope.times, now, &mut warnings);
             Box::new(BranchReport::new(&selection, ranking, prices, points.as_ref()))

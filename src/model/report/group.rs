@@ -1,6 +1,7 @@
 //! Tokens and cost by period, conversation, project, repository, model or type of agent.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 
@@ -10,11 +11,15 @@ use super::ranking::{Measures, Ranking, SortKey};
 use super::scope::{PlacedThread, Selection};
 use super::tally::Tally;
 use crate::model::books::archive::Depth;
+use crate::model::books::timeline::Setup;
 use crate::model::books::usage_log::ThreadLog;
 use crate::model::pricing::prices::{PriceCache, Prices, Tariff, short_name};
 use crate::model::pricing::usage::Usage;
 use crate::model::sorting::Sorting;
-use crate::model::{MINUTE, Millis};
+use crate::model::{MINUTE, Millis, parallel};
+
+/// They share the search for each model's price.
+const ROWS_IN_A_TASK: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Grouping {
@@ -74,7 +79,8 @@ struct DailySum {
     day: NaiveDate,
     /// An index in [`ConversationSums::repos`].
     stay: usize,
-    model: String,
+    /// For its model.
+    setup: Arc<Setup>,
     tariff: Tariff,
     usage: Usage,
     first: Millis,
@@ -159,14 +165,21 @@ impl DailySums {
         })
     }
 
-    pub fn report(&self, grouping: Grouping, ranking: Ranking, prices: &Prices) -> Report<'_> {
-        let mut prices = PriceCache::new(prices);
+    pub fn report<'s>(&'s self, grouping: Grouping, ranking: Ranking, prices: &Prices) -> Report<'s> {
         let mut groups: BTreeMap<Subject, Vec<PlacedSum>> = BTreeMap::new();
         for sum in self.sums() {
             groups.entry(self.subject(sum, grouping)).or_default().push(sum);
         }
-        let mut rows: Vec<Row> =
-            groups.into_iter().map(|(subject, sums)| self.row(subject, &sums, &mut prices)).collect();
+        let groups = Vec::from_iter(groups);
+        let rows_of = |groups: &[(Subject<'s>, Vec<PlacedSum<'s>>)]| {
+            let mut prices = PriceCache::new(prices);
+            Vec::from_iter(groups.iter().map(|(subject, sums)| self.row(subject.clone(), sums, &mut prices)))
+        };
+        let (rows, total) = rayon::join(
+            || parallel::map(groups.chunks(ROWS_IN_A_TASK), rows_of),
+            || tally(self.sums(), &mut PriceCache::new(prices)),
+        );
+        let mut rows = Vec::from_iter(rows.into_iter().flatten());
         let usual = match grouping {
             Grouping::Period(_) | Grouping::PeriodAndFolder(_) => None,
             Grouping::Session => Some(SortKey::Date),
@@ -177,7 +190,7 @@ impl DailySums {
             tokens: row.tally.amount.tokens(),
             at: row.last,
         });
-        Report { grouping, rows, omitted, total: tally(self.sums(), &mut prices) }
+        Report { grouping, rows, omitted, total }
     }
 
     fn subject<'a>(&'a self, placed: PlacedSum<'a>, grouping: Grouping) -> Subject<'a> {
@@ -189,7 +202,7 @@ impl DailySums {
             Grouping::Session => Subject::Session(&conversation.session),
             Grouping::Project => Subject::Project(&conversation.project),
             Grouping::Repo => Subject::Repo(&conversation.repos[sum.stay]),
-            Grouping::Model => Subject::Model(short_name(&sum.model)),
+            Grouping::Model => Subject::Model(short_name(&sum.setup.model)),
             Grouping::Agent => match agent {
                 Some(agent) => Subject::Agents(self.runs[agent].agent_type.as_deref()),
                 None => Subject::MainThreads,
@@ -256,7 +269,7 @@ fn sums_of(thread: &PlacedThread, selection: &Selection, day_of: impl Fn(Millis)
         if !selection.counts(request) {
             continue;
         }
-        let (at, model, tariff, usage) = (request.at, &request.setup.model, request.tariff(), request.usage);
+        let (at, setup, tariff, usage) = (request.at, &request.setup, request.tariff(), request.usage);
         if quarter.replace(at.div_euclid(15 * MINUTE)) != quarter {
             day = day_of(at);
         }
@@ -265,19 +278,20 @@ fn sums_of(thread: &PlacedThread, selection: &Selection, day_of: impl Fn(Millis)
             if sum.day != day {
                 break;
             }
-            if sum.stay == stay && sum.tariff == tariff && sum.model == *model {
+            let has_same_model = Arc::ptr_eq(&sum.setup, setup) || sum.setup.model == setup.model;
+            if sum.stay == stay && sum.tariff == tariff && has_same_model {
                 (sum.usage, sum.first, sum.last) = (sum.usage + usage, sum.first.min(at), sum.last.max(at));
                 continue 'requests;
             }
         }
-        sums.push(DailySum { day, stay, model: model.clone(), tariff, usage, first: at, last: at });
+        sums.push(DailySum { day, stay, setup: setup.clone(), tariff, usage, first: at, last: at });
     }
     sums.shrink_to_fit();
     sums
 }
 
 fn tally<'a>(sums: impl Iterator<Item = PlacedSum<'a>>, prices: &mut PriceCache) -> Tally {
-    Tally::new(sums.map(|PlacedSum { sum, .. }| (sum.model.as_str(), sum.tariff, sum.usage)), prices)
+    Tally::new(sums.map(|PlacedSum { sum, .. }| (sum.setup.model.as_str(), sum.tariff, sum.usage)), prices)
 }
 
 fn median(mut values: Vec<Millis>) -> Option<Millis> {
