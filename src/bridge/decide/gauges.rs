@@ -42,6 +42,11 @@ impl Readings {
         (self.taken_at, self.point_taken_at) = (0, 0);
     }
 
+    /// Of the latest reading.
+    pub fn taken_at(&self) -> Millis {
+        self.taken_at
+    }
+
     pub fn cached_model(&self) -> Option<&str> {
         self.cached_model.as_deref()
     }

@@ -4,7 +4,6 @@ use super::Bridge;
 use super::timers::Timer;
 use crate::bridge::protocol::{Effect, Snapshot};
 use crate::claude::wire::{Kept, Order};
-use crate::model::Millis;
 use crate::model::books::timeline::CompactionReason;
 use crate::model::conversation::event::Event;
 use crate::model::conversation::session::Session;
@@ -12,7 +11,10 @@ use crate::model::live::card::State;
 use crate::model::saving::breaks::{self, LEAST_CACHE_LEFT};
 use crate::model::saving::keeper::{self, Intent};
 use crate::model::saving::pause::{Pause, Rules};
+use crate::model::{Millis, SECOND};
 use crate::view::notice::ways;
+
+const READING_COMES_WITHIN: Millis = 10 * SECOND;
 
 /// What the plugin has seen of the prompt box. It looks only while a break may come.
 #[derive(Default)]
@@ -40,11 +42,18 @@ impl Bridge {
         if let Some(left) = self.card.break_due.map(|due| due - seen.now).filter(|left| *left > 0) {
             self.timers.set_by(Timer::Wake, seen.now + breaks::countdown_changes_in(left));
         }
-        match self.keeper.due_at(self.card.break_due.or(self.card.keeper.due_at()), self.card.cache) {
+        match self.keeper.due_at(self.next_step_at(), self.card.cache) {
             Some(at) if at > seen.now => self.timers.set_by(Timer::Wake, at),
             Some(_) if self.shutdown.is_none() => self.emit(Effect::LookForTwin),
             _ => {}
         }
+    }
+
+    /// A reading follows the end of each turn. Until it comes, the cache's expiry may be the one from before that turn.
+    fn next_step_at(&self) -> Option<Millis> {
+        let planned = self.card.break_due.or(self.card.keeper.due_at())?;
+        let awaits_reading = self.readings.taken_at() < self.card.since;
+        Some(if awaits_reading { planned.max(self.card.since + READING_COMES_WITHIN) } else { planned })
     }
 
     /// Whether the plugin has yet to report on a compaction that pw ordered.
@@ -178,6 +187,30 @@ mod tests {
         assert!(!is_coming(hello(true, true), [100_000, 220_000]));
         assert!(!is_coming(hello(false, true), [30_000, 220_000]));
         assert!(!is_coming(hello(true, false), [30_000, 220_000]));
+    }
+
+    #[test]
+    fn no_ping_follows_a_turn_that_began_just_before_the_cache_would_have_expired() {
+        let mut rig = Rig::new(Settings { keep_cache: true, ..Settings::default() });
+        let read = |rig: &mut Rig| {
+            let cache = json!({"ttl": "1h", "expiresAt": rig.now + HOUR});
+            rig.tell(json!({"type": "measure", "reading": {"model": "claude-opus-5-5", "promptCache": cache}}));
+        };
+        let pings = |rig: &mut Rig| rig.orders().iter().filter(|order| matches!(order, Order::Ping { .. })).count();
+        rig.read(reply("before", None, "claude-opus-5-5", [0, 5, 200_000, 0]));
+        read(&mut rig);
+        rig.tell(json!({"type": "state", "state": {"status": "busy"}}));
+        rig.wait(57 * MINUTE);
+        rig.read(reply("after", None, "claude-opus-5-5", [0, 5, 100, 200_000]));
+
+        rig.tell(json!({"type": "state", "state": {"status": "idle"}}));
+        rig.wait(SECOND);
+        read(&mut rig);
+        rig.wait(MINUTE);
+        assert_eq!(pings(&mut rig), 0);
+
+        rig.wait(55 * MINUTE);
+        assert_eq!(pings(&mut rig), 1);
     }
 
     #[test]
