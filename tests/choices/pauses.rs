@@ -24,10 +24,10 @@ fn paused() -> (Desk, String) {
 /// Moves the clock to when Claude Code would compact, which it does only if its timer is on time. Returns once it has
 /// run since then.
 fn reach_minute_54(desk: &Desk) {
+    desk.let_orders_be_applied(690_000);
     let left = desk.sessions()[0]["cache_seconds_left"].as_u64().unwrap();
     desk.skip_time(Duration::from_secs(left - 359));
-    desk.pw(&["tokens-compact", "700k"]).success();
-    desk.until_true("Claude Code to take the threshold", || desk.sessions()[0]["compacts_at"] == 700_000);
+    desk.let_orders_be_applied(700_000);
 }
 
 /// The lifetime of each cache mark.

@@ -378,13 +378,13 @@ fn a_pause_brings_no_ping_and_no_compaction() {
     let claude = desk.start(200, &[]);
     desk.turn(claude, "run:main", "main done");
     expect_stopped(&desk, true);
+    desk.let_orders_be_applied(690_000);
 
     // Claude Code compacts by itself with six minutes of the cache left, and the keeper pings with five.
     for (left, threshold) in [(359, 700_000), (240, 750_000)] {
         let now_left = desk.sessions()[0]["cache_seconds_left"].as_u64().unwrap();
         desk.skip_time(Duration::from_secs(now_left - left));
-        desk.pw(&["tokens-compact", &threshold.to_string()]).success();
-        desk.until_true("Claude Code to have run since", || desk.sessions()[0]["compacts_at"] == threshold);
+        desk.let_orders_be_applied(threshold);
     }
 
     expect_only_a_typed_prompt_to_run(&desk, 1);

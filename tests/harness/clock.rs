@@ -27,4 +27,12 @@ impl Desk {
         // Bridges sleep for seconds at a time, and wake on any change in this folder.
         self.write(self.state().join("shared/time-passed"), "now");
     }
+
+    /// The plugin applies orders in turn, so once a new threshold holds, so does all that the bridge had decided before.
+    pub fn let_orders_be_applied(&self, new_threshold: u64) {
+        self.pw(&["tokens-compact", &new_threshold.to_string()]).success();
+        self.until_true("Claude Code to take the threshold", || {
+            self.sessions().first().is_some_and(|one| one["compacts_at"] == new_threshold)
+        });
+    }
 }

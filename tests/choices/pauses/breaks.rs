@@ -46,10 +46,7 @@ fn compactions(desk: &Desk) -> usize {
 fn let_pass(desk: &Desk, minutes: u64) {
     desk.skip_time(Duration::from_mins(minutes));
     let threshold = desk.until("the threshold", || desk.sessions().first()?["compacts_at"].as_u64()) + 1_000;
-    desk.pw(&["tokens-compact", &threshold.to_string()]).success();
-    desk.until_true("Claude Code to take the threshold", || {
-        desk.sessions().first().is_some_and(|one| one["compacts_at"] == threshold)
-    });
+    desk.let_orders_be_applied(threshold);
 }
 
 #[track_caller]
