@@ -71,7 +71,7 @@ fn a_typed_prompt_goes_on_to_the_next_multiple_which_every_screen_shows() {
     stopped_after(&desk, [], &[]);
     desk.expect(&["parada en el tope de sesión: 1,20 $ de 1,00 $"]);
     assert!(desk.pw(&["sessions"]).success().contains("parada en un tope"));
-    assert_eq!(desk.client().format("#{@pw_state}").as_deref(), Some("idle"));
+    desk.until_true("tmux's option to say idle", || desk.client().format("#{@pw_state}").as_deref() == Some("idle"));
     assert_eq!(desk.pw_in(&desk.active_pane(), &["budget", "--check"]).status.code(), Some(1));
 
     assert!(expect_only_a_typed_prompt_to_run(&desk, 1).contains("session budget cap"));
