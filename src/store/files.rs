@@ -63,7 +63,10 @@ pub fn lock(path: &Path, patience: Duration) -> Result<File> {
             Err(fs::TryLockError::WouldBlock) if began.elapsed() >= patience => {
                 bail!(say!("otro proceso de pw no suelta {}", "another pw process is holding {}", path.display()))
             }
-            Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+            // Less often as the wait goes on, or many that wait would take the processor from the one that holds it.
+            Err(fs::TryLockError::WouldBlock) => {
+                std::thread::sleep((began.elapsed() / 16).clamp(Duration::from_millis(2), Duration::from_millis(50)))
+            }
         }
     }
 }
