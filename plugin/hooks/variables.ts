@@ -60,7 +60,8 @@ export async function idleCompactionFrom($: EngineInterface): Promise<string | u
 export async function reassert($: EngineInterface): Promise<void> {
   if (window !== undefined && window !== (await $.env.get('CLAUDE_CODE_AUTO_COMPACT_WINDOW'))) await setWindow($, window)
   if (isIdleCompactionHeld && NEVER !== (await $.env.get('CLAUDE_CODE_IDLE_COMPACT_MIN_TOKENS'))) {
-    await holdIdleCompaction($, true)
+    // The hold may have ended while the variable was read.
+    await holdIdleCompaction($, isIdleCompactionHeld)
   }
 }
 
